@@ -1,0 +1,1 @@
+"""Search, sort and review a collection of documents with few labels."""
