@@ -1,0 +1,1 @@
+"""Polar Orthogonalization and the learners built on it. Arrays in, arrays out."""
