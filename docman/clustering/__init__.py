@@ -1,0 +1,1 @@
+"""Clustering and neighbour search: arrays in, arrays out."""

@@ -1,0 +1,187 @@
+"""Cluster pruning: a query is compared only with the followers of its nearest leaders.
+
+Vectors are dense float32 rows of unit length or all zero. The whole state is two arrays: `leaders`
+from `choose_leaders`, and each document's leaders from `attach`. New documents append to the second.
+"""
+
+import math
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docman.clustering.arrays import Floats, Rows, in_threads, sample, unit
+from docman.clustering.kmeans import kmeans
+
+EXACT_UP_TO = 5000
+"""Collections of up to this many documents get one leader, which makes the search exact."""
+
+_FOLLOWERS_PER_LEADER = 300
+_SAMPLE_PER_LEADER = 30
+_LEADER_ITERATIONS = 6
+_LEADERS_IN_ONE_LEVEL = 1500
+_QUERIES_AT_ONCE = 250_000
+_QUERIES_FOR_THREADS = 2000
+_PRODUCTS_IN_CACHE = 200_000
+_ROWS_PER_PRODUCT = 128
+
+
+def choose_leaders(
+    vectors: Floats, *, method: Literal["k-means", "random"] = "k-means", seed: int = 0
+) -> Floats:
+    """Unit leaders (count, dimensions): √N of them, and past 90,000 documents one for every 300."""
+    if len(vectors) <= EXACT_UP_TO:
+        return np.zeros((1, vectors.shape[1]), np.float32)
+    count = max(math.isqrt(len(vectors)), len(vectors) // _FOLLOWERS_PER_LEADER)
+    return _leaders(vectors, count, method, seed)
+
+
+def attach(vectors: Floats, leaders: Floats, count: int = 3) -> Rows:
+    """Each vector's `count` nearest leaders (rows, count), nearest first; -1 for none, as for a zero vector.
+
+    Many leaders are themselves searched by cluster pruning, through a second level of leaders.
+    """
+    if len(leaders) > _LEADERS_IN_ONE_LEVEL and len(vectors) > 10 * len(leaders):
+        upper = _leaders(leaders, math.isqrt(len(leaders)), "k-means", seed=0)
+        chosen, similarities = _search(
+            vectors, attach(vectors, upper, 4), leaders, attach(leaders, upper), count
+        )
+    else:
+        chosen, similarities = _best_products(vectors, leaders, count)
+    chosen[np.isinf(similarities) | ~vectors.any(axis=1)[:, None]] = -1
+    return chosen
+
+
+def nearest(
+    queries: Floats,
+    probes: Rows,
+    vectors: Floats,
+    attached: Rows,
+    count: int = 10,
+    *,
+    own_rows: Rows | None = None,
+) -> tuple[Rows, Floats]:
+    """Each query's `count` nearest documents and their similarities, both (queries, count), nearest first.
+
+    `attached` is `attach(vectors, leaders, b1)` and `probes` is `attach(queries, leaders, b2)`.
+    `own_rows` gives the row of each query that is itself a document, so that it does not find itself.
+    Places with no document of positive similarity hold row 0 and similarity 0.
+    """
+    rows, similarities = _search(queries, probes, vectors, attached, count, own_rows)
+    missing = similarities <= 0
+    rows[missing], similarities[missing] = 0, 0
+    return rows, similarities
+
+
+def neighbours(
+    vectors: Floats, leaders: Floats, count: int = 10, *, b1: int = 3, b2: int = 4
+) -> tuple[Rows, Rows, Floats]:
+    """Attach all documents and find their neighbours: `attached` (N, b1), then what `nearest` gives."""
+    closest = attach(vectors, leaders, max(b1, b2))
+    attached = np.ascontiguousarray(closest[:, :b1])
+    everyone = np.arange(len(vectors), dtype=np.int32)
+    return attached, *nearest(vectors, closest[:, :b2], vectors, attached, count, own_rows=everyone)
+
+
+def _leaders(vectors: Floats, count: int, method: str, seed: int) -> Floats:
+    random = np.random.default_rng(seed)
+    drawn = vectors[sample(len(vectors), _SAMPLE_PER_LEADER * count, random)]
+    drawn = drawn[drawn.any(axis=1)]
+    if len(drawn) == 0:
+        return np.zeros((1, vectors.shape[1]), np.float32)
+    if method == "random":
+        return drawn[sample(len(drawn), count, random)]
+    found = kmeans(drawn, count, seeding="random", restarts=1, iterations=_LEADER_ITERATIONS, seed=seed)
+    return unit(found.centres)
+
+
+def _search(
+    queries: Floats, probes: Rows, vectors: Floats, attached: Rows, count: int, own_rows: Rows | None = None
+) -> tuple[Rows, Floats]:
+    rows = np.empty((len(queries), count), np.int32)
+    similarities = np.empty((len(queries), count), np.float32)
+    followers = _places_by_leader(attached, among=np.unique(probes))
+    followers = {leader: places // attached.shape[1] for leader, places in followers.items()}
+    for start in range(0, len(queries), _QUERIES_AT_ONCE):
+        part = slice(start, start + _QUERIES_AT_ONCE)
+        own = None if own_rows is None else own_rows[part]
+        found = _candidates(queries[part], probes[part], vectors, followers, count, own)
+        rows[part], similarities[part] = _best_distinct(*found, count)
+    return rows, similarities
+
+
+def _places_by_leader(table: Rows, among: Rows) -> dict[int, NDArray[np.intp]]:
+    """Where each of the leaders `among` stands in the flattened table, ascending."""
+    places = np.flatnonzero(np.isin(table, among[among >= 0], kind="table"))
+    places = places[np.argsort(table.flat[places], kind="stable")]
+    leaders, starts = np.unique(table.flat[places], return_index=True)
+    return dict(zip(leaders.tolist(), np.split(places, starts)[1:], strict=True))
+
+
+def _candidates(
+    queries: Floats,
+    probes: Rows,
+    vectors: Floats,
+    followers: dict[int, NDArray[np.intp]],
+    count: int,
+    own_rows: Rows | None,
+) -> tuple[Rows, Floats]:
+    """The best `count` followers of each probed leader, side by side: (queries, b2 * count)."""
+    rows = np.zeros((probes.size, count), np.int32)
+    similarities = np.full((probes.size, count), -np.inf, np.float32)
+    visitors = _places_by_leader(probes, among=np.fromiter(followers, np.int32))
+
+    def visit(leader: int) -> None:
+        places, members = visitors[leader], followers[leader]
+        asking = places // probes.shape[1]
+        barred = None
+        if own_rows is not None:
+            at = np.searchsorted(members, own_rows[asking]).clip(max=len(members) - 1)
+            barred = np.where(members[at] == own_rows[asking], at, -1)
+        columns, similarities[places] = _best_products(queries[asking], vectors[members], count, barred)
+        rows[places] = members[columns]
+
+    if len(queries) >= _QUERIES_FOR_THREADS and len(visitors) > 1:
+        in_threads(visit, list(visitors))
+    else:
+        for leader in visitors:
+            visit(leader)
+    return rows.reshape(len(queries), -1), similarities.reshape(len(queries), -1)
+
+
+def _best_distinct(rows: Rows, similarities: Floats, count: int) -> tuple[Rows, Floats]:
+    """The best candidates of each query, counting once a document that follows several of its leaders."""
+    best_rows = np.empty((len(rows), count), np.int32)
+    best = np.empty((len(rows), count), np.float32)
+    step = max(1, _PRODUCTS_IN_CACHE // rows.shape[1])
+    for start in range(0, len(rows), step):
+        part = slice(start, start + step)
+        block_rows, block = rows[part], similarities[part]
+        lines = np.arange(len(block))
+        for rank in range(count):
+            columns = block.argmax(axis=1)
+            best_rows[part, rank], best[part, rank] = block_rows[lines, columns], block[lines, columns]
+            np.putmask(block, block_rows == best_rows[part, rank, None], -np.inf)
+    return best_rows, best
+
+
+def _best_products(
+    queries: Floats, vectors: Floats, count: int, barred: NDArray[np.intp] | None = None
+) -> tuple[Rows, Floats]:
+    """The columns and values of each query's largest products, padded with -inf, less one barred column."""
+    columns = np.zeros((len(queries), count), np.int32)
+    values = np.full((len(queries), count), -np.inf, np.float32)
+    step = max(_ROWS_PER_PRODUCT, _PRODUCTS_IN_CACHE // len(vectors))
+    for start in range(0, len(queries), step):
+        part = slice(start, start + step)
+        products = queries[part] @ vectors.T
+        lines = np.arange(len(products))
+        if barred is not None:
+            has_own = barred[part] >= 0
+            products[lines[has_own], barred[part][has_own]] = -np.inf
+        # For the few best, repeated argmax over a block in cache is much faster than argpartition.
+        for rank in range(min(count, len(vectors))):
+            best = products.argmax(axis=1)
+            columns[part, rank], values[part, rank] = best, products[lines, best]
+            products[lines, best] = -np.inf
+    return columns, values
