@@ -48,7 +48,8 @@ def attach(vectors: Floats, leaders: Floats, count: int = 3) -> Rows:
         )
     else:
         chosen, similarities = _best_products(vectors, leaders, count)
-    chosen[np.isinf(similarities) | ~vectors.any(axis=1)[:, None]] = -1
+    chosen[np.isinf(similarities)] = -1
+    chosen[~vectors.any(axis=1)] = -1
     return chosen
 
 

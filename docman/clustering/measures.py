@@ -1,0 +1,50 @@
+"""How good a clustering is: against true classes, and by its own similarities."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from docman.clustering.arrays import Rows, membership
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Each is 1 when the clusters are the classes."""
+
+    purity: float
+    nmi: float
+    rand: float
+    pairwise_f: float
+
+
+def agreement(classes: ArrayLike, clusters: ArrayLike) -> Agreement:
+    """Compare each document's cluster with its true class."""
+    from sklearn.metrics import cluster
+
+    table = cluster.contingency_matrix(classes, clusters, sparse=True)
+    (_, joined_wrongly), (parted_wrongly, joined_rightly) = cluster.pair_confusion_matrix(classes, clusters)
+    mistakes = joined_wrongly + parted_wrongly
+    return Agreement(
+        purity=float(table.max(axis=0).sum() / table.sum()),
+        nmi=float(cluster.normalized_mutual_info_score(classes, clusters)),
+        rand=float(cluster.rand_score(classes, clusters)),
+        pairwise_f=float(2 * joined_rightly / (2 * joined_rightly + mistakes)) if mistakes else 1.0,
+    )
+
+
+def pair_similarities(vectors: Any, clusters: Rows) -> tuple[float, float]:
+    """The mean inner product of two rows in one cluster, and of two in different ones; 0 without such pairs.
+
+    Rows may be dense or sparse. The products within a set add up to the squared length of its sum,
+    so no pair is visited.
+    """
+    vectors = sparse.csr_array(vectors, dtype=np.float64)
+    sums = membership(clusters, clusters.max() + 1) @ vectors
+    together, overall = np.square(sums.data).sum(), np.square(sums.sum(axis=0)).sum()
+    squared_sizes = np.square(np.bincount(clusters)).sum()
+    within = (together - np.square(vectors.data).sum()) / max(1, squared_sizes - len(clusters))
+    between = (overall - together) / max(1, len(clusters) ** 2 - squared_sizes)
+    return float(within), float(between)
