@@ -1,0 +1,140 @@
+"""Fit a space to documents, and fold later documents into it. Token sequences in, named arrays out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from docman.clustering import pruning
+from docman.space.arrays import Arrays, entry_rows, in_threads, pack, unpack
+from docman.space.features import Features, fit_features
+from docman.space.graph import both_ways, nearest_by_words, neighbour_count, normalised
+from docman.space.space import Space
+from docman.space.topics import Projection
+from docman.space.weights import Weighting
+from docman.text import Tokens, encode
+from docman.text.languages import DEFAULT_LANGUAGE, stems, stop_words
+
+FOLDS_FROM = 2000  # documents; a smaller space is fitted anew after any change, which is as quick
+STEPS = 4
+LEADERS_FOLLOWED, LEADERS_SEARCHED = 3, 4
+
+Batches = Callable[[], Iterable[Tokens]]  # called once for each pass over the documents
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Words in ascending order of id, with their stems in a language."""
+
+    ids: Sequence[int]
+    words: Sequence[str]
+    stems: Sequence[str]
+    language: str
+
+
+def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] = lambda: None) -> Arrays:
+    """The arrays of a space for at least one document. Calls `step_done` `STEPS` times."""
+    arrays = fit_features(vocabulary.ids, vocabulary.words, vocabulary.stems, stop_words(vocabulary.language))
+    features = Features(arrays)
+    frequencies = np.zeros(len(features.stem_numbers), np.int64)
+
+    def tallied() -> Iterator[Tokens]:
+        for tokens in batches():
+            np.add.at(frequencies, tokens, 1)
+            yield tokens
+
+    counts = list(in_threads(features.terms, tallied()))
+    documents = sum(block.shape[0] for block in counts)
+    weighting = Weighting.fit(counts, features.single, spare=documents >= FOLDS_FROM)
+    terms = sp.vstack(list(in_threads(weighting.weigh, counts)), format="csr")
+    del counts
+    step_done()
+
+    projection = Projection.fit(terms)
+    topics = projection.project(terms)
+    step_done()
+
+    count, leaders = neighbour_count(documents), pruning.choose_leaders(topics)
+    attached, *by_topic = pruning.neighbours(topics, leaders, count, b1=LEADERS_FOLLOWED, b2=LEADERS_SEARCHED)
+    step_done()
+
+    rows, similarities = map(np.hstack, zip(by_topic, nearest_by_words(terms, 0, count), strict=True))
+    graph = both_ways((rows, similarities), documents)
+    degrees = graph.sum(axis=1)
+    step_done()
+    return {
+        **arrays,
+        **pack("terms", terms),
+        "terms.kept": weighting.kept,
+        "terms.idf": weighting.idf,
+        "terms.words": _commonest_words(arrays, features, frequencies, weighting),
+        "topics": topics,
+        "topics.columns": projection.columns,
+        "topics.axes": projection.axes,
+        "leaders": leaders,
+        "attached": attached,
+        **pack("graph", normalised(graph, degrees)),
+        "graph.degrees": degrees,
+        "later.rows": rows[:0],
+        "later.similarities": similarities[:0],
+    }
+
+
+def fold_vectors(space: Space, tokens: Tokens) -> Arrays:
+    """What to append to a space's arrays for new documents. `fold_links` must follow."""
+    terms, topics = space.embed(tokens)
+    attached = pruning.attach(topics, space.arrays["leaders"], LEADERS_FOLLOWED)
+    return {**pack("terms", terms), "topics": topics, "attached": attached}
+
+
+def fold_links(space: Space, first: int) -> Arrays:
+    """What to append to a space's arrays to link the documents from row `first` on into its graph."""
+    new, count = space.topics[first:], neighbour_count(len(space))
+    probes = pruning.attach(new, space.arrays["leaders"], LEADERS_SEARCHED)
+    own_rows = np.arange(first, len(space), dtype=np.int32)
+    by_topic = pruning.nearest(new, probes, space.topics, space.arrays["attached"], count, own_rows=own_rows)
+    rows, similarities = map(
+        np.hstack, zip(by_topic, nearest_by_words(space.terms, first, count), strict=True)
+    )
+    return {"later.rows": rows, "later.similarities": similarities}
+
+
+def fit_pairs(features: Features, batches: Batches, size: int, *, spare: bool) -> Iterator[Arrays]:
+    """The arrays of `Space.pairs` for about `size` tokens, in pieces to append, since they can be large."""
+    bits = min(25, max(12, (8 * size).bit_length()))
+
+    def count() -> Iterable[sp.csr_array]:
+        return in_threads(lambda tokens: features.pairs(tokens, bits), batches())
+
+    held = list(count()) if size < 30_000_000 else None  # counting twice is slower, but bounds memory
+    weighting = Weighting.fit(held or count(), features.single + (1 << bits), spare=spare)
+    yield {"pairs.bits": np.array([bits]), "pairs.kept": weighting.kept, "pairs.idf": weighting.idf}
+    for block in in_threads(weighting.weigh, held or count()):
+        yield pack("pairs", block)
+
+
+def from_texts(titles: Sequence[str], texts: Sequence[str], language: str = DEFAULT_LANGUAGE) -> Space:
+    """A space in memory, for documents that are in no collection."""
+    encoded = encode(titles, texts)
+    words = encoded.words[1:]
+    vocabulary = Vocabulary(range(1, len(encoded.words)), words, stems(words, language), language)
+    arrays = fit(lambda: [encoded.tokens], vocabulary)
+
+    def pairs() -> Arrays:
+        pieces = fit_pairs(Features(arrays), lambda: [encoded.tokens], len(encoded.tokens), spare=False)
+        return {name: array for piece in pieces for name, array in piece.items()}
+
+    return Space(arrays, pairs)
+
+
+def _commonest_words(
+    arrays: Arrays, features: Features, frequencies: NDArray[np.int64], weighting: Weighting
+) -> NDArray[np.int32]:
+    word_terms = unpack("word_terms", arrays, features.single)
+    with_terms = np.unique(entry_rows(word_terms))
+    rarest_first = with_terms[np.argsort(frequencies[with_terms], kind="stable")]
+    words = np.zeros(features.single, np.int32)
+    words[features.stem_numbers[rarest_first]] = rarest_first  # of several, the last one stays
+    return np.pad(words[weighting.kept], (0, weighting.width - len(weighting.kept)))

@@ -1,0 +1,85 @@
+"""Count what the learners see in a document: its terms, or its stems and pairs of stems."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import count
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from docman.space.arrays import Arrays, count_pairs, from_entries, pack, unpack
+from docman.text import GAP, Tokens, is_unspaced
+from docman.text.encoding import field_bounds
+
+TITLE_WEIGHT = 2
+NEW_WORD_FEATURES = 1 << 16  # words that came after the fit are spread over this many features
+_FIBONACCI_HASH = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _terms_of(word: str, stem: str, stop_words: frozenset[str]) -> Sequence[str]:
+    if word.isascii() or not is_unspaced(word):
+        return () if len(word) < 2 or word in stop_words else (stem,)
+    return tuple(dict.fromkeys([word, *word]))  # a single Chinese character often means a whole word
+
+
+def fit_features(
+    ids: Sequence[int], words: Sequence[str], stems: Sequence[str], stop: frozenset[str]
+) -> Arrays:
+    """Number the features of a vocabulary, given in order of id."""
+    numbers: defaultdict[str, int] = defaultdict(count(GAP + 1).__next__)
+    size = ids[-1] + 1 if ids else GAP + 1
+    stem_numbers = np.zeros(size, np.int32)
+    stem_numbers[ids] = [numbers[stem] for stem in stems]
+    terms = [_terms_of(word, stem, stop) for word, stem in zip(words, stems, strict=True)]
+    columns = np.array([numbers[term] for found in terms for term in found], np.int32)
+    rows = np.repeat(np.array(ids, np.int32), [len(found) for found in terms])
+    known = len(numbers) + 1
+    mapping = from_entries(rows, columns, np.ones(len(rows)), (size, known))
+    return {"stem_numbers": stem_numbers, "known_features": np.array([known]), **pack("word_terms", mapping)}
+
+
+class Features:
+    """Counts over these columns: the features known at the fit, then newer words, then hashed pairs."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.known = int(arrays["known_features"][0])
+        self.single = self.known + NEW_WORD_FEATURES
+        self.stem_numbers = arrays["stem_numbers"]
+        self._word_terms = unpack("word_terms", arrays, self.single)
+
+    def terms(self, tokens: Tokens) -> sp.csr_array:
+        """Documents × `single`: stems without stop words, with the title's counted more."""
+        bounds = field_bounds(tokens)
+        starts, documents = bounds[::2].astype(np.int32), len(bounds) // 2
+        weights = np.repeat(np.tile(np.float32([TITLE_WEIGHT, 1]), documents), np.diff(bounds))
+        new = tokens >= len(self.stem_numbers)
+        known_words = (weights, np.where(new, GAP, tokens), starts)
+        counts = sp.csr_array(known_words, shape=(documents, len(self.stem_numbers))) @ self._word_terms
+        if new.any():
+            rows = np.searchsorted(starts, np.flatnonzero(new), side="right") - 1
+            counts = counts + sp.coo_array((weights[new], (rows, self._stems(tokens[new]))), counts.shape)
+        counts.sort_indices()
+        return counts
+
+    def pairs(self, tokens: Tokens, bits: int) -> sp.csr_array:
+        """Documents × (`single` + 2**bits): all stems, and each pair of neighbouring ones."""
+        stems, lengths = self._stems(tokens), np.diff(field_bounds(tokens)[::2])
+        rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        is_word = stems != GAP
+        is_pair = is_word[:-1] & is_word[1:]
+        keys = (stems[:-1][is_pair].astype(np.uint64) << np.uint64(32)) | stems[1:][is_pair].astype(np.uint64)
+        keys *= _FIBONACCI_HASH
+        keys ^= keys >> np.uint64(29)
+        hashed = ((keys * _FIBONACCI_HASH) >> np.uint64(64 - bits)).astype(np.int32) + self.single
+        entries = count_pairs(
+            np.concatenate([rows[is_word], rows[:-1][is_pair]]), np.concatenate([stems[is_word], hashed])
+        )
+        return from_entries(*entries, (len(lengths), self.single + (1 << bits)))
+
+    def _stems(self, tokens: Tokens) -> Tokens:
+        stems: Tokens = self.stem_numbers.take(tokens, mode="clip")
+        new = tokens >= len(self.stem_numbers)
+        stems[new] = self.known + tokens[new] % NEW_WORD_FEATURES
+        return stems

@@ -1,0 +1,61 @@
+"""Sublinear tf-idf."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from docman.space.arrays import Floats, entry_rows, from_entries
+
+TINY_COLLECTION = 50  # below this, a word of one document is too large a share of the evidence to drop
+SPARE_COLUMNS = 8192  # shared by the words that the fit dropped or never saw, in documents added later
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """Keeps the features that several documents have, as columns, and weighs them by rarity."""
+
+    kept: NDArray[np.int32]  # the feature of each column, ascending
+    idf: Floats  # for each column, the spare ones too
+
+    @classmethod
+    def fit(cls, counts: Iterable[sp.csr_array], width: int, *, spare: bool) -> "Weighting":
+        holders, documents = np.zeros(width, np.int32), 0
+        for block in counts:
+            np.add.at(holders, block.indices, np.int32(1))
+            documents += block.shape[0]
+        kept = np.flatnonzero(holders >= (1 if documents < TINY_COLLECTION else 2)).astype(np.int32)
+        spares = np.full(SPARE_COLUMNS if spare else 1, 2)  # at least one, so that no matrix is 0 wide
+        idf = 1 + np.log((1 + documents) / (1 + np.concatenate([holders[kept], spares])))
+        return cls(kept, idf.astype(np.float32))
+
+    @property
+    def width(self) -> int:
+        return len(self.idf)
+
+    @cached_property
+    def _columns(self) -> NDArray[np.int32]:
+        """Each feature's column plus one; the last entry, 0, stands for all later features."""
+        columns = np.zeros(self.kept[-1] + 2 if len(self.kept) else 1, np.int32)
+        columns[self.kept] = np.arange(1, len(self.kept) + 1, dtype=np.int32)
+        return columns
+
+    def weigh(self, counts: sp.csr_array, *, spare_below: int = 0) -> sp.csr_array:
+        """Unit rows from counts. Dropped features under `spare_below` go to the spare columns."""
+        columns, spares = self._columns.take(counts.indices, mode="clip") - 1, self.width - len(self.kept)
+        uses_spares = spare_below > 0 and spares > 1
+        if uses_spares:
+            dropped = (columns < 0) & (counts.indices < spare_below)
+            columns[dropped] = len(self.kept) + counts.indices[dropped] % spares
+        present = np.flatnonzero(columns >= 0)
+        columns = columns[present]
+        values = (1 + np.log(counts.data[present])) * self.idf[columns]
+        vectors = from_entries(entry_rows(counts)[present], columns, values, (counts.shape[0], self.width))
+        if uses_spares:
+            vectors.sum_duplicates()
+        squares = sp.csr_array((vectors.data**2, vectors.indices, vectors.indptr), shape=vectors.shape)
+        vectors.data /= np.repeat(np.sqrt(squares.sum(axis=1)), np.diff(vectors.indptr))
+        return vectors
