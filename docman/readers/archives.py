@@ -1,0 +1,55 @@
+"""ZIP archives and gzipped files."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from docman.readers import reading
+from docman.readers.formats import format_of, is_clutter, reader_for
+from docman.readers.source import MEGABYTE, Gzipped, Item, Source, Unreadable
+from docman.types.files import Cause
+
+_ENCRYPTED_FLAG = 1
+# An inner archive may always grow by this factor, however small its share of the outer one.
+_USUAL_GROWTH = 10
+
+
+def read_zip(source: Source) -> Iterator[Item]:
+    with source.open() as stream:
+        try:
+            archive = ZipFile(stream)
+        except BadZipFile:
+            raise Unreadable(Cause.DAMAGED, "it is not a complete ZIP archive") from None
+        members = [
+            member
+            for member in archive.infolist()
+            if not member.is_dir() and not any(map(is_clutter, PurePosixPath(member.filename).parts))
+        ]
+        # zipfile never unpacks more than a member declares, so the declared sizes can be trusted.
+        total = sum(member.file_size for member in members)
+        source.check_unpacked(total)
+        share = 1 / min(max(total, 1), source.options.max_unpacked_mb * MEGABYTE / _USUAL_GROWTH)
+        for member in members:
+            try:
+                content = _unpack(archive, member, source)
+                yield reading.whole(source.inner(member.filename, content, min(len(content) * share, 1)))
+            except Exception as error:
+                yield reading.explain(error, source.within(member.filename))
+
+
+def _unpack(archive: ZipFile, member: ZipInfo, source: Source) -> bytes:
+    if member.flag_bits & _ENCRYPTED_FLAG:
+        raise Unreadable(Cause.ENCRYPTED, "it needs a password; unpack the archive and add the folder")
+    source.options.check_size(member.file_size, "max_file_mb")
+    try:
+        return archive.read(member)
+    except NotImplementedError:
+        detail = "an unusual compression method; unpack the archive and add the folder"
+        raise Unreadable(Cause.UNSUPPORTED, detail) from None
+
+
+def read_gzip(source: Source) -> Iterator[Item]:
+    inner = source.inner(PurePosixPath(source.name).stem, Gzipped(source))
+    unpacked = replace(inner, part=source.part)
+    yield from reader_for(format_of(unpacked))(unpacked)

@@ -1,0 +1,124 @@
+"""Tells a file's format from its name and first bytes, and finds the reader for it."""
+
+import re
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from docman.readers.source import Reader, Source, Unreadable
+from docman.types.files import Cause
+
+HEAD_BYTES = 8192
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+IMAGE_SIGNATURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|II\*\x00|MM\x00\*|GIF8[79]a|BM.{4}\x00{4}|RIFF.{4}WEBP|P[1-6]\s+[\d#]", re.DOTALL
+)
+
+# Built-in readers that are one pass in Python. They neither crash nor hang, so they need no worker.
+PLAIN = frozenset({"txt", "csv", "json", "ris", "nbib", "wos"})
+# Those that stream: a large file is cut up as it is read, and its pieces are shared among the workers.
+STREAMING = PLAIN - {"txt"} | {"mbox", "zip", "gz"}
+
+_OTHER_EXTENSIONS = {
+    "bib": "bibtex",
+    "csv": "tsv tab",
+    "docx": "docm dotx",
+    "html": "htm xhtml",
+    "image": "png jpg jpeg tif tiff gif bmp webp pbm pgm ppm",
+    "json": "jsonl ndjson",
+    "mbox": "mbx",
+    "nbib": "medline",
+    "odt": "odp",
+    "pptx": "pptm ppsx",
+    "txt": "text md markdown rst",
+    "wos": "isi ciw",
+    "xlsx": "xls xlsm xlsb ods",
+}
+_FORMAT_OF = {other: name for name, others in _OTHER_EXTENSIONS.items() for other in others.split()}
+_SAVE_AS = {"doc": "DOCX", "ppt": "PPTX", "pages": "DOCX", "pst": "mbox", "7z": "ZIP", "rar": "ZIP"}
+
+_SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"\x1f\x8b\x08": "gz"}
+_HEADER = r"[!-9;-~]+:.*\n(?:[ \t].*\n)*"
+_MAIL = rf"(?=(?:{_HEADER})*?From:.*\n)(?=(?:{_HEADER})*?(?:Date|Subject|Message-ID|Received):)(?:{_HEADER})+"
+_REFERENCES = {
+    "ris": re.compile(r"^TY {1,2}- +\w+ *\n+[A-Z][A-Z0-9] {1,2}-", re.MULTILINE),
+    "nbib": re.compile(r"\A\s*PMID- *\d+ *\n"),
+    "wos": re.compile(r"\A\s*(FN .*\n+VR .*\n|PT [A-Z] *\n+[A-Z]{2} )"),
+    "csv": re.compile(r"\APT\tAU\t"),
+    "bib": re.compile(
+        r"\A(\s*(%|@(?i:string|comment|preamble)).*\n|[^@\n]*\n){0,8}?\s*@\w+ *\{[^\s,]*,\s*\w+\s*="
+    ),
+}
+_MESSAGES = {
+    "mbox": re.compile(rf"\AFrom \S.*\n{_HEADER}"),
+    "eml": re.compile(rf"\A{_MAIL}(\n|.*\Z)", re.IGNORECASE),
+    "html": re.compile(r"\A\s*<(!doctype html|html)", re.IGNORECASE),
+}
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is hidden, or is one that systems and editors leave beside documents."""
+    hidden = name.startswith((".", "~$")) and name != ".."
+    return hidden or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+@cache
+def _registered() -> dict[str, EntryPoint]:
+    # Another package's reader comes later, and so replaces a built-in one of the same name.
+    points = sorted(entry_points(group="docman.readers"), key=lambda point: not _is_ours(point))
+    return {point.name: point for point in points}
+
+
+def _is_ours(point: EntryPoint) -> bool:
+    return point.module.startswith("docman.readers.")
+
+
+def is_built_in(name: str, among: frozenset[str]) -> bool:
+    return name in among and _is_ours(_registered()[name])
+
+
+@cache
+def reader_for(name: str) -> Reader:
+    reader: Reader = _registered()[name].load()
+    return reader
+
+
+def format_of(source: Source) -> str:
+    """The name of the reader for `source`."""
+    with source.open() as stream:
+        return detect(source.extension, stream.read(HEAD_BYTES))
+
+
+def detect(extension: str, head: bytes) -> str:
+    """The name of the reader for a file with this extension that starts with `head`."""
+    if not head:
+        raise Unreadable(Cause.EMPTY, "the file has no content")
+    named = extension if extension in _registered() else _FORMAT_OF.get(extension)
+    if named and not _is_ours(_registered()[named]):
+        return named
+    # What follows the dot in `notes.2024` or in the name of a Maildir message is no extension.
+    unnamed = not re.fullmatch(r"[a-z][a-z0-9]{0,7}|7z", extension)
+    if named or unnamed or extension == "doc":
+        for signature, name in _SIGNATURES.items():
+            if head.startswith(signature):
+                return name
+    if named not in (None, "txt", "xlsx"):
+        return named
+    # Without its zero bytes, UTF-16 shows the same marks as any other text.
+    start = "\n".join(head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1").splitlines())
+    start += "\n"
+    if named == "xlsx":
+        # Many programs export separated text under the name .xls.
+        return named if head.startswith((b"PK", OLE_SIGNATURE)) or extension != "xls" else "csv"
+    if extension == "txt" or unnamed:
+        for name, pattern in _REFERENCES.items():
+            if pattern.search(start):
+                return name
+    if named:
+        return named
+    for name, pattern in _MESSAGES.items():
+        if (unnamed or name != "html") and pattern.search(start):
+            return name
+    if unnamed:
+        return "txt"
+    advice = f"save it as {_SAVE_AS[extension]}" if extension in _SAVE_AS else "convert it, or install one"
+    raise Unreadable(Cause.UNSUPPORTED, f"no reader for .{extension} files; {advice}")

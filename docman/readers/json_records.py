@@ -1,0 +1,145 @@
+"""JSON Lines, and JSON files that hold an array of records."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+from docman.readers.decoding import decode, lines_of, text_stream
+from docman.readers.fields import Fields, flatten
+from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
+from docman.readers.tables import SAMPLE_ROWS, Layout, choose_layout, survey
+from docman.types.files import Cause, Skipped
+
+_Row = tuple[int, dict[str, Any]]
+
+_BLOCK_CHARACTERS = MEGABYTE
+_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def read(source: Source) -> Iterator[Item]:
+    if source.options.tables_as_text:
+        yield Record("", decode(source.read("max_text_mb")))
+    elif _is_line_by_line(source):
+        yield from _read_lines(source)
+    else:
+        rows = _parse_whole(source, decode(source.read()))
+        first = list(islice(rows, SAMPLE_ROWS))
+        fields, remarks = _survey(source, first)
+        yield from remarks
+        yield from _records(chain(first, rows), fields, source)
+
+
+def _is_line_by_line(source: Source) -> bool:
+    with text_stream(source.open(), _BLOCK_CHARACTERS // 16) as stream:
+        lines = [line for line in stream.read(_BLOCK_CHARACTERS // 16).split("\n") if line.strip()]
+    if not lines or lines[0].strip() == "{" or lines[0].lstrip().startswith("["):
+        return False
+    return source.extension != "json" or (len(lines) > 1 and lines[0].rstrip().endswith("}"))
+
+
+def _read_lines(source: Source) -> Iterator[Item]:
+    lines = lines_of(source)
+    first = list(islice(lines, SAMPLE_ROWS))
+    fields, remarks = _survey(source, _parse_lines(source, first, 1))
+    yield from remarks
+    # Parsing is left to the workers, which need no more of the source than its name.
+    named = replace(source, content=b"")
+    block: list[str] = []
+    start, size = 1, 0
+    try:
+        for line in chain(first, lines):
+            block.append(line)
+            size += len(line)
+            if size >= _BLOCK_CHARACTERS and not line.isspace():
+                yield Piece(named, partial(_read_block, block, start, fields), size)
+                block, start, size = [], start + len(block), 0
+    except (OSError, EOFError, Unreadable) as error:  # What came before the break is still good.
+        cause = error.cause if isinstance(error, Unreadable) else Cause.DAMAGED
+        yield source.skipped(cause, f"reading stops here: {error}", start + len(block))
+    if any(not line.isspace() for line in block):
+        yield Piece(named, partial(_read_block, block, start, fields), size)
+
+
+def _read_block(lines: list[str], start: int, fields: Fields, source: Source) -> Iterator[Item]:
+    return _records(_parse_lines(source, lines, start), fields, source)
+
+
+def _parse_lines(source: Source, lines: list[str], start: int) -> Iterator[_Row | Skipped]:
+    for number, line in enumerate(lines, start):
+        if text := line.strip("\ufeff \t\n,"):
+            try:
+                yield _row(source, number, _DECODER.decode(text))
+            except (ValueError, RecursionError) as error:
+                yield _malformed(source, error, number)
+
+
+def _parse_whole(source: Source, text: str) -> Iterator[_Row | Skipped]:
+    """The members of an array, or values that follow one another."""
+    text = text.rstrip()
+    in_array = text.lstrip().startswith("[")
+    position = text.index("[") + 1 if in_array else 0
+    line, counted = 1, 0
+    while (gap := _BETWEEN_VALUES.match(text, position)) and text[gap.end() : gap.end() + 2] not in ("", "]"):
+        line += text.count("\n", counted, gap.end())
+        counted = gap.end()
+        try:
+            value, position = _DECODER.raw_decode(text, counted)
+        except (ValueError, RecursionError) as error:
+            yield _malformed(source, error, getattr(error, "lineno", line), "; nothing after it was read")
+            return
+        for member in [value] if in_array else _unwrap(value, source):
+            yield _row(source, line, member)
+    if in_array and not text[position:].endswith("]"):
+        yield source.skipped(Cause.DAMAGED, "the array never closes, so the file may be cut short", line)
+
+
+def _unwrap(value: Any, source: Source) -> list[Any]:
+    """The records inside a wrapper such as `{"count": 2, "results": [...]}`, or else the value itself."""
+    if isinstance(value, dict) and not choose_layout(list(value), source.options, Fields()).text:
+        arrays = [inner for inner in value.values() if inner and isinstance(inner, list)]
+        tables = [array for array in arrays if isinstance(array[0], dict)]
+        if len(tables) == 1 and choose_layout(list(tables[0][0]), source.options, Fields()).text:
+            return tables[0]
+    return [value]
+
+
+def _row(source: Source, line: int, value: Any) -> _Row | Skipped:
+    if not isinstance(value, dict):
+        return source.skipped(Cause.UNSUPPORTED, 'a record must be an object, such as {"text": "..."}', line)
+    return line, dict(flatten(value.items())) if dict in map(type, value.values()) else value
+
+
+def _malformed(source: Source, error: Exception, line: int, consequence: str = "") -> Skipped:
+    problem = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else str(error)
+    return source.skipped(Cause.DAMAGED, f"not valid JSON: {problem}{consequence}", line)
+
+
+def _survey(source: Source, rows: Iterable[_Row | Skipped]) -> tuple[Fields, list[Item]]:
+    objects = [row[1] for row in rows if isinstance(row, tuple)]
+    if not objects:
+        return Fields(), []
+    headings = list(dict.fromkeys(chain.from_iterable(objects)))
+    layout, remarks = survey(source, headings, [[row.get(name) for name in headings] for row in objects])
+    return layout.fields, remarks
+
+
+def _records(rows: Iterable[_Row | Skipped], fields: Fields, source: Source) -> Iterator[Item]:
+    # Records need not all have the same keys.
+    layouts: dict[tuple[str, ...], Layout] = {}
+    for row in rows:
+        if isinstance(row, Skipped):
+            yield row
+            continue
+        line, cells = row
+        keys = tuple(cells)
+        if (layout := layouts.get(keys)) is None:
+            layout = layouts[keys] = choose_layout(keys, source.options, fields)
+        if layout.text or layout.title is not None or not cells:
+            yield layout.record(list(cells.values()), line)
+        else:
+            yield source.skipped(Cause.UNCLEAR, f"no title or text among its keys {', '.join(keys)}", line)

@@ -1,0 +1,125 @@
+"""DOCX, PPTX and ODT, which are XML files in a ZIP archive."""
+
+import io
+import posixpath
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, fromstring
+from zipfile import BadZipFile, ZipFile
+
+from docman.readers.fields import Fields
+from docman.readers.formats import OLE_SIGNATURE
+from docman.readers.source import Record, Source, Unreadable
+from docman.types.files import Cause
+
+_WORD_EXTRAS = re.compile(r"word/(footnotes|endnotes|comments|header\d*|footer\d*)\.xml")
+_BREAKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
+_ODT_BREAKS = {"p": "\n", "h": "\n", "line-break": "\n", "tab": "\t", "s": " ", "note-citation": " "}
+_PROPERTIES = {"title": "title", "creator": "authors", "created": "date", "creation-date": "date"}
+_PASSWORD = "it needs a password; save a copy without one"
+
+
+def refuse_encrypted(data: bytes) -> None:
+    if data.startswith(OLE_SIGNATURE) and "EncryptedPackage".encode("utf-16-le") in data:
+        raise Unreadable(Cause.ENCRYPTED, _PASSWORD)
+
+
+class _Package:
+    def __init__(self, source: Source) -> None:
+        data = source.read()
+        refuse_encrypted(data)
+        if data.startswith(OLE_SIGNATURE):
+            detail = f"it is in the old binary format; open it and save it as {source.extension.upper()}"
+            raise Unreadable(Cause.UNSUPPORTED, detail)
+        try:
+            self._archive = ZipFile(io.BytesIO(data))
+        except BadZipFile:
+            raise Unreadable(Cause.DAMAGED, f"it is not a complete {source.extension.upper()} file") from None
+        self.names = self._archive.namelist()
+        self._options = source.options
+        self._unpacked = 0
+
+    def read(self, name: str) -> bytes:
+        if name not in self.names:
+            raise Unreadable(Cause.DAMAGED, f"its part {name} is missing")
+        self._unpacked += self._archive.getinfo(name).file_size
+        self._options.check_size(self._unpacked, "max_text_mb")
+        return self._archive.read(name)
+
+    def xml(self, name: str) -> Element:
+        return fromstring(self.read(name))
+
+    def links(self, name: str, kind: str) -> dict[str, str]:
+        """The parts of one kind that the part `name` refers to, by the id of the reference."""
+        folder, base = posixpath.split(name)
+        listing = posixpath.join(folder, "_rels", f"{base}.rels")
+        return {
+            link.attrib["Id"]: posixpath.normpath(posixpath.join(folder, link.attrib["Target"])).lstrip("/")
+            for link in (self.xml(listing) if listing in self.names else ())
+            if link.attrib["Type"].endswith(f"/{kind}")
+        }
+
+    def main_part(self, usual: str) -> str:
+        return usual if usual in self.names else next(iter(self.links("", "officeDocument").values()), usual)
+
+    def record(self, text: str, properties: str) -> Record:
+        elements = self.xml(properties).iter() if properties in self.names else ()
+        metadata = Fields().metadata(
+            (_PROPERTIES[name], element.text)
+            for element in elements
+            if (name := _name(element)) in _PROPERTIES
+        )
+        # The stored title is too often that of a template, so the first line stands for the document.
+        if title := metadata.pop("title", None):
+            metadata["stored_title"] = title
+        return Record("", re.sub(r"\n\s*\n", "\n", text), metadata)
+
+
+def _name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _office_text(root: Element) -> str:
+    # A text box is stored twice, the second time for old programs; moved text is also left at its old place.
+    for repeated in [*root.iterfind(".//{*}Fallback"), *root.iterfind(".//{*}moveFrom")]:
+        repeated.clear()
+    names = {tag: tag.rpartition("}")[2] for tag in {element.tag for element in root.iter()}}
+    texts = {tag for tag, name in names.items() if name == "t"}
+    breaks = {tag: _BREAKS.get(name, "") for tag, name in names.items()}
+    return "".join([node.text or "" if node.tag in texts else breaks[node.tag] for node in root.iter()])
+
+
+def read_docx(source: Source) -> Iterator[Record]:
+    package = _Package(source)
+    parts = [package.main_part("word/document.xml"), *filter(_WORD_EXTRAS.fullmatch, sorted(package.names))]
+    yield package.record("".join(_office_text(package.xml(part)) for part in parts), "docProps/core.xml")
+
+
+def read_pptx(source: Source) -> Iterator[Record]:
+    package = _Package(source)
+    main = package.main_part("ppt/presentation.xml")
+    slides = package.links(main, "slide")
+    parts = []
+    for entry in package.xml(main).iterfind("{*}sldIdLst/{*}sldId"):
+        slide = next(slides[value] for key, value in entry.attrib.items() if key.endswith("}id"))
+        parts += [slide, *package.links(slide, "notesSlide").values()]
+    yield package.record("".join(_office_text(package.xml(part)) for part in parts), "docProps/core.xml")
+
+
+def read_odt(source: Source) -> Iterator[Record]:
+    package = _Package(source)
+    manifest = "META-INF/manifest.xml"
+    if manifest in package.names and b"encryption-data" in package.read(manifest):
+        raise Unreadable(Cause.ENCRYPTED, _PASSWORD)
+    bodies = package.xml("content.xml").findall("{*}body")
+    if "styles.xml" in package.names:  # Headers and footers are kept there.
+        bodies += package.xml("styles.xml").findall("{*}master-styles")
+    for element in [element for body in bodies for element in body.iter()]:
+        name = _name(element)
+        if name in ("tracked-changes", "binary-data"):
+            element.clear()
+        elif name in _ODT_BREAKS:
+            element.text = _ODT_BREAKS[name] + (element.text or "")
+        elif name in ("note", "annotation", "frame"):
+            element.tail = " " + (element.tail or "")
+    yield package.record("".join(text for body in bodies for text in body.itertext()), "meta.xml")

@@ -1,0 +1,97 @@
+"""Runs readers so that whatever happens to a file ends as records or as a cause."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from docman.readers import watchdog
+from docman.readers.formats import format_of, reader_for
+from docman.readers.source import Item, Piece, Record, Source, Unreadable
+from docman.types.files import Cause, Remark, Skipped
+
+_TITLE_LENGTH = 120
+_FIRST_LINE = re.compile(r"[^\W_].{0,200}")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+
+
+def whole(source: Source) -> Piece:
+    """The work of reading `source` with the reader for its format."""
+    return Piece(source, _read_any, source.size)
+
+
+def _read_any(source: Source) -> Iterable[Item]:
+    return reader_for(format_of(source))(source)
+
+
+def read(source: Source) -> Iterator[Record | Skipped | Remark]:
+    """Everything in `source`."""
+    return finish([Piece(source, _read_any, 0)])
+
+
+def finish(items: Iterable[Item]) -> Iterator[Record | Skipped | Remark]:
+    """The items, with every piece among them worked through."""
+    for item in items:
+        if isinstance(item, Piece):
+            yield from finish(start(item))
+        else:
+            yield item
+
+
+def start(piece: Piece) -> Iterator[Item]:
+    """What the piece's reader gives, tidied. Pieces that it puts off are passed on as they are."""
+    source = piece.source
+    watchdog.allow(source.options.timeout_seconds)
+    accounted = False
+    try:
+        for item in piece.reader(source):
+            accounted = accounted or not isinstance(item, Remark)
+            yield _tidy(item, source) if isinstance(item, Record) else item
+    except Exception as error:  # Parsers raise all sorts, and one bad file must not stop the rest.
+        yield explain(error, source)
+    else:
+        if not accounted:
+            yield source.skipped(Cause.EMPTY, "it holds no records")
+
+
+def explain(error: Exception, source: Source) -> Skipped:
+    """The cause of an error that was met while reading `source`."""
+    if isinstance(error, Unreadable):
+        return source.skipped(error.cause, str(error), error.line)
+    if isinstance(error, OSError) and error.strerror:
+        return source.skipped(Cause.UNREADABLE, error.strerror)
+    if isinstance(error, MemoryError):
+        return source.skipped(Cause.TOO_LARGE, "there is not enough memory to read it")
+    return source.skipped(Cause.DAMAGED, clean(str(error))[:200] or type(error).__name__)
+
+
+def clean(text: str) -> str:
+    """Text that any store accepts, and that is the same whichever system saved it."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
+    if not text.isascii():
+        text = text.encode("utf-8", "replace").decode()  # Replaces halves of surrogate pairs.
+    return text.replace("\0", "").strip()
+
+
+def _tidy(record: Record, source: Source) -> Record | Skipped:
+    record.file, record.part = source.file, record.part or source.part
+    record.line = record.line or source.line
+    try:
+        source.options.check_size(len(record.text), "max_text_mb", record.line)
+    except Unreadable as error:
+        return explain(error, source)
+    record.title, record.text = " ".join(clean(record.title).split()), clean(record.text)
+    if not record.title and not record.text:
+        return replace(source, part=record.part).skipped(Cause.EMPTY, "it holds no text", record.line)
+    if record.line is None and not record.title:
+        # Not the file's name: a renamed copy must stay an exact copy.
+        record.title = _first_line(record.text)
+    return record
+
+
+def _first_line(text: str) -> str:
+    match = _FIRST_LINE.search(text)
+    line = " ".join(match[0].split()) if match else ""
+    return line if len(line) <= _TITLE_LENGTH else line[:_TITLE_LENGTH].rsplit(" ", 1)[0] + "…"

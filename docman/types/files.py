@@ -1,0 +1,55 @@
+"""Values that describe files going in and out."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+DateOrder = Literal["dmy", "mdy"]
+
+
+class Cause(StrEnum):
+    """Why a file or record was skipped."""
+
+    EMPTY = "empty"
+    ENCRYPTED = "encrypted"
+    DAMAGED = "damaged"
+    UNSUPPORTED = "unsupported"
+    TOO_LARGE = "too large"
+    NEEDS_OCR = "needs OCR"
+    UNCLEAR = "unclear"
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A file, or a piece of one, that gave no text. `part` names an archive member, sheet or attachment."""
+
+    file: str
+    part: str
+    line: int | None
+    cause: Cause
+    detail: str
+
+    @property
+    def failed(self) -> bool:
+        """Whether text may have been missed, which is not so for something empty."""
+        return self.cause is not Cause.EMPTY
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """Something worth knowing about how a file was read, such as which columns were chosen."""
+
+    file: str
+    part: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """How to read tables. Whatever is left out is found by its usual names."""
+
+    title: str | None = None
+    text: tuple[str, ...] = ()
+    id: str | None = None
+    date_order: DateOrder | None = None
