@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from docman.readers import reading
-from docman.readers.formats import format_of, is_clutter, reader_for
+from docman.readers.formats import STREAMING, format_of, is_built_in, is_clutter, reader_for
 from docman.readers.source import MEGABYTE, Gzipped, Item, Source, Unreadable
 from docman.types.files import Cause
 
@@ -50,6 +50,9 @@ def _unpack(archive: ZipFile, member: ZipInfo, source: Source) -> bytes:
 
 
 def read_gzip(source: Source) -> Iterator[Item]:
-    inner = source.inner(PurePosixPath(source.name).stem, Gzipped(source))
-    unpacked = replace(inner, part=source.part)
-    yield from reader_for(format_of(unpacked))(unpacked)
+    unpacked = replace(source.inner(PurePosixPath(source.name).stem, Gzipped(source)), part=source.part)
+    name = format_of(unpacked)
+    if is_built_in(name, STREAMING):
+        yield from reader_for(name)(unpacked)
+    else:
+        yield reading.whole(replace(unpacked, content=unpacked.read()))

@@ -56,13 +56,13 @@ def _read_lines(source: Source) -> Iterator[Item]:
             block.append(line)
             size += len(line)
             if size >= _BLOCK_CHARACTERS and not line.isspace():
-                yield Piece(named, partial(_read_block, block, start, fields), size)
+                yield Piece(named, partial(_read_block, block, start, fields), size, harmless=True)
                 block, start, size = [], start + len(block), 0
     except (OSError, EOFError, Unreadable) as error:  # What came before the break is still good.
         cause = error.cause if isinstance(error, Unreadable) else Cause.DAMAGED
         yield source.skipped(cause, f"reading stops here: {error}", start + len(block))
     if any(not line.isspace() for line in block):
-        yield Piece(named, partial(_read_block, block, start, fields), size)
+        yield Piece(named, partial(_read_block, block, start, fields), size, harmless=True)
 
 
 def _read_block(lines: list[str], start: int, fields: Fields, source: Source) -> Iterator[Item]:

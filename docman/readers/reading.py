@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from docman.readers import watchdog
-from docman.readers.formats import format_of, reader_for
-from docman.readers.source import Item, Piece, Record, Source, Unreadable
+from docman.readers.formats import PLAIN, STREAMING, format_of, is_built_in, reader_for
+from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
 from docman.types.files import Cause, Remark, Skipped
 
 _TITLE_LENGTH = 120
@@ -25,7 +25,39 @@ def _read_any(source: Source) -> Iterable[Item]:
 
 def read(source: Source) -> Iterator[Record | Skipped | Remark]:
     """Everything in `source`."""
-    return finish([Piece(source, _read_any, 0)])
+    return finish([whole(source)])
+
+
+def cut_up(source: Source) -> Iterator[Item]:
+    """`source` as items of modest size where its format allows, without running any risky parser."""
+    try:
+        yield from _cut(whole(source))
+    except OSError as error:
+        yield explain(error, source)
+
+
+def _cut(item: Item) -> Iterator[Item]:
+    if isinstance(item, Piece) and _may_be_large(item) and _has_reader_among(item, STREAMING):
+        for inner in start(item):
+            yield from _cut(inner)
+    else:
+        yield item
+
+
+def _may_be_large(piece: Piece) -> bool:
+    return piece.size > MEGABYTE or piece.source.extension in ("zip", "gz")
+
+
+def is_harmless(items: Iterable[Item]) -> bool:
+    """Whether the items can be finished outside a worker."""
+    return all(item.harmless or _has_reader_among(item, PLAIN) for item in items if isinstance(item, Piece))
+
+
+def _has_reader_among(piece: Piece, formats: frozenset[str]) -> bool:
+    try:
+        return piece.reader is _read_any and is_built_in(format_of(piece.source), formats)
+    except (Unreadable, OSError):  # Reading it will fail just as quickly, and report why.
+        return True
 
 
 def finish(items: Iterable[Item]) -> Iterator[Record | Skipped | Remark]:

@@ -172,6 +172,8 @@ class Piece:
     source: Source
     reader: "Reader"
     size: int
+    # Whether the reader is sure neither to crash nor to hang.
+    harmless: bool = False
 
 
 Item: TypeAlias = Record | Skipped | Remark | Piece

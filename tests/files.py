@@ -1,0 +1,190 @@
+"""Makes small files of each format."""
+
+import io
+import struct
+import zipfile
+from email.message import EmailMessage
+
+import pypdfium2
+import xlsxwriter
+
+W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+A = 'xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"'
+RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
+
+def archive(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name, content in members.items():
+            packed.writestr(name, content)
+    return buffer.getvalue()
+
+
+def docx(*paragraphs):
+    body = "".join(f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>" for text in paragraphs)
+    return archive({"word/document.xml": f"<w:document {W}><w:body>{body}</w:body></w:document>"})
+
+
+def links(kind, targets):
+    entries = "".join(
+        f'<Relationship Id="r{n}" Type="{RELATIONSHIPS}/{kind}" Target="{target}"/>'
+        for n, target in enumerate(targets)
+    )
+    return f"<Relationships>{entries}</Relationships>"
+
+
+def pptx(*slides, notes=""):
+    """Slides are stored in reverse, as after dragging them into a new order."""
+    names = [f"slides/slide{len(slides) - n}.xml" for n in range(len(slides))]
+    order = "".join(f'<sldId id="{256 + n}" r:id="r{n}"/>' for n in range(len(slides)))
+    page = f"<sld {A}><a:p><a:r><a:t>{{}}</a:t></a:r></a:p></sld>"
+    return archive(
+        {
+            "ppt/presentation.xml": f'<p xmlns:r="{RELATIONSHIPS}"><sldIdLst>{order}</sldIdLst></p>',
+            "ppt/_rels/presentation.xml.rels": links("slide", names),
+            "ppt/slides/_rels/slide1.xml.rels": links("notesSlide", ["../notesSlides/notes.xml"]),
+            "ppt/notesSlides/notes.xml": page.format(notes),
+            **{f"ppt/{name}": page.format(text) for name, text in zip(names, slides, strict=True)},
+        }
+    )
+
+
+def odt(body, manifest=""):
+    content = f'<document xmlns:text="urn:text"><body>{body}</body></document>'
+    return archive({"content.xml": content, "META-INF/manifest.xml": f"<manifest>{manifest}</manifest>"})
+
+
+def xlsx(**sheets):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"default_date_format": "dd/mm/yy"}) as workbook:
+        for name, rows in sheets.items():
+            sheet = workbook.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return buffer.getvalue()
+
+
+def xls(rows):
+    """An Excel 97 workbook with one sheet of text cells."""
+
+    def record(kind, data=b""):
+        return struct.pack("<2H", kind, len(data)) + data
+
+    def start(kind):
+        return record(0x809, struct.pack("<4H2I", 0x600, kind, 0, 0, 0, 0))
+
+    def book(offset):
+        return start(5) + record(0x85, struct.pack("<I4B", offset, 0, 0, 1, 0) + b"S") + record(0x0A)
+
+    cells = b"".join(
+        record(0x204, struct.pack("<4HB", row, column, 0, len(text), 1) + text.encode("utf-16-le"))
+        for row, texts in enumerate(rows)
+        for column, text in enumerate(texts)
+    )
+    return compound({"Workbook": book(len(book(0))) + start(0x10) + cells + record(0x0A)})
+
+
+def msg(subject, body, code_page):
+    """An Outlook message whose headers, like those of old Outlook versions, name no code page."""
+    texts = {0x0037: subject, 0x1000: body}
+    properties = bytes(32) + struct.pack("<2HIQ", 3, 0x3FDE, 0, code_page)
+    properties += b"".join(struct.pack("<2HIQ", 0x1E, tag, 0, 0) for tag in texts)
+    streams = {f"__substg1.0_{tag:04X}001E": text.encode(f"cp{code_page}") for tag, text in texts.items()}
+    return compound({"__properties_version1.0": properties, **streams})
+
+
+def compound(streams):
+    """A compound file. Streams are padded to the size from which they need no mini-stream."""
+    end, free, sector = 0xFFFFFFFE, 0xFFFFFFFF, 512
+
+    def entry(name, kind, right, child, start, size):
+        encoded = name.encode("utf-16-le")
+        return struct.pack(
+            "<64sH2B3I36xIQ", encoded, len(encoded) + 2, kind, 1, free, right, child, start, size
+        )
+
+    table, directory, data = [0xFFFFFFFD, end], entry("Root Entry", 5, free, 1, end, 0), b""
+    for number, (name, content) in enumerate(streams.items(), 1):
+        directory += entry(name, 2, number + 1 if number < len(streams) else free, free, len(table), 4096)
+        table += [*range(len(table) + 1, len(table) + 8), end]
+        data += content.ljust(4096, b"\0")
+    header = struct.pack("<8s16x5H6x9I", OLE, 0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, end, 0, end, 0)
+    fat = struct.pack(f"<{len(table)}I", *table)
+    return (
+        (header + bytes(4)).ljust(sector, b"\xff")
+        + fat.ljust(sector, b"\xff")
+        + directory.ljust(sector, b"\0")
+        + data
+    )
+
+
+def pdf(*pages, trailer=""):
+    """Each page is text, with a line for each line."""
+    kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ]
+    for text in pages:
+        stream = (
+            "BT /F 12 Tf 14 TL 20 180 Td " + " ".join(f"({line}) '" for line in text.splitlines()) + " ET"
+        )
+        objects += [
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 200]/Resources<</Font<</F 3 0 R>>>>"
+            f"/Contents {len(objects) + 2} 0 R>>",
+            f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
+        ]
+    content, offsets = "%PDF-1.4\n", ""
+    for number, body in enumerate(objects, 1):
+        offsets += f"{len(content):010} 00000 n \n"
+        content += f"{number} 0 obj\n{body}\nendobj\n"
+    size = len(objects) + 1
+    index = f"xref\n0 {size}\n0000000000 65535 f \n{offsets}trailer<</Size {size}/Root 1 0 R{trailer}>>\n"
+    return f"{content}{index}startxref\n{len(content)}\n%%EOF".encode("latin-1")
+
+
+def locked_pdf():
+    key = "<" + "ab" * 32 + ">"
+    return pdf("Secret", trailer=f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O{key}/U{key}>>/ID[<00><00>]")
+
+
+def _rendered(text):
+    return pypdfium2.PdfDocument(pdf(text))[0].render(scale=3, grayscale=True)
+
+
+def picture(text):
+    bitmap = _rendered(text)
+    return b"P5 %d %d 255\n" % (bitmap.width, bitmap.height) + bitmap.to_numpy().tobytes()
+
+
+def scanned_pdf(text, typed_page=None):
+    document = pypdfium2.PdfDocument(pdf(typed_page)) if typed_page else pypdfium2.PdfDocument.new()
+    image = pypdfium2.PdfImage.new(document)
+    image.set_bitmap(_rendered(text))
+    image.set_matrix(pypdfium2.PdfMatrix().scale(300, 200))
+    page = document.new_page(300, 200)
+    page.insert_obj(image)
+    page.gen_content()
+    buffer = io.BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()
+
+
+def mail(subject, body, attachments=None, **headers):
+    message = EmailMessage()
+    usual = {"From": "Zoë <zoe@example.org>", "Date": "Tue, 05 Mar 2024 10:00:00 +0100", "Subject": subject}
+    for name, value in (usual | headers).items():
+        message[name.replace("_", "-")] = value
+    message.set_content(body)
+    for name, content in (attachments or {}).items():
+        message.add_attachment(content, maintype="application", subtype="octet-stream", filename=name)
+    return message.as_bytes()
+
+
+def mbox(*messages):
+    return b"".join(
+        b"From zoe@example.org Tue Mar  5 10:00:00 2024\n" + message + b"\n" for message in messages
+    )
