@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from docman.clustering import pruning
 from docman.space.arrays import Arrays, entry_rows, in_threads, pack, unpack
 from docman.space.features import Features, fit_features
-from docman.space.graph import both_ways, nearest_by_words, neighbour_count, normalised
+from docman.space.graph import Links, both_ways, nearest_by_words, neighbour_count, normalised
 from docman.space.space import Space
 from docman.space.topics import Projection
 from docman.space.weights import Weighting
@@ -35,7 +35,7 @@ class Vocabulary:
 
 
 def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] = lambda: None) -> Arrays:
-    """The arrays of a space for at least one document. Calls `step_done` `STEPS` times."""
+    """The arrays of a space. Calls `step_done` `STEPS` times."""
     arrays = fit_features(vocabulary.ids, vocabulary.words, vocabulary.stems, stop_words(vocabulary.language))
     features = Features(arrays)
     frequencies = np.zeros(len(features.stem_numbers), np.int64)
@@ -57,10 +57,12 @@ def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] 
     step_done()
 
     count, leaders = neighbour_count(documents), pruning.choose_leaders(topics)
-    attached, *by_topic = pruning.neighbours(topics, leaders, count, b1=LEADERS_FOLLOWED, b2=LEADERS_SEARCHED)
+    attached, near, nearness = pruning.neighbours(
+        topics, leaders, count, b1=LEADERS_FOLLOWED, b2=LEADERS_SEARCHED
+    )
     step_done()
 
-    rows, similarities = map(np.hstack, zip(by_topic, nearest_by_words(terms, 0, count), strict=True))
+    rows, similarities = _side_by_side((near, nearness), nearest_by_words(terms, 0, count))
     graph = both_ways((rows, similarities), documents)
     degrees = graph.sum(axis=1)
     step_done()
@@ -95,9 +97,7 @@ def fold_links(space: Space, first: int) -> Arrays:
     probes = pruning.attach(new, space.arrays["leaders"], LEADERS_SEARCHED)
     own_rows = np.arange(first, len(space), dtype=np.int32)
     by_topic = pruning.nearest(new, probes, space.topics, space.arrays["attached"], count, own_rows=own_rows)
-    rows, similarities = map(
-        np.hstack, zip(by_topic, nearest_by_words(space.terms, first, count), strict=True)
-    )
+    rows, similarities = _side_by_side(by_topic, nearest_by_words(space.terms, first, count))
     return {"later.rows": rows, "later.similarities": similarities}
 
 
@@ -127,6 +127,10 @@ def from_texts(titles: Sequence[str], texts: Sequence[str], language: str = DEFA
         return {name: array for piece in pieces for name, array in piece.items()}
 
     return Space(arrays, pairs)
+
+
+def _side_by_side(by_topic: Links, by_words: Links) -> Links:
+    return np.hstack([by_topic[0], by_words[0]]), np.hstack([by_topic[1], by_words[1]])
 
 
 def _commonest_words(

@@ -53,7 +53,7 @@ class Features:
         """Documents × `single`: stems without stop words, with the title's counted more."""
         bounds = field_bounds(tokens)
         starts, documents = bounds[::2].astype(np.int32), len(bounds) // 2
-        weights = np.repeat(np.tile(np.float32([TITLE_WEIGHT, 1]), documents), np.diff(bounds))
+        weights = np.repeat(np.tile(np.array([TITLE_WEIGHT, 1], np.float32), documents), np.diff(bounds))
         new = tokens >= len(self.stem_numbers)
         known_words = (weights, np.where(new, GAP, tokens), starts)
         counts = sp.csr_array(known_words, shape=(documents, len(self.stem_numbers))) @ self._word_terms

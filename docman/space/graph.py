@@ -26,6 +26,8 @@ def nearest_by_words(terms: sp.csr_array, first: int, count: int) -> Links:
     Topics blur the rare words that copies, replies and letters from one sender share. Each word
     is looked up only among the documents in which it weighs most.
     """
+    if first == terms.shape[0]:
+        return np.zeros((0, count), np.int32), np.zeros((0, count), np.float32)
     effort = max(256, PRODUCT_BUDGET // terms.shape[0])
     telling = min(200, round((effort / 1.5) ** 0.5))
     queries = _largest_per_row(terms[first:] if first else terms, telling)

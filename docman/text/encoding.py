@@ -31,8 +31,7 @@ class Encoded:
 
     def select(self, documents: Sequence[int]) -> "Encoded":
         """The given documents alone, in the given order, without the words of the others."""
-        bounds, chosen = document_bounds(self.tokens), np.asarray(documents, dtype=np.intp)
-        tokens = self.tokens[ranges(bounds[chosen], bounds[chosen + 1] - bounds[chosen])]
+        tokens = select_documents(self.tokens, np.asarray(documents, dtype=np.intp))
         used = np.bincount(tokens, minlength=1) > 0
         used[GAP] = True
         numbers = np.cumsum(used, dtype=np.int32) - 1
@@ -70,7 +69,9 @@ def encode(titles: Sequence[str], texts: Sequence[str]) -> Encoded:
 def ranges(starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> NDArray[np.intp]:
     """The concatenation of `arange(start, start + length)` for each pair."""
     ends = np.cumsum(lengths)
-    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+    places = np.arange(ends[-1] if len(ends) else 0)
+    places += np.repeat(starts - (ends - lengths), lengths)
+    return places
 
 
 def field_bounds(tokens: Tokens) -> NDArray[np.intp]:
@@ -81,3 +82,8 @@ def field_bounds(tokens: Tokens) -> NDArray[np.intp]:
 def document_bounds(tokens: Tokens) -> NDArray[np.intp]:
     """Where each document starts, and where the last one ends."""
     return field_bounds(tokens)[::2]
+
+
+def select_documents(tokens: Tokens, chosen: NDArray[np.integer]) -> Tokens:
+    bounds = document_bounds(tokens)
+    return tokens[ranges(bounds[chosen], bounds[chosen + 1] - bounds[chosen])]

@@ -41,6 +41,7 @@ def _space_unless_in_word(character: str) -> str:
 
 
 _SEPARATORS = _CharacterTable(_space_unless_in_word)
+_SEPARATORS_BUT_WILDCARDS = _CharacterTable(lambda c: c if c in "*?" else _space_unless_in_word(c))
 
 
 def fold(text: str) -> str:
@@ -58,19 +59,28 @@ def is_unspaced(word: str) -> bool:
 
 def spans(text: str) -> Iterator[tuple[str, int, int]]:
     """Yield each folded word with its start and end in the text."""
-    for run in _RUN.finditer(text.translate(_SEPARATORS)):
-        start, end = run.span()
-        if run[0].isascii():
-            yield run[0][:LONGEST_WORD].lower(), start, end
-            continue
-        for word in fold(run[0]).translate(_SEPARATORS).split():  # folding can split: ½ is 1⁄2
-            if is_unspaced(word):
-                for at in range(max(1, len(word) - 1)):
-                    yield word[at : at + 2], min(start + at, end - 1), min(start + at + 2, end)
-            else:
-                yield word[:LONGEST_WORD], start, end
+    return _spans(text, _SEPARATORS)
 
 
 def words(text: str) -> list[str]:
     """The folded words of a text, in order."""
     return [word for word, _, _ in spans(text)]
+
+
+def patterns(text: str) -> list[str]:
+    """Like `words`, but the wildcards `*` and `?` count as letters."""
+    return [word for word, _, _ in _spans(text, _SEPARATORS_BUT_WILDCARDS)]
+
+
+def _spans(text: str, separators: _CharacterTable) -> Iterator[tuple[str, int, int]]:
+    for run in _RUN.finditer(text.translate(separators)):
+        start, end = run.span()
+        if run[0].isascii():
+            yield run[0][:LONGEST_WORD].lower(), start, end
+            continue
+        for word in fold(run[0]).translate(separators).split():  # folding can split: ½ is 1⁄2
+            if is_unspaced(word):
+                for at in range(max(1, len(word) - 1)):
+                    yield word[at : at + 2], min(start + at, end - 1), min(start + at + 2, end)
+            else:
+                yield word[:LONGEST_WORD], start, end

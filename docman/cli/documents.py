@@ -1,0 +1,70 @@
+"""Commands that search, show and remove documents."""
+
+from typing import Annotated
+
+import typer
+
+import docman
+from docman.cli.common import Ids, Json, opened, read_ids
+from docman.cli.output import counted, one_line, print_hits, print_json, remark, say
+
+commands = typer.Typer()
+
+
+# Unknown options pass through as words, so that `docman search orbit -moon` works without quotes.
+@commands.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+def search(
+    ctx: typer.Context,
+    query: Annotated[
+        list[str], typer.Argument(metavar="QUERY", help='Words, "phrases", AND, OR, NOT, field:value.')
+    ],
+    limit: Annotated[
+        int, typer.Option("--limit", min=0, metavar="N", help="List at most this many; 0 for all.")
+    ] = 10,
+    as_json: Json = False,
+) -> None:
+    """Find documents by keyword."""
+    if unknown := [word for word in query if word.startswith("--")]:
+        raise typer.BadParameter(f"No such option: {unknown[0]}")
+    with opened(ctx) as collection:
+        hits = collection.search(" ".join(query), limit or None)
+    print_hits(hits, as_json=as_json)
+    if not hits:
+        remark("No document matches. Try fewer words, OR between them, or a wildcard as in orbit*.")
+    elif not as_json:
+        remark(f"{len(hits):,} of {counted(hits.total, 'hit')}.")
+
+
+@commands.command()
+def show(ctx: typer.Context, ids: Ids, as_json: Json = False) -> None:
+    """Print documents with their metadata and labels."""
+    with opened(ctx) as collection:
+        for id in read_ids(ids):
+            document, labels = collection.document(id), collection.labels([id])
+            if as_json:
+                print_json([{**docman.as_json(document), "labels": labels}])
+                continue
+            facts = [("id", id), ("title", document.title), ("source", document.source)]
+            for name, value in document.metadata.items():
+                facts.append((name, "; ".join(map(str, value)) if isinstance(value, list) else value))
+            answered_none = {label.group for label in labels if label.verdict == "none"}
+            for label in labels:
+                if label.verdict != "is not" or label.group not in answered_none:
+                    decision = f"{label.verdict} {label.category}" if label.category else "none of these"
+                    where = "" if label.group == docman.DEFAULT_GROUP else f" in {label.group}"
+                    facts.append(
+                        ("label", f"{decision}{where} ({label.who}, {label.at.astimezone():%Y-%m-%d})")
+                    )
+            for name, value in facts:
+                if value not in ("", None):
+                    say(f"{one_line(name) + ':':<10} {one_line(value)}")
+            say(f"\n{document.text.strip()}\n")
+
+
+@commands.command()
+def remove(ctx: typer.Context, ids: Ids) -> None:
+    """Erase documents from the collection. Their files and their labels are kept."""
+    with opened(ctx) as collection:
+        say(
+            f"Removed {counted(collection.remove(read_ids(ids)), 'document')}. Labels come back if one is added again."
+        )

@@ -1,0 +1,105 @@
+"""Printing. Results go to standard output, remarks to standard error, and users' text stays text."""
+
+import json
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import docman
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+    from docman import Hit, Passage
+
+# Control codes and direction overrides, which could drive or disguise the terminal.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def safe(text: object) -> str:
+    """Text of the same length that a terminal only displays."""
+    return _UNSAFE.sub(" ", str(text))
+
+
+def one_line(text: object) -> str:
+    return " ".join(safe(text).split())
+
+
+def quoted(argument: str) -> str:
+    """A name as it must be typed in a suggested command."""
+    return shlex.quote(one_line(argument))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def say(text: str = "") -> None:
+    print(safe(text))
+
+
+def remark(text: str) -> None:
+    sys.stdout.flush()
+    print(safe(text), file=sys.stderr)
+
+
+def print_json(values: Iterable[object]) -> None:
+    for value in values:
+        print(json.dumps(docman.as_json(value)))
+
+
+def console() -> "Console":
+    """For styled output. It reads no markup; pass users' text through `safe` or `highlighted`."""
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200)
+
+
+def highlighted(passage: "Passage") -> "Text":
+    from rich.text import Text
+
+    text = Text(safe(passage.text))
+    for start, end in passage.highlights:
+        text.stylize("bold yellow", start, end)
+    return text
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns; those of numbers to the right."""
+    from rich.table import Table
+
+    rows = list(rows)
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for at, header in enumerate(headers):
+        numeric = any(isinstance(row[at], int | float) for row in rows)
+        table.add_column(header, justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(f"{cell:,}" if isinstance(cell, int) else one_line(cell) for cell in row))
+    screen = console()
+    with screen.capture() as captured:
+        screen.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def print_hits(hits: Sequence["Hit"], *, as_json: bool, notes: Sequence[str] = ()) -> None:
+    """A ranked list, with a note on each hit if given. Piped, each hit is one line that starts with its id."""
+    notes = notes or [""] * len(hits)
+    if as_json:
+        print_json(hits)
+    elif not sys.stdout.isatty():
+        for hit, note in zip(hits, notes, strict=True):
+            fields = [f"{hit.score:.3g}", hit.title, hit.snippet, *filter(None, [note])]
+            print(safe(hit.id), *map(one_line, fields), sep="\t")
+    else:
+        from rich.padding import Padding
+        from rich.text import Text
+
+        screen = console()
+        for hit, note in zip(hits, notes, strict=True):
+            heading = Text.assemble((safe(hit.id), "cyan"), "  ", (one_line(hit.title), "bold"))
+            screen.print(heading, no_wrap=True, overflow="ellipsis")
+            for body in filter(None, (highlighted(hit.passage), Text(one_line(note), "dim"))):
+                screen.print(Padding(body, (0, 0, 0, 4), expand=False))

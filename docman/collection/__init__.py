@@ -1,0 +1,82 @@
+"""The public API. Each module holds one family of methods, and delegates to `docman.workflow`."""
+
+import getpass
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from docman.collection.documents import Documents
+from docman.collection.files import Files
+from docman.collection.hosts import Hosts
+from docman.collection.labels import Labels
+from docman.collection.sessions import Sessions
+from docman.collection.sorting import Sorting
+from docman.collection.topics import Topics
+from docman.collection.upkeep import Upkeep
+from docman.config import Config
+from docman.store.categories import clean_name
+from docman.types import Progress
+from docman.workflow import language
+from docman.workflow.workspace import Workspace
+
+
+class Collection(Documents, Files, Labels, Sorting, Sessions, Topics, Hosts, Upkeep):
+    """An open collection. Threads may share it, and other processes may use its folder at the same time.
+
+    Nobody has to train: whatever reads a model first brings it up to date.
+    """
+
+    @property
+    def folder(self) -> Path:
+        return self._workspace.folder
+
+    @property
+    def config(self) -> Config:
+        return self._workspace.config
+
+    @property
+    def who(self) -> str:
+        """The name that this caller's actions are recorded under."""
+        return self._workspace.who
+
+    def acting_as(self, who: str) -> Self:
+        """The same open collection for another person, with an undo of their own."""
+        return type(self)(self._workspace.acting_as(clean_name(who)))
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+def open(
+    folder: str | PathLike[str],
+    create: bool = False,
+    *,
+    who: str | None = None,
+    progress: Progress | None = None,
+) -> Collection:
+    """Open the collection in a folder. `who` defaults to the login name; `progress` hears of long work."""
+    workspace = Workspace(
+        Path(folder).expanduser().absolute(),
+        create=create,
+        who=clean_name(who or _login_name()),
+        progress=progress or (lambda task, done, total: None),
+    )
+    try:
+        language.apply_configured(workspace)
+    except BaseException:
+        workspace.close()
+        raise
+    return Collection(workspace)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run under a user id that has no name
+        return "user"

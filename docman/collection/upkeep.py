@@ -1,0 +1,5 @@
+from docman.collection.base import Part
+
+
+class Upkeep(Part):
+    pass

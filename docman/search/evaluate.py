@@ -1,0 +1,198 @@
+"""Answer a query tree: which slots match, and their BM25 scores."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from whoosh import query as nodes
+
+from docman.search import fields
+from docman.search.index import TEXT, TITLE, Index
+from docman.search.syntax import ANY_FIELD, Tree
+from docman.space.arrays import Floats, in_threads
+from docman.store import Connection, blocks, documents, vocabulary
+from docman.text import GAP, Tokens, is_unspaced, words
+from docman.text.encoding import field_bounds
+from docman.text.words import patterns
+
+Mask = NDArray[np.bool_]
+Forms = NDArray[np.int32]  # the ids of the words that one query word stands for
+
+_WEIGHTS = {ANY_FIELD: {TITLE: 2, TEXT: 1}, "title": {TITLE: 1}, "text": {TEXT: 1}}
+
+
+@dataclass
+class Result:
+    """Both arrays have one entry for each slot. Scores are 0 outside the mask."""
+
+    mask: Mask
+    scores: Floats
+
+
+def leaves(tree: Tree) -> Iterator[Tree]:
+    if tree.is_leaf():
+        yield tree
+    else:
+        for child in tree.children():
+            yield from leaves(child)
+
+
+def leaf_text(leaf: Tree) -> str:
+    if isinstance(leaf, nodes.Phrase):
+        return " ".join(leaf.words)
+    return f"{leaf.text}*" if isinstance(leaf, nodes.Prefix) else str(getattr(leaf, "text", ""))
+
+
+class Evaluator:
+    """`given` holds the slots for each (field, value) that the caller has worked out, such as a status."""
+
+    def __init__(
+        self,
+        db: Connection,
+        index: Index,
+        metadata: Mapping[str, Sequence[str]],
+        given: Mapping[tuple[str, str], NDArray[np.integer]],
+    ) -> None:
+        self._db, self._index, self._metadata, self._given = db, index, metadata, given
+        self._negated = False
+        self.sought: set[str] = set()  # the words to highlight
+
+    def evaluate(self, tree: Tree) -> Result | None:
+        """None for a part without words, such as "&", which then counts neither for nor against."""
+        result = self._leaf(tree) if tree.is_leaf() else self._branch(tree)
+        if result and (boost := getattr(tree, "boost", 1.0)) != 1:
+            result.scores *= np.float32(min(boost, 1e6))
+        return result
+
+    def _branch(self, tree: Tree) -> Result | None:
+        if isinstance(tree, nodes.Not):
+            return self._complement(tree.query)
+        if isinstance(tree, nodes.AndNot):
+            parts = [self.evaluate(tree.a), self._complement(tree.b)]
+        else:
+            parts = [self.evaluate(child) for child in tree.children()]
+        result = None
+        for part in filter(None, parts):
+            if result is None:
+                result = part
+                continue
+            result.scores += part.scores
+            if isinstance(tree, nodes.Or):
+                result.mask |= part.mask
+            else:
+                if not isinstance(tree, nodes.AndMaybe):
+                    result.mask &= part.mask
+                result.scores *= result.mask
+        return result
+
+    def _complement(self, tree: Tree) -> Result | None:
+        self._negated = not self._negated
+        result = self.evaluate(tree)
+        self._negated = not self._negated
+        return result and self._filter(np.flatnonzero(self._index.alive & ~result.mask))
+
+    def _filter(self, slots: NDArray[np.integer] | list[int]) -> Result:
+        mask = np.zeros_like(self._index.alive)
+        mask[slots] = True
+        return Result(mask & self._index.alive, np.zeros(len(mask), np.float32))
+
+    def _leaf(self, leaf: Tree) -> Result | None:
+        if leaf is nodes.NullQuery:
+            return None
+        field, text = leaf.fieldname, leaf_text(leaf)
+        wild = isinstance(leaf, nodes.Wildcard | nodes.Prefix)
+        if (field, text) in self._given:
+            return self._filter(self._given[field, text])
+        if field not in _WEIGHTS:
+            return self._filter(self._by_value(field, self._value_test(leaf, text, wild)))
+        if wild and field == ANY_FIELD and not text.strip("*"):
+            return self._filter(np.flatnonzero(self._index.alive))
+        units = patterns(text) if wild else words(text)
+        if any(map(is_unspaced, units)):  # pairs of characters match inside longer words anyway
+            units = [unit for unit in units if unit.strip("*?")]
+        if not units:
+            return None
+        forms, weights = [self._forms(unit) for unit in units], _WEIGHTS[field]
+        frequencies = self._frequencies(forms[0], weights)
+        if len(forms) > 1:
+            candidates = frequencies > 0
+            for later in forms[1:]:
+                candidates &= self._frequencies(later, weights) > 0
+            frequencies = self._phrase_frequencies(forms, getattr(leaf, "slop", 1), candidates, weights)
+        mask = frequencies > 0
+        slots = np.flatnonzero(mask)
+        frequencies[slots] = self._index.bm25(slots, frequencies[slots])
+        return Result(mask, frequencies)
+
+    def _forms(self, unit: str) -> Forms:
+        if len(unit) == 1 and is_unspaced(unit):
+            unit = f"*{unit}*"
+        if "*" in unit or "?" in unit:
+            found = vocabulary.like(self._db, unit)
+        else:
+            (found,) = vocabulary.forms(self._db, [unit], self._index.revision.language)
+        if not self._negated:
+            self.sought.update(found.values())
+        return np.fromiter(found, np.int32, len(found))
+
+    def _frequencies(self, forms: Forms, weights: Mapping[int, int]) -> Floats:
+        frequencies = np.zeros(len(self._index.alive), np.float32)
+        for field, weight in weights.items():
+            slots, counts = self._index.postings(forms, field)
+            np.add.at(frequencies, slots, counts * np.float32(weight))
+        return frequencies
+
+    def _phrase_frequencies(
+        self, forms: list[Forms], slop: int, candidates: Mask, weights: Mapping[int, int]
+    ) -> Floats:
+        """Word order is checked against the stored token sequences, of the candidates' blocks only."""
+        layout, frequencies = self._index.layout, np.zeros(len(candidates), np.float32)
+        field_weights = np.array([weights.get(TITLE, 0), weights.get(TEXT, 0)], np.float32)
+
+        def fields_holding(tokens: Tokens) -> NDArray[np.intp]:
+            return np.searchsorted(field_bounds(tokens), _phrase_ends(tokens, forms, slop), side="right") - 1
+
+        batches = layout.batches(np.unique(layout.holding(np.flatnonzero(candidates))))
+        sequences = (blocks.read(self._db, layout.slots[numbers].tolist()) for numbers in batches)
+        for numbers, found in zip(batches, in_threads(fields_holding, sequences), strict=True):
+            np.add.at(frequencies, layout.slots_in(numbers)[found // 2], field_weights[found % 2])
+        return frequencies
+
+    @staticmethod
+    def _value_test(leaf: Tree, text: str, wild: bool) -> fields.Test:
+        if isinstance(leaf, nodes.TermRange):
+            return fields.between(leaf.start, leaf.end, without_low=leaf.startexcl, without_high=leaf.endexcl)
+        if wild:
+            return fields.fitting(text)
+        return text.__eq__ if leaf.fieldname == "id" else fields.containing(text)
+
+    def _by_value(self, field: str, test: Callable[[str], bool]) -> list[int]:
+        def passes(value: Any) -> bool:
+            if isinstance(value, list):
+                return any(map(passes, value))
+            return value is not None and test(
+                value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            )
+
+        if field in fields.OWN_FIELDS:
+            values = documents.column_values(self._db, field)
+        else:
+            values = [
+                pair for name in self._metadata[field] for pair in documents.field_values(self._db, name)
+            ]
+        return [slot for value, slots in values if passes(value) for slot in slots]
+
+
+def _phrase_ends(tokens: Tokens, forms: list[Forms], slop: int) -> NDArray[np.intp]:
+    """Where the phrase ends, if each of its words is at most `slop` places after the one before."""
+    places = np.flatnonzero(np.isin(tokens, forms[0], kind="sort" if len(forms[0]) < 20 else "table"))
+    for wanted in forms[1:]:
+        reached = []
+        for _ in range(slop):
+            places = places[tokens[places + 1] != GAP] + 1
+            reached.append(places[np.isin(tokens[places], wanted)])
+        places = np.unique(np.concatenate(reached)) if slop > 1 else reached[0]
+    return places

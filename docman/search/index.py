@@ -1,0 +1,137 @@
+"""The inverted index: for each word, the slots that hold it. Derived from the store, kept in `cache/`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docman.space import shelf
+from docman.space.arrays import Arrays, Floats, count_pairs, in_threads, run_starts
+from docman.space.shelf import Shelved
+from docman.store import Connection, blocks, revisions
+from docman.store.revisions import Revision
+from docman.text import GAP, Tokens
+from docman.text.encoding import field_bounds, ranges
+from docman.types.documents import Progress
+
+TITLE, TEXT = 0, 1
+# Tokens in a segment. Old documents lie in large ones; a change rewrites only the segment that it falls in.
+SEGMENT_SIZES = (1 << 23, 1 << 21, 1 << 19)
+K1, B = 1.2, 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    revision: Revision
+    layout: blocks.Layout
+    segments: list[Shelved]
+    alive: NDArray[np.bool_]  # for each slot
+
+    def postings(self, words: NDArray[np.int32], field: int) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+        """The slots that hold each of these words in a field, and how often. Slots can repeat."""
+        keys = 2 * words + np.int32(field)
+        slots, counts = [np.zeros(0, np.int32)], [np.zeros(0, np.uint8)]
+        for segment in self.segments:
+            known, offsets = segment.arrays["keys"], segment.arrays["offsets"]
+            starts, ends = offsets[known.searchsorted(keys)], offsets[known.searchsorted(keys, "right")]
+            few = len(keys) < 30
+            for part in (
+                map(slice, starts.tolist(), ends.tolist()) if few else [ranges(starts, ends - starts)]
+            ):
+                slots.append(segment.arrays["slots"][part])
+                counts.append(segment.arrays["counts"][part])
+        return np.concatenate(slots), np.concatenate(counts)
+
+    def bm25(self, slots: NDArray[np.intp], frequencies: Floats) -> Floats:
+        """The scores of all the documents that hold one term."""
+        rarity = np.log(1 + (self.size - len(slots) + 0.5) / (len(slots) + 0.5))
+        scores: Floats = np.float32(rarity * (K1 + 1)) * frequencies / (frequencies + self._damping[slots])
+        return scores
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.alive))
+
+    @cached_property
+    def _damping(self) -> Floats:
+        lengths = np.concatenate([np.zeros(0, np.int32), *(part.arrays["lengths"] for part in self.segments)])
+        average = max(1.0, lengths.sum() / max(1, self.size))
+        return np.asarray(K1 * (1 - B + B * lengths / average), np.float32)
+
+
+class IndexCache:
+    def __init__(self, cache: Path, progress: Progress) -> None:
+        self._folder, self._progress = cache / "search", progress
+        self._current: Index | None = None
+
+    def index(self, db: Connection) -> Index:
+        """The index of exactly what this transaction sees."""
+        revision, index = revisions.latest(db), self._current
+        if index and index.revision == revision and all(map(Shelved.intact, index.segments)):
+            return index
+        layout = blocks.layout(db, revision)
+        plan = self._plan(db, layout)
+        segments = [segment for folder in plan if (segment := shelf.load(folder))]
+        if len(segments) < len(plan):
+            segments = shelf.exclusively(self._folder, lambda: self._build(db, layout, plan))
+        alive = np.ones(revision.slots, dtype=bool)
+        alive[blocks.retired(db)] = False
+        self._current = Index(revision, layout, segments, alive)
+        return self._current
+
+    def forget_removed(self, db: Connection) -> None:
+        """Delete the segments that hold words of removed documents."""
+        plan = self._plan(db, blocks.layout(db, revisions.latest(db)))
+        shelf.exclusively(self._folder, lambda: self._discard_others(plan))
+
+    def _plan(self, db: Connection, layout: blocks.Layout) -> dict[Path, slice]:
+        """The folder of each segment, named for the blocks that it covers and their last change."""
+        cuts, total = [0], layout.positions[-1]
+        for size in SEGMENT_SIZES:
+            cuts += range(cuts[-1] + size, total + 1, size)
+        bounds = np.unique(np.searchsorted(layout.positions, [*cuts, total])).tolist()
+        spans = [slice(*pair) for pair in pairwise(bounds)]
+        changed = [int(layout.revisions[span].max()) for span in spans]
+        stamps = revisions.stamps(db, changed)
+        return {
+            self._folder / f"{span.start}-{span.stop}-{stamps[number]}": span
+            for span, number in zip(spans, changed, strict=True)
+        }
+
+    def _build(self, db: Connection, layout: blocks.Layout, plan: dict[Path, slice]) -> list[Shelved]:
+        self._discard_others(plan)
+        found = {folder: segment for folder in plan if (segment := shelf.load(folder))}
+
+        def build(job: tuple[Path, Tokens]) -> Shelved:
+            folder, tokens = job
+            return shelf.save(folder, [_invert(tokens, int(layout.slots[plan[folder].start]))], {})
+
+        missing = [folder for folder in plan if folder not in found]
+        jobs = ((folder, blocks.read(db, layout.slots[plan[folder]].tolist())) for folder in missing)
+        for done, segment in enumerate(in_threads(build, jobs), 1):
+            found[segment.folder] = segment
+            if len(missing) > len(SEGMENT_SIZES):
+                self._progress("Indexing for search", done, len(missing))
+        return [found[folder] for folder in plan]
+
+    def _discard_others(self, plan: dict[Path, slice]) -> None:
+        shelf.discard(folder for folder in self._folder.glob("*") if folder not in plan)
+
+
+def _invert(tokens: Tokens, first_slot: int) -> Arrays:
+    """Postings under the key 2 × word + field, for the documents from a slot on."""
+    sizes = np.diff(field_bounds(tokens))
+    fields = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    keys, slots, counts = count_pairs(2 * tokens + (fields & 1), first_slot + (fields >> 1))
+    gaps = keys.searchsorted(np.int32(2 * GAP + TEXT), "right")
+    starts = run_starts(keys[gaps:])
+    return {
+        "keys": keys[gaps:][starts],
+        "offsets": np.append(starts, len(keys) - gaps),
+        "slots": slots[gaps:],
+        "counts": np.minimum(counts[gaps:], 255).astype(np.uint8),  # BM25 has long since levelled off
+        "lengths": (sizes[::2] + sizes[1::2] - 2).astype(np.int32),
+    }

@@ -1,0 +1,170 @@
+"""Reading documents. `saving` writes them."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select, text
+
+from docman.errors import NotFoundError
+from docman.store.schema import documents, metadata_fields, texts
+from docman.store.sql import among, as_list, listed
+from docman.types.documents import Document
+
+
+class Stored(NamedTuple):
+    """A document's row, without its text."""
+
+    key: int
+    id: str
+    source: str
+    own_id: str | None
+    content_hash: str
+    title: str
+    metadata: str  # JSON
+    slot: int | None
+
+    @property
+    def removed(self) -> bool:
+        return self.slot is None
+
+
+class Shown(NamedTuple):
+    """What a list shows of a document."""
+
+    id: str
+    title: str
+    text: str
+
+
+_present = documents.c.slot.is_not(None)
+_STORED = select(*(documents.c[name] for name in Stored._fields))
+_KEYS = select(documents.c.id, documents.c.key, documents.c.slot).where(documents.c.id.in_(listed("ids")))
+_SHOWN = {
+    column: select(
+        documents.c[column],
+        documents.c.id,
+        documents.c.title,
+        func.substr(texts.c.text, 1, bindparam("length")),
+    )
+    .join_from(documents, texts)
+    .where(documents.c[column].in_(listed("numbers")))
+    for column in ("key", "slot")
+}
+
+
+def _stored(db: Connection, *conditions: ColumnElement[bool]) -> list[Stored]:
+    return [Stored(*row) for row in db.execute(_STORED.where(*conditions))]
+
+
+def by_keys(db: Connection, keys: Iterable[int]) -> dict[int, Stored]:
+    """Like the other look-ups that return `Stored`, this includes removed documents."""
+    return {found.key: found for found in _stored(db, documents.c.key.in_(among(keys)))}
+
+
+def by_source(db: Connection, source: str, own_ids: Iterable[str] | None = None) -> list[Stored]:
+    chosen = [] if own_ids is None else [documents.c.own_id.in_(among(own_ids))]
+    return _stored(db, documents.c.source == source, *chosen)
+
+
+def by_hashes(db: Connection, hashes: Iterable[str]) -> list[Stored]:
+    return _stored(db, documents.c.content_hash.in_(among(hashes)))
+
+
+def keys_of(db: Connection, ids: Sequence[str], *, removed_too: bool = False) -> list[int]:
+    """The key of each id, in order."""
+    found = {id: (key, slot) for id, key, slot in db.execute(_KEYS, {"ids": as_list(ids)})}
+    for id in ids:
+        if id not in found:
+            raise NotFoundError(f"There is no document {id!r}. Search for it to see its id.")
+        if found[id][1] is None and not removed_too:
+            raise NotFoundError(f"Document {id!r} was removed. Add it again, and its labels come back.")
+    return [found[id][0] for id in ids]
+
+
+def ids_of(db: Connection, keys: Sequence[int]) -> list[str]:
+    """The id of each key, in order."""
+    query = "SELECT json_group_array(d.id) FROM json_each(?) j CROSS JOIN documents d ON d.key = j.value"
+    ids: list[str] = json.loads(db.exec_driver_sql(query, (as_list(keys),)).scalar_one())
+    return ids
+
+
+def count(db: Connection) -> int:
+    return db.execute(select(func.count()).where(_present)).scalar_one()
+
+
+def whole(db: Connection, keys: Iterable[int]) -> dict[int, Document]:
+    """The documents that are still there, with their texts."""
+    columns = documents.c
+    query = select(columns.key, columns.id, columns.title, texts.c.text, columns.metadata, columns.source)
+    rows = db.execute(query.join_from(documents, texts).where(columns.key.in_(among(keys))))
+    return {
+        key: Document(id, title, body, json.loads(data), source)
+        for key, id, title, body, data, source in rows
+    }
+
+
+def shown(db: Connection, column: str, numbers: Iterable[int], length: int) -> dict[int, Shown]:
+    """Documents by "key" or "slot", with the first `length` characters of their texts."""
+    rows = db.execute(_SHOWN[column], {"numbers": as_list(numbers), "length": length})
+    return {number: Shown(id, title, body) for number, id, title, body in rows}
+
+
+def slots_and_keys(db: Connection, first_slot: int = 0) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The documents from a slot on, in order of slot."""
+    # One string for all rows is many times faster than a row each.
+    query = select(func.group_concat(documents.c.slot), func.group_concat(documents.c.key))
+    joined = db.execute(query.where(documents.c.slot >= first_slot)).one()
+    slots, keys = (np.fromstring(numbers or "", np.int64, sep=",") for numbers in joined)
+    order = np.argsort(slots, kind="stable")
+    return slots[order], keys[order]
+
+
+def slots_of(db: Connection, keys: Iterable[int]) -> list[int]:
+    return list(
+        db.execute(select(documents.c.slot).where(documents.c.key.in_(among(keys)), _present)).scalars()
+    )
+
+
+def exact_copies(db: Connection) -> list[list[int]]:
+    """The keys of each set of documents that have the same title and text, oldest first."""
+    query = (
+        select(func.json_group_array(documents.c.key))
+        .where(text("repeated = 1"), func.typeof(documents.c.slot) != "null")
+        .group_by(documents.c.content_hash)
+        .having(func.count() > 1)
+    )
+    return [sorted(json.loads(keys)) for keys in db.execute(query).scalars()]
+
+
+def field_names(db: Connection) -> list[str]:
+    """Every name that a document's metadata has had."""
+    return list(db.execute(select(metadata_fields.c.name)).scalars())
+
+
+def column_values(db: Connection, column: str) -> list[tuple[Any, list[int]]]:
+    """Each distinct "id" or "source", with the slots that have it."""
+    value = func.json_quote(documents.c[column])
+    return _grouped(
+        db.execute(select(value, func.json_group_array(documents.c.slot)).where(_present).group_by(value))
+    )
+
+
+def field_values(db: Connection, name: str) -> list[tuple[Any, list[int]]]:
+    """Each distinct value of a metadata field, with the slots that have it."""
+    query = """
+        SELECT CASE WHEN j.type IN ('true', 'false') THEN j.type ELSE json_quote(j.value) END, json_group_array(slot)
+        FROM documents, json_each(metadata) j WHERE j.key = ? GROUP BY 1
+    """
+    return _grouped(db.exec_driver_sql(query, (name,)))
+
+
+def _grouped(rows: Iterable[Sequence[str]]) -> list[tuple[Any, list[int]]]:
+    pairs = json.loads("[" + ",".join(f"[{value},{slots}]" for value, slots in rows) + "]")
+    return [(value, slots) for value, slots in pairs]
+
+
+def removed_keys(db: Connection) -> set[int]:
+    return set(db.execute(select(documents.c.key).where(~_present)).scalars())

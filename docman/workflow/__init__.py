@@ -1,0 +1,1 @@
+"""What docman does, as functions over a `Workspace`."""

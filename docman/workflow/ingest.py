@@ -1,0 +1,140 @@
+"""Add and remove documents. Programs' documents come here directly; files come through `importing`."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from docman.errors import InputError
+from docman.space import shelf
+from docman.store import Connection, documents, revisions, saving
+from docman.store.documents import Stored
+from docman.store.saving import Entry, Saved
+from docman.text import Encoded, encode
+from docman.text.content import content_hash, storable
+from docman.types.documents import Added, Document
+from docman.workflow import language
+from docman.workflow.workspace import Workspace, id_list
+
+BATCH_DOCUMENTS = 20_000
+BATCH_CHARACTERS = 16_000_000
+_DETECTS_AFTER_GROWTH = 1.1
+
+
+def add(workspace: Workspace, given: Iterable[Document]) -> Added:
+    """Store documents in batches, each on disk before the next is read."""
+    saved: list[Saved] = []
+    for batch in _batches(workspace, given):
+        saved += _add_batch(workspace, batch)
+        workspace.progress("Adding documents", len(saved), None)
+    workspace.progress("Adding documents", len(saved), len(saved))
+    counts = Counter(one.outcome for one in saved)
+    return Added(counts["added"], counts["updated"], counts["unchanged"], tuple(one.id for one in saved))
+
+
+def write(workspace: Workspace, entries: Sequence[Entry], encoded: Encoded) -> list[Saved]:
+    """Save one batch whose identities are settled, joining the caller's transaction if there is one."""
+    with workspace.database.write() as db:
+        before = revisions.latest(db).tokens
+        saved = saving.save(db, entries, encoded)
+        if _growth_step(revisions.latest(db).tokens) > _growth_step(before):
+            language.detect(workspace, db)
+        return saved
+
+
+def remove(workspace: Workspace, ids: Iterable[str]) -> int:
+    with workspace.database.write() as db:
+        removed = saving.remove(db, documents.keys_of(db, id_list(ids), removed_too=True))
+    erase_traces(workspace)
+    return removed
+
+
+def erase_traces(workspace: Workspace) -> None:
+    """After a removal has been committed, clear what the cache and the database's log still hold of it."""
+    workspace.spaces.forget_removed()
+    with workspace.database.read() as db:
+        workspace.indexes.forget_removed(db)
+    own = {"space", "pairs", "search"}  # these two have just erased their share; the rest is quick to derive
+    shelf.discard(path for path in workspace.cache.iterdir() if path.is_dir() and path.name not in own)
+    workspace.database.flush_log()
+
+
+def _growth_step(tokens: int) -> int:
+    """Goes up by one whenever the collection has grown by a tenth."""
+    return int(math.log(1 + tokens, _DETECTS_AFTER_GROWTH))
+
+
+def _add_batch(workspace: Workspace, batch: list[Document]) -> list[Saved]:
+    hashes = [content_hash(document.title, document.text) for document in batch]
+    with workspace.database.read() as db:
+        known, seen = _matches(db, batch, hashes), revisions.latest(db)
+    # Tokenising is the slow part: it needs no lock, and `save` ignores the words of unchanged documents.
+    stale = [
+        old is None or old.removed or old.content_hash != new for old, new in zip(known, hashes, strict=True)
+    ]
+    encoded = _encode(batch, stale)
+    with workspace.database.write() as db:
+        if revisions.latest(db) != seen:
+            known = _matches(db, batch, hashes)
+            encoded = encoded if all(stale) else _encode(batch, [True] * len(batch))
+        entries = list(map(Entry, batch, hashes, (old.key if old else None for old in known)))
+        return write(workspace, entries, encoded)
+
+
+def _encode(batch: list[Document], wanted: list[bool]) -> Encoded:
+    chosen = [document if keep else Document() for document, keep in zip(batch, wanted, strict=True)]
+    return encode([document.title for document in chosen], [document.text for document in chosen])
+
+
+def _matches(db: Connection, batch: list[Document], hashes: list[str]) -> list[Stored | None]:
+    """The stored version of each document: by its source and id or, without an id, by its content."""
+    own_ids: dict[str, list[str]] = {}
+    for document in batch:
+        if document.id is not None:
+            own_ids.setdefault(document.source, []).append(document.id)
+    found = [old for source, ids in own_ids.items() for old in documents.by_source(db, source, ids)]
+    found += documents.by_hashes(db, (new for one, new in zip(batch, hashes, strict=True) if one.id is None))
+    by_identity = {(old.source, old.own_id or (old.content_hash,)): old for old in found}
+    return [by_identity.get((one.source, one.id or (new,))) for one, new in zip(batch, hashes, strict=True)]
+
+
+def _batches(workspace: Workspace, given: Iterable[Document]) -> Iterator[list[Document]]:
+    """Batches in which no document stands twice. If `given` fails, what it gave before is still yielded."""
+    batch: dict[object, Document] = {}
+    characters = 0
+    try:
+        for document in given:
+            document = _checked(document, workspace.config.add.max_text_mb)
+            identity = document.source, document.id or (document.title, document.text)
+            if identity in batch or len(batch) == BATCH_DOCUMENTS or characters > BATCH_CHARACTERS:
+                yield list(batch.values())
+                batch, characters = {}, 0
+            batch[identity] = document
+            characters += len(document.text)
+    except (Exception, KeyboardInterrupt):
+        if batch:
+            yield list(batch.values())
+        raise
+    if batch:
+        yield list(batch.values())
+
+
+def _checked(document: Document, max_text_mb: int) -> Document:
+    if not isinstance(document, Document):
+        raise InputError(f"add takes docman.Document values, not {type(document).__name__}.")
+    for name, kind in (("title", str), ("text", str), ("source", str), ("metadata", Mapping)):
+        if not isinstance(value := getattr(document, name), kind):
+            raise InputError(
+                f"The {name} of document {document.id!r} is {type(value).__name__}, but must be {kind.__name__}."
+            )
+    if len(document.text) > max_text_mb << 20:
+        raise InputError(
+            f"Document {document.id!r} is over {max_text_mb} MB. Split it, or raise add.max_text_mb."
+        )
+    saving.metadata_json(document)
+    id, source = None if document.id in (None, "") else storable(str(document.id)), storable(document.source)
+    return (
+        document
+        if (id, source) == (document.id, document.source)
+        else replace(document, id=id, source=source)
+    )

@@ -1,0 +1,125 @@
+"""An open collection: its settings, its database, and what is derived from it."""
+
+import copy
+import os
+import threading
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from docman import config
+from docman.errors import InputError, NotFoundError, StoreError
+from docman.store import Database, categories, documents, labels, migrate
+from docman.store.database import FILE_NAME
+from docman.store.labels import Ledger
+from docman.types.documents import Progress
+from docman.types.labels import DEFAULT_GROUP
+
+if TYPE_CHECKING:
+    from docman.search.index import IndexCache
+    from docman.space.cache import SpaceCache
+    from docman.space.snapshot import Snapshot
+
+Value = TypeVar("Value")
+
+
+class Workspace:
+    """Safe to share between threads. Whatever it hands out is immutable and up to date when asked for."""
+
+    def __init__(self, folder: Path, *, create: bool, who: str, progress: Progress) -> None:
+        self.folder, self.who, self.progress = folder, who, progress
+        self.cache = folder / "cache"
+        if create:
+            _create_files(folder)
+        elif not os.access(folder / FILE_NAME, os.F_OK):
+            raise NotFoundError(
+                f"There is no collection in {folder}. `docman add` makes one, as does create=True."
+            )
+        self.config = config.load(folder)
+        self.database = Database(folder / FILE_NAME, self.config.store.wait_seconds)
+        self._kept: dict[Hashable, tuple[Hashable, Any]] = {}
+        self._locks: dict[Hashable, threading.RLock] = {}
+        self._ledgers: dict[int, Ledger] = {}
+        try:
+            migrate.prepare(self.database)
+        except BaseException:
+            self.database.close()
+            raise
+
+    def acting_as(self, who: str) -> "Workspace":
+        """The same workspace, whose actions are recorded under another name."""
+        other = copy.copy(self)
+        other.who = who
+        return other
+
+    def close(self) -> None:
+        self._kept.clear()
+        self.database.close()
+
+    def keep(self, name: Hashable, stamp: Hashable, make: Callable[[], Value]) -> Value:
+        """A derived value, made again only when its stamp has changed."""
+        with self._locks.setdefault(name, threading.RLock()):
+            if name not in self._kept or self._kept[name][0] != stamp:
+                self._kept[name] = stamp, make()
+            value: Value = self._kept[name][1]
+            return value
+
+    @property
+    def spaces(self) -> "SpaceCache":
+        from docman.space.cache import SpaceCache  # SciPy takes as long to load as most commands run
+
+        return self.keep("spaces", None, lambda: SpaceCache(self.database, self.cache, self.progress))
+
+    @property
+    def indexes(self) -> "IndexCache":
+        from docman.search.index import IndexCache
+
+        return self.keep("indexes", None, lambda: IndexCache(self.cache, self.progress))
+
+    def snapshot(self) -> "Snapshot":
+        """The vectors of all documents. It may take long, so call it outside any transaction."""
+        return self.spaces.snapshot()
+
+    def ledger(self, group: str | None) -> Ledger:
+        """A group's categories and labels; None is the default group. Only new labels are read."""
+        in_transaction = self.database.in_transaction
+        with self.database.read() as db:
+            found = categories.get_group(db, group or DEFAULT_GROUP)
+            ledger = labels.ledger(db, found, None if in_transaction else self._ledgers.get(found.id))
+        if not in_transaction:  # what a caller's transaction sees may yet be rolled back
+            self._ledgers[found.id] = ledger
+        return ledger
+
+    def keys(self, ids: Iterable[str]) -> list[int]:
+        """The keys of documents that are in the collection, or an error that names one that is not."""
+        with self.database.read() as db:
+            return documents.keys_of(db, id_list(ids))
+
+    def ids(self, keys: Sequence[int]) -> list[str]:
+        with self.database.read() as db:
+            return documents.ids_of(db, keys)
+
+
+def id_list(ids: Iterable[str] | str) -> list[str]:
+    """Ids as callers give them, each once. A lone string is one id, not its characters."""
+    return [ids] if isinstance(ids, str) else list(dict.fromkeys(map(str, ids)))
+
+
+def check_limit(limit: int | None, name: str = "limit") -> None:
+    if limit is not None and limit < 0:
+        raise InputError(f"The {name} is {limit}, but must be 0 or more.")
+
+
+def _create_files(folder: Path) -> None:
+    """Make the folder and its files, private to their owner, unless they are there."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (folder / FILE_NAME).exists():
+            (folder / FILE_NAME).touch(mode=0o600)
+            if not (settings := folder / config.FILE_NAME).exists():
+                settings.touch(mode=0o600)
+                settings.write_text(config.TEMPLATE, encoding="utf-8")
+    except OSError as error:
+        raise StoreError(
+            f"Cannot make a collection in {folder}: {error.strerror}. Choose another folder."
+        ) from None

@@ -1,0 +1,11 @@
+"""Isolation sessions."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass
