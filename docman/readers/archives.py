@@ -24,7 +24,7 @@ def read_zip(source: Source) -> Iterator[Item]:
         members = [
             member
             for member in archive.infolist()
-            if not member.is_dir() and not any(map(is_clutter, PurePosixPath(member.filename).parts))
+            if not member.is_dir() and not any(map(is_clutter, member.filename.split("/")))
         ]
         # zipfile never unpacks more than a member declares, so the declared sizes can be trusted.
         total = sum(member.file_size for member in members)

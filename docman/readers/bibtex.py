@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import DuplicateBlockKeyBlock, DuplicateFieldKeyBlock, Entry
@@ -24,6 +23,8 @@ _FIELDS = {
     "issue": "number",
     "notes": "note",
 } | {name: name for name in ("date", "volume", "pages", "doi", "url", "publisher", "keywords", "groups")}
+_ROLES = [(field, name) for field, names in _FIELDS.items() for name in names.split()]
+_LINE_BREAK = re.compile(r"\n\s*")
 _LATEX = LatexNodes2Text(math_mode="text")
 
 # Failed entries are reported as skipped; without a handler, logging would print them as well.
@@ -50,8 +51,10 @@ def read(source: Source) -> Iterator[Item]:
 def _record(entry: Entry, line: int, strings: dict[str, str]) -> Record:
     given = {field.key.lower(): strings.get(field.value, str(field.value)) for field in entry.fields}
     values = {"id": [entry.key] if entry.key else [], "type": [entry.entry_type]}
-    for field, names in _FIELDS.items():
-        value = " ".join(next((given[name] for name in names.split() if name in given), "").split())
+    for field, name in _ROLES:
+        if name not in given or field in values:
+            continue
+        value = _LINE_BREAK.sub(" ", given[name])
         if value[:1] == value[-1:] == '"':
             value = value[1:-1]
         separator = {"authors": " and ", "editors": " and ", "keywords": ","}.get(field)
@@ -60,7 +63,6 @@ def _record(entry: Entry, line: int, strings: dict[str, str]) -> Record:
     return reference(values, line)
 
 
-@lru_cache(maxsize=4096)
 def _plain(latex: str) -> str:
     if "\\" not in latex:
         return latex.replace("{", "").replace("}", "").replace("~", " ").replace("--", "–")

@@ -3,11 +3,11 @@
 import csv
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, product
 
 from docman.readers.decoding import decode, lines_of
 from docman.readers.source import MEGABYTE, Item, Options, Record, Source, Unreadable
-from docman.readers.tables import HEADER_ROWS, Row, header_score, is_blank, read_rows
+from docman.readers.tables import HEADER_ROWS, SURE_HEADER, Row, header_score, is_blank, read_rows
 from docman.types.files import Cause, Skipped
 
 _SEPARATORS = ",;\t|"
@@ -31,14 +31,15 @@ def _find_header(lines: list[str], options: Options) -> tuple[int, str, list[str
     filled = [place for place, line in enumerate(lines) if line.strip(_SEPARATORS + ' "\n')][:HEADER_ROWS]
     if not filled:
         raise Unreadable(Cause.EMPTY, "the table has no rows")
-    candidates = [
-        (place, separator, _cells(lines[place][:_LONGEST_HEADER], separator))
-        for place in filled
-        for separator in _SEPARATORS
-    ]
-    scores = [(header_score(cells, options), -place, len(cells)) for place, _, cells in candidates]
-    place, separator, headings = candidates[scores.index(max(scores))]
-    return place, separator, [heading.strip() for heading in headings]
+    candidates = []
+    for place, separator in product(filled, _SEPARATORS):
+        cells = _cells(lines[place][:_LONGEST_HEADER], separator)
+        score = header_score(cells, options)
+        candidates.append((score, -place, len(cells), separator, cells))
+        if score >= SURE_HEADER:
+            break
+    _, above, _, separator, headings = max(candidates)
+    return -above, separator, [heading.strip() for heading in headings]
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -40,24 +40,24 @@ _SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"\x1f\x8b\x08": "gz"}
 _HEADER = r"[!-9;-~]+:.*\n(?:[ \t].*\n)*"
 _MAIL = rf"(?=(?:{_HEADER})*?From:.*\n)(?=(?:{_HEADER})*?(?:Date|Subject|Message-ID|Received):)(?:{_HEADER})+"
 _REFERENCES = {
-    "ris": re.compile(r"^TY {1,2}- +\w+ *\n+[A-Z][A-Z0-9] {1,2}-", re.MULTILINE),
-    "nbib": re.compile(r"\A\s*PMID- *\d+ *\n"),
-    "wos": re.compile(r"\A\s*(FN .*\n+VR .*\n|PT [A-Z] *\n+[A-Z]{2} )"),
-    "csv": re.compile(r"\APT\tAU\t"),
+    "ris": re.compile(r"TY(?<![^\n]TY) {1,2}- +\w+ *\n+[A-Z][A-Z0-9] {1,2}-"),
+    "nbib": re.compile(r"\s*PMID- *\d+ *\n"),
+    "wos": re.compile(r"\s*(FN .*\n+VR .*\n|PT [A-Z] *\n+[A-Z]{2} )"),
+    "csv": re.compile(r"PT\tAU\t"),
     "bib": re.compile(
-        r"\A(\s*(%|@(?i:string|comment|preamble)).*\n|[^@\n]*\n){0,8}?\s*@\w+ *\{[^\s,]*,\s*\w+\s*="
+        r"(\s*(%|@(?i:string|comment|preamble)).*\n|[^@\n]*\n){0,8}?\s*@\w+ *\{[^\s,]*,\s*\w+\s*="
     ),
 }
 _MESSAGES = {
-    "mbox": re.compile(rf"\AFrom \S.*\n{_HEADER}"),
-    "eml": re.compile(rf"\A{_MAIL}(\n|.*\Z)", re.IGNORECASE),
-    "html": re.compile(r"\A\s*<(!doctype html|html)", re.IGNORECASE),
+    "mbox": re.compile(rf"From \S.*\n{_HEADER}"),
+    "eml": re.compile(rf"{_MAIL}(\n|.*\Z)", re.IGNORECASE),
+    "html": re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE),
 }
 
 
 def is_clutter(name: str) -> bool:
     """Whether a file or folder is hidden, or is one that systems and editors leave beside documents."""
-    hidden = name.startswith((".", "~$")) and name != ".."
+    hidden = name.startswith((".", "~$")) and name not in (".", "..")
     return hidden or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
 
 
@@ -104,19 +104,20 @@ def detect(extension: str, head: bytes) -> str:
     if named not in (None, "txt", "xlsx"):
         return named
     # Without its zero bytes, UTF-16 shows the same marks as any other text.
-    start = "\n".join(head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1").splitlines())
-    start += "\n"
+    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1") + "\n"
+    if "\r" in start:
+        start = start.replace("\r\n", "\n").replace("\r", "\n")
     if named == "xlsx":
         # Many programs export separated text under the name .xls.
         return named if head.startswith((b"PK", OLE_SIGNATURE)) or extension != "xls" else "csv"
     if extension == "txt" or unnamed:
         for name, pattern in _REFERENCES.items():
-            if pattern.search(start):
+            if (pattern.search if name == "ris" else pattern.match)(start):  # Banners may precede RIS.
                 return name
     if named:
         return named
     for name, pattern in _MESSAGES.items():
-        if (unnamed or name != "html") and pattern.search(start):
+        if (unnamed or name != "html") and pattern.match(start):
             return name
     if unnamed:
         return "txt"

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from docman.readers.decoding import decode, lines_of, text_stream
+from docman.readers.decoding import decode, lines_of
 from docman.readers.fields import Fields, flatten
 from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
 from docman.readers.tables import SAMPLE_ROWS, Layout, choose_layout, survey
@@ -24,27 +24,27 @@ _DECODER = json.JSONDecoder(strict=False)
 def read(source: Source) -> Iterator[Item]:
     if source.options.tables_as_text:
         yield Record("", decode(source.read("max_text_mb")))
-    elif _is_line_by_line(source):
-        yield from _read_lines(source)
-    else:
-        rows = _parse_whole(source, decode(source.read()))
-        first = list(islice(rows, SAMPLE_ROWS))
-        fields, remarks = _survey(source, first)
-        yield from remarks
-        yield from _records(chain(first, rows), fields, source)
-
-
-def _is_line_by_line(source: Source) -> bool:
-    with text_stream(source.open(), _BLOCK_CHARACTERS // 16) as stream:
-        lines = [line for line in stream.read(_BLOCK_CHARACTERS // 16).split("\n") if line.strip()]
-    if not lines or lines[0].strip() == "{" or lines[0].lstrip().startswith("["):
-        return False
-    return source.extension != "json" or (len(lines) > 1 and lines[0].rstrip().endswith("}"))
-
-
-def _read_lines(source: Source) -> Iterator[Item]:
+        return
     lines = lines_of(source)
     first = list(islice(lines, SAMPLE_ROWS))
+    if _is_line_by_line(first, source.extension):
+        yield from _read_lines(source, first, lines)
+    else:
+        rows = _parse_whole(source, decode(source.read()))
+        sample = list(islice(rows, SAMPLE_ROWS))
+        fields, remarks = _survey(source, sample)
+        yield from remarks
+        yield from _records(chain(sample, rows), fields, source)
+
+
+def _is_line_by_line(first: list[str], extension: str) -> bool:
+    one, two = islice(chain(filter(None, map(str.strip, first)), ["", ""]), 2)
+    if one == "{" or one.startswith("["):
+        return False
+    return extension != "json" or (bool(two) and one.endswith("}"))
+
+
+def _read_lines(source: Source, first: list[str], lines: Iterator[str]) -> Iterator[Item]:
     fields, remarks = _survey(source, _parse_lines(source, first, 1))
     yield from remarks
     # Parsing is left to the workers, which need no more of the source than its name.
@@ -71,7 +71,7 @@ def _read_block(lines: list[str], start: int, fields: Fields, source: Source) ->
 
 def _parse_lines(source: Source, lines: list[str], start: int) -> Iterator[_Row | Skipped]:
     for number, line in enumerate(lines, start):
-        if text := line.strip("\ufeff \t\n,"):
+        if text := line.strip(" \t\n,"):
             try:
                 yield _row(source, number, _DECODER.decode(text))
             except (ValueError, RecursionError) as error:

@@ -20,14 +20,14 @@ from docman.types.files import Cause, Skipped
 
 _SEPARATOR = re.compile(rb"From \S.*(\d\d:\d\d|\d{4})|From -?\s*$")
 _HEADER = re.compile(rb"[!-9;-~]+:")
-_QUOTED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+_QUOTED_FROM = re.compile(rb"\n>(>*From )")
 _POINTER_BYTES = 300
 _SIGNATURES = ("signature", "pgp-keys")
 
 
 def read_mbox(source: Source) -> Iterator[Item]:
     for line, content in _split_mailbox(source):
-        message = replace(source, content=_QUOTED_FROM.sub(rb"\1", content), line=line)
+        message = replace(source, content=_QUOTED_FROM.sub(rb"\n\1", content), line=line)
         yield Piece(message, read_eml, len(content))
 
 
@@ -56,7 +56,7 @@ def read_eml(source: Source) -> Iterator[Item]:
     if not message.keys():
         raise Unreadable(Cause.DAMAGED, "it has no mail headers")
     headers = {name.lower(): value for name, value in message.raw_items()}
-    fields = {name: _header(headers.get(name, "")) for name in ("from", "to", "cc")}
+    fields = {name: _header(headers[name]) for name in ("from", "to", "cc") if name in headers}
     with suppress(ValueError, OverflowError):
         fields["date"] = parsedate_to_datetime(headers.get("date", "")).date().isoformat()
     bodies, attachments = [], []
@@ -81,9 +81,9 @@ def with_attachments(
     record: Record, attachments: Iterable[tuple[str, bytes]], source: Source
 ) -> Iterator[Item]:
     """The message with its attachments' text appended, and the causes for those that gave none."""
-    source = replace(source, options=replace(source.options, tables_as_text=True))
     texts = [record.text]
     for name, content in attachments:
+        source = replace(source, options=replace(source.options, tables_as_text=True))
         record.metadata.setdefault("attachments", []).append(reading.clean(name))
         try:
             attachment = source.inner(name, content)
@@ -141,6 +141,8 @@ def _decode(content: bytes, charset: str | None) -> str:
 
 def _header(value: str) -> str:
     value = " ".join(_decode(value.encode("utf-8", "surrogateescape"), "utf-8").split())
+    if "=?" not in value:
+        return value
     try:
         chunks = decode_header(value)
     except HeaderParseError:

@@ -43,8 +43,12 @@ def html_title_and_text(html: str | bytes) -> tuple[str, str]:
         mark = " " if block.tag in ("td", "th") else "\f"
         block.insert_before(mark)
         block.insert_after(mark)
-    lines = (" ".join(line.split()) for line in (tree.body.text() if tree.body else "").split("\f"))
-    return title, "\n".join(filter(None, lines))
+    text = tree.body.text() if tree.body else ""
+    for space in "\n\r\t\xa0":
+        text = text.replace(space, " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return title, "\n".join(filter(None, map(str.strip, text.split("\f"))))
 
 
 def read_rtf(source: Source) -> Iterator[Record]:

@@ -35,7 +35,7 @@ class _Package:
             self._archive = ZipFile(io.BytesIO(data))
         except BadZipFile:
             raise Unreadable(Cause.DAMAGED, f"it is not a complete {source.extension.upper()} file") from None
-        self.names = self._archive.namelist()
+        self.names = set(self._archive.namelist())
         self._options = source.options
         self._unpacked = 0
 
@@ -80,10 +80,11 @@ def _name(element: Element) -> str:
 
 
 def _office_text(root: Element) -> str:
-    # A text box is stored twice, the second time for old programs; moved text is also left at its old place.
-    for repeated in [*root.iterfind(".//{*}Fallback"), *root.iterfind(".//{*}moveFrom")]:
-        repeated.clear()
     names = {tag: tag.rpartition("}")[2] for tag in {element.tag for element in root.iter()}}
+    # A text box is stored twice, the second time for old programs; moved text is also left at its old place.
+    for tag in [tag for tag, name in names.items() if name in ("Fallback", "moveFrom")]:
+        for repeated in list(root.iter(tag)):
+            repeated.clear()
     texts = {tag for tag, name in names.items() if name == "t"}
     breaks = {tag: _BREAKS.get(name, "") for tag, name in names.items()}
     return "".join([node.text or "" if node.tag in texts else breaks[node.tag] for node in root.iter()])
@@ -91,7 +92,7 @@ def _office_text(root: Element) -> str:
 
 def read_docx(source: Source) -> Iterator[Record]:
     package = _Package(source)
-    parts = [package.main_part("word/document.xml"), *filter(_WORD_EXTRAS.fullmatch, sorted(package.names))]
+    parts = [package.main_part("word/document.xml"), *sorted(filter(_WORD_EXTRAS.fullmatch, package.names))]
     yield package.record("".join(_office_text(package.xml(part)) for part in parts), "docProps/core.xml")
 
 

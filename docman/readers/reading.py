@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from docman.readers import watchdog
+from docman.readers.decoding import plain_line_ends
 from docman.readers.formats import PLAIN, STREAMING, format_of, is_built_in, reader_for
 from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
 from docman.types.files import Cause, Remark, Skipped
@@ -98,8 +99,7 @@ def explain(error: Exception, source: Source) -> Skipped:
 
 def clean(text: str) -> str:
     """Text that any store accepts, and that is the same whichever system saved it."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = plain_line_ends(text)
     if "\x1b" in text:
         text = _COLOUR_CODE.sub("", text)
     if not text.isascii():

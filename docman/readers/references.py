@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from docman.readers.decoding import lines_of
@@ -23,6 +24,10 @@ class _Dialect:
     tags: Mapping[str, tuple[str, ...]]
     # Tags that list one value on each line instead of repeating the tag.
     listing_tags: tuple[str, ...] = ()
+
+    @cached_property
+    def roles(self) -> list[tuple[str, str]]:
+        return [(tag, field) for field, tags in self.tags.items() for tag in tags]
 
 
 def _tags(**fields: str) -> dict[str, tuple[str, ...]]:
@@ -93,12 +98,12 @@ def read_web_of_science(source: Source) -> Iterator[Item]:
 def _read(source: Source, dialect: _Dialect) -> Iterator[Item]:
     found = False
     for line, tags in _split(source, dialect):
-        values = {
-            field: next((given for tag in choices if (given := list(filter(None, tags.get(tag, ()))))), [])
-            for field, choices in dialect.tags.items()
-        }
+        values: _Tags = {}
+        for tag, field in dialect.roles:
+            if tag in tags and field not in values and any(tags[tag]):
+                values[field] = [value for value in tags[tag] if value]
         # Search histories between records have tags too, but neither a start nor a title.
-        if dialect.first_tag in tags or values["title"] or values["text"]:
+        if dialect.first_tag in tags or "title" in values or "text" in values:
             found = True
             yield reference(values, line)
     if not found:
@@ -130,7 +135,6 @@ def _split(source: Source, dialect: _Dialect) -> Iterator[tuple[int, _Tags]]:
 
 
 def _retyped(line: str) -> str:
-    line = line.removeprefix("\ufeff")
     return line[:6].replace("\xa0", " ").replace("–", "-") + line[6:]
 
 
@@ -144,8 +148,8 @@ def reference(values: dict[str, list[str]], line: int) -> Record:
         pattern.search(" ".join(values.get(field, ()))) for field, pattern in (("doi", _DOI), ("year", _YEAR))
     )
     cells["doi"], cells["year"] = doi and doi[0], year and year[0]
-    day = cells.get("date", "")
-    cells["date"] = iso_date(day) or iso_date(f"{day} {cells['year']}")
+    if day := cells.get("date"):
+        cells["date"] = iso_date(day) or iso_date(f"{day} {cells['year']}")
     cells["keywords"] = [word for words in cells.get("keywords", ()) for word in words.split(";")]
     cells |= _asreview_fields(cells.get("notes", []))
     metadata = Fields().metadata(cells.items())

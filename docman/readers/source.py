@@ -4,7 +4,7 @@ import gzip
 import io
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from docman.errors import InputError
@@ -77,7 +77,8 @@ class Source:
 
     @property
     def extension(self) -> str:
-        return PurePosixPath(self.name).suffix[1:].lower()
+        stem, _, extension = self.name.rpartition("/")[2].rpartition(".")
+        return extension.lower() if stem else ""
 
     @property
     def size(self) -> int:
@@ -110,7 +111,8 @@ class Source:
             detail = f"nested over {self.options.max_nesting} deep; raise add.max_nesting to read it"
             raise Unreadable(Cause.TOO_LARGE, detail)
         return replace(
-            self.within(name),
+            self,
+            part=self._part_named(name),
             name=name,
             content=content,
             depth=self.depth + 1,
@@ -119,7 +121,10 @@ class Source:
 
     def within(self, name: str) -> "Source":
         """This source, with whatever it reports placed in the sheet or member `name`."""
-        return replace(self, part=f"{self.part}/{name}" if self.part else name)
+        return replace(self, part=self._part_named(name))
+
+    def _part_named(self, name: str) -> str:
+        return f"{self.part}/{name}" if self.part else name
 
     def skipped(self, cause: Cause, detail: str, line: int | None = None) -> Skipped:
         return Skipped(self.file, self.part, line or self.line, cause, detail)

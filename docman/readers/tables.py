@@ -1,11 +1,13 @@
 """What all tables share: finding the header, choosing the columns, and making a record of each row."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
 from docman.readers.fields import Fields, as_text, date_order, field_name, is_unclear_date
+from docman.readers.reading import clean
 from docman.readers.source import Item, Options, Record, Source, Unreadable
 from docman.types.files import Cause, Skipped
 
@@ -13,6 +15,8 @@ Row = tuple[int, Sequence[Any]]
 
 HEADER_ROWS = 40
 SAMPLE_ROWS = 1000
+# The score of a row that names two of the columns that are looked for.
+SURE_HEADER = (2, 2)
 ASREVIEW_LABEL = "asreview_label"
 
 
@@ -55,7 +59,8 @@ _SYNONYMS = {
 _STANDARD_NAME = {other: name for name, others in _SYNONYMS.items() for other in others.split()}
 _LONG_BUT_NO_TEXT = ("author", "affiliation", "address", "keyword", "reference", "citation", "note", "term")
 _PROSE_WORDS = 25
-_FORMULA_GUARDS = ("'=", "'+", "'-", "'@")
+# What a spreadsheet would take for a formula.
+FORMULA = re.compile(r"\s*[=+@＝＋＠－-]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +76,7 @@ class Layout:
     def record(self, cells: Sequence[Any], line: int) -> Record:
         value = self.fields.value
         metadata = {name: v for place, name in self.metadata if (v := value(cells[place])) != "" and v != []}
-        own_id = "" if self.id is None else _cell(cells[self.id])
+        own_id = "" if self.id is None else clean(_cell(cells[self.id]))
         return Record(
             "" if self.title is None else _cell(cells[self.title]),
             "\n\n".join([text for place in self.text if (text := _cell(cells[place]))]),
@@ -83,9 +88,9 @@ class Layout:
 
 
 def _cell(cell: Any) -> str:
-    text = as_text(cell)
-    # Exports, docman's too, put an apostrophe before what a spreadsheet would take for a formula.
-    return text[1:] if text.startswith(_FORMULA_GUARDS) else text
+    text = cell.strip() if isinstance(cell, str) else as_text(cell)
+    # Exports, docman's too, put an apostrophe before text that looks like a formula.
+    return text[1:] if text.startswith("'") and FORMULA.match(text, 1) else text
 
 
 def label_field(names: Iterable[str], wanted: str) -> str | None:
@@ -138,8 +143,9 @@ def survey(
     for wanted in filter(None, (chosen.title, *chosen.text, chosen.id)):
         if field_name(wanted) not in names:
             raise Unreadable(Cause.UNCLEAR, f"it has no column '{wanted}'; {listing}")
-    order = chosen.date_order or date_order(chain.from_iterable(sample))
-    layout = choose_layout(headings, source.options, Fields(order))
+    layout = choose_layout(headings, source.options, Fields())
+    order = chosen.date_order or date_order(row[place] for place, _ in layout.metadata for row in sample)
+    layout = replace(layout, fields=Fields(order))
     if not layout.text and (layout.title is None or (not chosen.title and _has_prose(layout, sample))):
         raise Unreadable(Cause.UNCLEAR, f"say which column holds the text with --text; {listing}")
     roles = {"title": [layout.title], "text": layout.text, "id": [layout.id]}
@@ -166,17 +172,17 @@ def _has_prose(layout: Layout, sample: Sequence[Sequence[Any]]) -> bool:
     )
 
 
-def header_score(cells: Sequence[Any], options: Options) -> tuple[bool, int, int]:
+def header_score(cells: Sequence[Any], options: Options) -> tuple[int, int]:
     """How much a row looks like the header. Of rows that score alike, the first is taken."""
     chosen = options.columns
     asked = {field_name(name) for name in (chosen.title, *chosen.text) if name}
     names = [field_name(cell) for cell in cells if isinstance(cell, str) and 0 < len(cell) < 100]
     known = sum(name in asked or name in _USUAL for name in set(names))
-    return known > 0, known + any(name in _IDS for name in names), min(len(names), 2)
+    return known and known + any(name in _IDS for name in names), min(len(names), 2)
 
 
 def is_blank(cells: Sequence[Any]) -> bool:
-    return not any(cell.strip() if isinstance(cell, str) else cell is not None for cell in cells)
+    return not any(map(str.strip, map(str, cells)))
 
 
 def split_header(rows: Iterator[Row], options: Options) -> tuple[list[str], Iterator[Row]]:
@@ -184,7 +190,7 @@ def split_header(rows: Iterator[Row], options: Options) -> tuple[list[str], Iter
     first = list(islice((row for row in rows if not is_blank(row[1])), HEADER_ROWS))
     if not first:
         raise Unreadable(Cause.EMPTY, "the table has no rows")
-    scores = [header_score(cells, options) for _, cells in first]
+    scores = [min(header_score(cells, options), SURE_HEADER) for _, cells in first]
     place = scores.index(max(scores))
     return [as_text(cell) for cell in first[place][1]], chain(first[place + 1 :], rows)
 
