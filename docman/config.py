@@ -44,6 +44,11 @@ class LearnerSettings:
 
 
 @dataclass(frozen=True)
+class ReviewSettings:
+    spot_check_every: Limit
+
+
+@dataclass(frozen=True)
 class FilingSettings:
     precision: Share
 
@@ -88,6 +93,7 @@ class SyncSettings:
 class Config:
     text: TextSettings
     learner: LearnerSettings
+    review: ReviewSettings
     filing: FilingSettings
     session: SessionSettings
     add: AddSettings

@@ -70,9 +70,12 @@ def pack(name: str, matrix: sp.csr_array) -> Arrays:
     }
 
 
-def unpack(name: str, arrays: Mapping[str, NDArray[Any]], width: int) -> sp.csr_array:
-    """The matrix that `pack` made, without copying it."""
-    values, lengths = arrays[f"{name}.values"], arrays[f"{name}.lengths"]
+def unpack(
+    name: str, arrays: Mapping[str, NDArray[Any]], width: int, rows: int | None = None
+) -> sp.csr_array:
+    """The matrix that `pack` made, or its first rows, without copying it."""
+    values, lengths = arrays[f"{name}.values"], arrays[f"{name}.lengths"][:rows]
     offsets = np.zeros(len(lengths) + 1, np.int32 if len(values) < 2**31 else np.int64)
     np.cumsum(lengths, out=offsets[1:])
-    return sp.csr_array((values, arrays[f"{name}.columns"], offsets), shape=(len(lengths), width))
+    entries = values[: offsets[-1]], arrays[f"{name}.columns"][: offsets[-1]]
+    return sp.csr_array((*entries, offsets), shape=(len(lengths), width))

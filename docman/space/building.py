@@ -10,14 +10,22 @@ from numpy.typing import NDArray
 from docman.clustering import pruning
 from docman.space.arrays import Arrays, entry_rows, in_threads, pack, unpack
 from docman.space.features import Features, fit_features
-from docman.space.graph import Links, both_ways, nearest_by_words, neighbour_count, normalised
+from docman.space.graph import (
+    BY_TOPIC,
+    TOPIC_WEIGHT,
+    Links,
+    both_ways,
+    nearest_by_words,
+    neighbour_count,
+    normalised,
+)
+from docman.space.parts import BUILDERS
 from docman.space.space import Space
 from docman.space.topics import Projection
 from docman.space.weights import Weighting
 from docman.text import Tokens, encode
 from docman.text.languages import DEFAULT_LANGUAGE, stems, stop_words
 
-FOLDS_FROM = 2000  # documents; a smaller space is fitted anew after any change, which is as quick
 STEPS = 4
 LEADERS_FOLLOWED, LEADERS_SEARCHED = 3, 4
 
@@ -47,7 +55,7 @@ def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] 
 
     counts = list(in_threads(features.terms, tallied()))
     documents = sum(block.shape[0] for block in counts)
-    weighting = Weighting.fit(counts, features.single, spare=documents >= FOLDS_FROM)
+    weighting = Weighting.fit(counts, features.single)
     terms = sp.vstack(list(in_threads(weighting.weigh, counts)), format="csr")
     del counts
     step_done()
@@ -56,13 +64,13 @@ def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] 
     topics = projection.project(terms)
     step_done()
 
-    count, leaders = neighbour_count(documents), pruning.choose_leaders(topics)
+    count, leaders = neighbour_count(documents, BY_TOPIC), pruning.choose_leaders(topics)
     attached, near, nearness = pruning.neighbours(
         topics, leaders, count, b1=LEADERS_FOLLOWED, b2=LEADERS_SEARCHED
     )
     step_done()
 
-    rows, similarities = _side_by_side((near, nearness), nearest_by_words(terms, 0, count))
+    rows, similarities = _side_by_side((near, nearness), nearest_by_words(terms, 0))
     graph = both_ways((rows, similarities), documents)
     degrees = graph.sum(axis=1)
     step_done()
@@ -93,26 +101,12 @@ def fold_vectors(space: Space, tokens: Tokens) -> Arrays:
 
 def fold_links(space: Space, first: int) -> Arrays:
     """What to append to a space's arrays to link the documents from row `first` on into its graph."""
-    new, count = space.topics[first:], neighbour_count(len(space))
+    new, count = space.topics[first:], neighbour_count(len(space), BY_TOPIC)
     probes = pruning.attach(new, space.arrays["leaders"], LEADERS_SEARCHED)
     own_rows = np.arange(first, len(space), dtype=np.int32)
     by_topic = pruning.nearest(new, probes, space.topics, space.arrays["attached"], count, own_rows=own_rows)
-    rows, similarities = _side_by_side(by_topic, nearest_by_words(space.terms, first, count))
+    rows, similarities = _side_by_side(by_topic, nearest_by_words(space.terms, first))
     return {"later.rows": rows, "later.similarities": similarities}
-
-
-def fit_pairs(features: Features, batches: Batches, size: int, *, spare: bool) -> Iterator[Arrays]:
-    """The arrays of `Space.pairs` for about `size` tokens, in pieces to append, since they can be large."""
-    bits = min(25, max(12, (8 * size).bit_length()))
-
-    def count() -> Iterable[sp.csr_array]:
-        return in_threads(lambda tokens: features.pairs(tokens, bits), batches())
-
-    held = list(count()) if size < 30_000_000 else None  # counting twice is slower, but bounds memory
-    weighting = Weighting.fit(held or count(), features.single + (1 << bits), spare=spare)
-    yield {"pairs.bits": np.array([bits]), "pairs.kept": weighting.kept, "pairs.idf": weighting.idf}
-    for block in in_threads(weighting.weigh, held or count()):
-        yield pack("pairs", block)
 
 
 def from_texts(titles: Sequence[str], texts: Sequence[str], language: str = DEFAULT_LANGUAGE) -> Space:
@@ -122,15 +116,18 @@ def from_texts(titles: Sequence[str], texts: Sequence[str], language: str = DEFA
     vocabulary = Vocabulary(range(1, len(encoded.words)), words, stems(words, language), language)
     arrays = fit(lambda: [encoded.tokens], vocabulary)
 
-    def pairs() -> Arrays:
-        pieces = fit_pairs(Features(arrays), lambda: [encoded.tokens], len(encoded.tokens), spare=False)
-        return {name: array for piece in pieces for name, array in piece.items()}
+    def tokens_of(rows: slice) -> list[Tokens]:
+        return [encoded.tokens]
 
-    return Space(arrays, pairs)
+    def build_part(name: str) -> Arrays:
+        return {key: array for piece in BUILDERS[name](space, tokens_of, 0) for key, array in piece.items()}
+
+    space = Space(arrays, build_part)
+    return space
 
 
 def _side_by_side(by_topic: Links, by_words: Links) -> Links:
-    return np.hstack([by_topic[0], by_words[0]]), np.hstack([by_topic[1], by_words[1]])
+    return np.hstack([by_topic[0], by_words[0]]), np.hstack([TOPIC_WEIGHT * by_topic[1], by_words[1]])
 
 
 def _commonest_words(

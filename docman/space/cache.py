@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.space import building, shelf
-from docman.space.arrays import Arrays, pack
+from docman.space import building, parts, shelf
+from docman.space.arrays import Arrays
 from docman.space.shelf import Shelved
 from docman.space.snapshot import Snapshot
 from docman.space.space import Space
+from docman.space.weights import FOLDS_FROM
 from docman.store import Database, blocks, documents, revisions, vocabulary
 from docman.store.revisions import Revision
 from docman.text import Tokens
@@ -32,7 +33,7 @@ class _Current:
 class SpaceCache:
     def __init__(self, database: Database, cache: Path, progress: Progress) -> None:
         self._database, self._progress = database, progress
-        self._folder, self._pairs_folder = cache / "space", cache / "pairs"
+        self._folder = cache / "space"
         self._current: _Current | None = None
 
     def snapshot(self) -> Snapshot:
@@ -57,8 +58,8 @@ class SpaceCache:
         def forget() -> None:
             with self._database.read() as db:
                 revision, retired, shelved = revisions.latest(db), blocks.retired(db), self._load_ancestor()
-            if shelved is None or shelved.facts["fitted"] < building.FOLDS_FROM:
-                shelf.discard([self._folder, self._pairs_folder])
+            if shelved is None or shelved.facts["fitted"] < FOLDS_FROM:
+                shelf.discard([self._folder])
             else:
                 facts = {
                     **shelved.facts,
@@ -83,7 +84,7 @@ class SpaceCache:
             arrays = self._fit(words, layout, slots)
             facts |= {"fitted": len(slots), "changes_at_fit": revision.slots + len(retired)}
             shelved = shelf.save(self._folder, [arrays, {"slots": slots, "keys": keys}], facts)
-            shelf.discard([self._pairs_folder])
+            shelf.discard(self._folder / name for name in parts.BUILDERS)
         elif shelved:
             if len(slots):
                 shelved = self._fold(shelved, layout, slots, keys)
@@ -104,8 +105,7 @@ class SpaceCache:
         steps = count()
 
         def report() -> None:
-            if len(slots) >= building.FOLDS_FROM:
-                self._progress("Learning the collection's topics", next(steps), building.STEPS)
+            self._report("Learning the collection's topics", next(steps), building.STEPS, len(slots))
 
         report()
         return building.fit(lambda: self._tokens(layout, slots), words, report)
@@ -113,10 +113,10 @@ class SpaceCache:
     def _fold(
         self, shelved: Shelved, layout: blocks.Layout, slots: NDArray[np.int64], keys: NDArray[np.int64]
     ) -> Shelved:
-        space = Space(shelved.arrays, dict)
+        space = Space(shelved.arrays)
         vectors = (building.fold_vectors(space, tokens) for tokens in self._tokens(layout, slots))
         shelved = shelf.append(shelved, vectors)
-        links = building.fold_links(Space(shelved.arrays, dict), len(space))
+        links = building.fold_links(Space(shelved.arrays), len(space))
         return shelf.append(shelved, [links, {"slots": slots, "keys": keys}])
 
     def _publish(
@@ -124,46 +124,40 @@ class SpaceCache:
     ) -> Snapshot:
         shelves = [shelved]
 
-        def load_pairs() -> Arrays:
-            pairs = self._load_pairs(shelved)
-            if pairs is None or _rows(pairs) < len(space):
-                pairs = shelf.exclusively(self._folder, lambda: self._refresh_pairs(shelved))
-            shelves.append(pairs)
-            # Another process may have folded in more rows than this snapshot has.
-            lengths = pairs.arrays["pairs.lengths"][: len(space)]
-            entries = {
-                name: pairs.arrays[name][: lengths.sum()] for name in ("pairs.values", "pairs.columns")
-            }
-            return {**pairs.arrays, **entries, "pairs.lengths": lengths}
+        def load_part(name: str) -> Arrays:
+            part = self._load_part(shelved, name)
+            if part is None or part.facts["rows"] < len(space):
+                part = shelf.exclusively(self._folder, lambda: self._refresh_part(shelved, name))
+            shelves.append(part)
+            return part.arrays
 
-        space = Space(shelved.arrays, load_pairs)
+        space = Space(shelved.arrays, load_part)
         self._current = _Current(Snapshot(space, revision, shelved.generation, retired, copies), shelves)
         return self._current.snapshot
 
-    def _load_pairs(self, space: Shelved) -> Shelved | None:
-        pairs = shelf.load(self._pairs_folder)
-        return pairs if pairs and pairs.facts["space"] == space.generation else None
+    def _load_part(self, space: Shelved, name: str) -> Shelved | None:
+        part = shelf.load(self._folder / name)
+        return part if part and part.facts["space"] == space.generation else None
 
-    def _refresh_pairs(self, shelved: Shelved) -> Shelved:
+    def _refresh_part(self, shelved: Shelved, name: str) -> Shelved:
         with self._database.read() as db:
             layout = blocks.layout(db, revisions.latest(db))
-        slots, fitted = shelved.arrays["slots"], shelved.facts["fitted"]
-        if (pairs := self._load_pairs(shelved)) is None:
-            task, large = "Learning word pairs", fitted >= building.FOLDS_FROM
-            if large:
-                self._progress(task, 0, 1)
-            features, size = Space(shelved.arrays, dict).features, shelved.facts["tokens"]
-            pieces = building.fit_pairs(
-                features, lambda: self._tokens(layout, slots[:fitted]), size, spare=large
-            )
-            pairs = shelf.save(self._pairs_folder, pieces, {"space": shelved.generation})
-            if large:
-                self._progress(task, 1, 1)
-        if len(missing := slots[_rows(pairs) :]):
-            space = Space(shelved.arrays, pairs.arrays.copy)
-            rows = (pack("pairs", space.embed_pairs(tokens)) for tokens in self._tokens(layout, missing))
-            pairs = shelf.commit(shelf.append(pairs, rows), pairs.facts)
-        return pairs
+        slots, part = shelved.arrays["slots"], self._load_part(shelved, name)
+        if part and part.facts["rows"] >= len(slots):  # another process was first
+            return part
+        space = Space(shelved.arrays, lambda _: part.arrays if part else {})
+        first, facts = part.facts["rows"] if part else 0, {"space": shelved.generation, "rows": len(slots)}
+        pieces = parts.BUILDERS[name](space, lambda rows: self._tokens(layout, slots[rows]), first)
+        if part:
+            return shelf.commit(shelf.append(part, pieces), facts)
+        self._report(parts.TASKS[name], 0, 1, len(slots))
+        part = shelf.save(self._folder / name, pieces, facts)
+        self._report(parts.TASKS[name], 1, 1, len(slots))
+        return part
+
+    def _report(self, task: str, done: int, total: int, size: int) -> None:
+        if size >= FOLDS_FROM:
+            self._progress(task, done, total)
 
     def _tokens(self, layout: blocks.Layout, slots: NDArray[np.int64]) -> Iterator[Tokens]:
         """The documents in these slots, in batches, each read in a transaction of its own."""
@@ -181,27 +175,28 @@ class SpaceCache:
         rows = np.flatnonzero(np.isin(shelved.arrays["slots"], retired))
         if not len(rows):
             return
-        with_topics = rows[shelved.arrays["topics"][rows].any(axis=1)]
-        shelf.zero(shelved, "topics", with_topics, with_topics + 1)
-        _erase_rows(shelved, "terms", rows)
-        if pairs := self._load_pairs(shelved):
-            _erase_rows(pairs, "pairs", rows[rows < _rows(pairs)])
-        else:
-            shelf.discard([self._pairs_folder])
-
-
-def _rows(pairs: Shelved) -> int:
-    return len(pairs.arrays["pairs.lengths"])
+        _erase_dense(shelved, "topics", rows)
+        _erase_sparse(shelved, "terms", rows)
+        for name, erase in (("pairs", _erase_sparse), ("context", _erase_dense)):
+            if part := self._load_part(shelved, name):
+                erase(part, name, rows[rows < part.facts["rows"]])
+            else:
+                shelf.discard([self._folder / name])
 
 
 def _can_fold(shelved: Shelved, revision: Revision, retired: int) -> bool:
     facts = shelved.facts
     changes = revision.slots + retired - facts["changes_at_fit"]
-    allowed = MOST_CHANGE * facts["fitted"] if facts["fitted"] >= building.FOLDS_FROM else 0
+    allowed = MOST_CHANGE * facts["fitted"] if facts["fitted"] >= FOLDS_FROM else 0
     return bool(facts["language"] == revision.language and changes <= allowed)
 
 
-def _erase_rows(shelved: Shelved, matrix: str, rows: NDArray[np.intp]) -> None:
+def _erase_dense(shelved: Shelved, name: str, rows: NDArray[np.intp]) -> None:
+    unerased = rows[shelved.arrays[name][rows].any(axis=1)]
+    shelf.zero(shelved, name, unerased, unerased + 1)
+
+
+def _erase_sparse(shelved: Shelved, matrix: str, rows: NDArray[np.intp]) -> None:
     lengths = shelved.arrays[f"{matrix}.lengths"]
     rows = rows[lengths[rows] > 0]
     ends = np.cumsum(lengths, dtype=np.int64)[rows]

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from docman.space.arrays import Floats, entry_rows, from_entries, in_threads, row_blocks
 from docman.text.encoding import ranges
 
-NEIGHBOURS = 10
+BY_WORDS, BY_TOPIC = 12, 5  # neighbours of each kind
+TOPIC_WEIGHT = 0.15  # similarities by topic run far higher than those by words, and tell less
 PRODUCT_BUDGET = 40_000_000  # multiplications for a whole collection; small ones are compared in full
 _BLOCK = 2048  # rows; a row's number within its block takes 11 bits of a sort key
 _LEVELS = 1 << 20
@@ -15,17 +16,18 @@ _LEVELS = 1 << 20
 Links = tuple[NDArray[np.int32], Floats]  # each documents × neighbours: their rows, their similarities
 
 
-def neighbour_count(documents: int) -> int:
-    """Ten neighbours would link a handful of documents all to one another."""
-    return min(NEIGHBOURS, max(1, documents // 10))
+def neighbour_count(documents: int, wanted: int) -> int:
+    """Fewer in a handful of documents, which would otherwise all link to one another."""
+    return min(wanted, max(1, documents // 10))
 
 
-def nearest_by_words(terms: sp.csr_array, first: int, count: int) -> Links:
+def nearest_by_words(terms: sp.csr_array, first: int) -> Links:
     """Neighbours of the rows from `first` on, by their weightiest words.
 
     Topics blur the rare words that copies, replies and letters from one sender share. Each word
     is looked up only among the documents in which it weighs most.
     """
+    count = neighbour_count(terms.shape[0], BY_WORDS)
     if first == terms.shape[0]:
         return np.zeros((0, count), np.int32), np.zeros((0, count), np.float32)
     effort = max(256, PRODUCT_BUDGET // terms.shape[0])

@@ -98,7 +98,7 @@ def commit(shelved: Shelved, facts: Mapping[str, Any]) -> Shelved:
         json.dump(manifest, file)
     draft.replace(shelved.folder / _MANIFEST)
     discard(
-        path for path in shelved.folder.iterdir() if path.suffix not in (".json", f".{shelved.generation}")
+        path for path in shelved.folder.glob("*.*") if path.suffix not in (".json", f".{shelved.generation}")
     )
     return Shelved(shelved.folder, shelved.generation, shelved.arrays, facts)
 

@@ -1,7 +1,7 @@
 """What the learners work on: a row of weighted vectors for each document, and a neighbour graph."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -25,9 +25,9 @@ class Space:
     A document without words, and a removed one, is a row of zeros.
     """
 
-    def __init__(self, arrays: Named, load_pairs: Callable[[], Named]) -> None:
+    def __init__(self, arrays: Named, load_part: Callable[[str], Named] = lambda name: {}) -> None:
         self.arrays = arrays
-        self._load_pairs = load_pairs
+        self.part = cache(load_part)
         self.weighting = Weighting(arrays["terms.kept"], arrays["terms.idf"])
         self.projection = Projection(arrays["topics.columns"], arrays["topics.axes"])
 
@@ -47,7 +47,12 @@ class Space:
     @cached_property
     def pairs(self) -> sp.csr_array:
         """Documents × features, unit rows: tf-idf of all stems and their pairs. Built on first use."""
-        return unpack("pairs", self._pair_arrays, self._pair_weighting.width)
+        return unpack("pairs", self.part("pairs"), self._pair_weighting.width, rows=len(self))
+
+    @property
+    def context(self) -> Floats:
+        """Like `topics`, but each blended with its neighbours'. Built on first use."""
+        return self.part("context")["context"][: len(self)]
 
     @property
     def term_words(self) -> NDArray[np.int32]:
@@ -82,7 +87,7 @@ class Space:
 
     def embed_pairs(self, tokens: Tokens) -> sp.csr_array:
         """Rows like those of `pairs`."""
-        counts = self.features.pairs(tokens, int(self._pair_arrays["pairs.bits"][0]))
+        counts = self.features.pairs(tokens, int(self.part("pairs")["pairs.bits"][0]))
         return self._pair_weighting.weigh(counts, spare_below=self.features.single)
 
     @cached_property
@@ -90,9 +95,5 @@ class Space:
         return Features(self.arrays)
 
     @cached_property
-    def _pair_arrays(self) -> Named:
-        return self._load_pairs()
-
-    @cached_property
     def _pair_weighting(self) -> Weighting:
-        return Weighting(self._pair_arrays["pairs.kept"], self._pair_arrays["pairs.idf"])
+        return Weighting(self.part("pairs")["pairs.kept"], self.part("pairs")["pairs.idf"])

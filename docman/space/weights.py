@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from docman.space.arrays import Floats, entry_rows, from_entries
 
 TINY_COLLECTION = 50  # below this, a word of one document is too large a share of the evidence to drop
+FOLDS_FROM = 2000  # documents; a smaller space is fitted anew after any change, which is as quick
 SPARE_COLUMNS = 8192  # shared by the words that the fit dropped or never saw, in documents added later
 
 
@@ -22,13 +23,15 @@ class Weighting:
     idf: Floats  # for each column, the spare ones too
 
     @classmethod
-    def fit(cls, counts: Iterable[sp.csr_array], width: int, *, spare: bool) -> "Weighting":
+    def fit(cls, counts: Iterable[sp.csr_array], width: int) -> "Weighting":
         holders, documents = np.zeros(width, np.int32), 0
         for block in counts:
             np.add.at(holders, block.indices, np.int32(1))
             documents += block.shape[0]
         kept = np.flatnonzero(holders >= (1 if documents < TINY_COLLECTION else 2)).astype(np.int32)
-        spares = np.full(SPARE_COLUMNS if spare else 1, 2)  # at least one, so that no matrix is 0 wide
+        spares = np.full(
+            SPARE_COLUMNS if documents >= FOLDS_FROM else 1, 2
+        )  # at least one, so that no matrix is 0 wide
         idf = 1 + np.log((1 + documents) / (1 + np.concatenate([holders[kept], spares])))
         return cls(kept, idf.astype(np.float32))
 

@@ -54,7 +54,7 @@ def erase_traces(workspace: Workspace) -> None:
     workspace.spaces.forget_removed()
     with workspace.database.read() as db:
         workspace.indexes.forget_removed(db)
-    own = {"space", "pairs", "search"}  # these two have just erased their share; the rest is quick to derive
+    own = {"space", "search"}  # these two have just erased their share; the rest is quick to derive
     shelf.discard(path for path in workspace.cache.iterdir() if path.is_dir() and path.name not in own)
     workspace.database.flush_log()
 

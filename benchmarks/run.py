@@ -1,0 +1,51 @@
+"""Measure docman beside its peers on real labelled collections. See docs/benchmarks.md."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import json
+import math
+from pathlib import Path
+from statistics import fmean, geometric_mean
+
+import corpora
+
+SHARES = ("filed_", "promise_", "stop_")  # averaged plainly; ratios are averaged geometrically
+DEFAULTS = {
+    "sorting": ["20ng", "reuters", "ohsumed-single", "bbc", "de-10kgnad-test", "zh-thucnews-titles"],
+    "similar": ["20ng", "reuters", "ohsumed-single", "bbc", "de-10kgnad-test", "zh-thucnews-titles"],
+    "isolation": ["sr-*", "20ng", "reuters"],
+    "tags": ["reuters", "arxiv"],
+    "topics": ["20ng", "bbc"],
+    "speed": ["arxiv"],
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=DEFAULTS)
+    parser.add_argument("names", nargs="*", help="corpus names or glob patterns")
+    parser.add_argument("--corpora", type=Path, required=True, help="a folder of NAME.jsonl.gz files")
+    parser.add_argument("--seeds", type=int, default=3)
+    options = parser.parse_args()
+
+    job, figures = importlib.import_module(options.job), {}
+    for pattern in options.names or DEFAULTS[options.job]:
+        paths = sorted(options.corpora.glob(f"{pattern}.jsonl.gz"))
+        if not paths:
+            parser.error(f"no corpus {pattern!r} in {options.corpora}")
+        for path in paths:
+            corpus = corpora.load(options.corpora, path.name.removesuffix(".jsonl.gz"))
+            for name, value in job.measure(corpus, options.seeds).items():
+                if not math.isnan(value):  # NaN: nothing to judge on this corpus
+                    figures.setdefault(name, []).append(value)
+    summary = {
+        name: round(fmean(values) if name.startswith(SHARES) else geometric_mean(values), 3)
+        for name, values in figures.items()
+    }
+    print(json.dumps(summary))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""The parts of a space that only some commands need, and that are therefore built on first use."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+import scipy.sparse as sp
+
+from docman.clustering.arrays import unit
+from docman.space.arrays import Arrays, Floats, in_threads, pack
+from docman.space.space import Space
+from docman.space.weights import Weighting
+from docman.text import Tokens
+
+CONTEXT_STRENGTH, CONTEXT_HOPS = 0.8, 6
+_HELD_ENTRIES = 15_000_000  # above this many term entries, counting pairs twice bounds the memory
+
+TokensOf = Callable[[slice], Iterable[Tokens]]  # the documents in some rows, in batches
+# Given a space and the number of rows that the part has already, the pieces to append for all the others.
+Builder = Callable[[Space, TokensOf, int], Iterator[Arrays]]
+
+
+def _pairs(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:
+    if first:
+        yield from (pack("pairs", space.embed_pairs(tokens)) for tokens in tokens_of(slice(first, None)))
+        return
+    bits = min(25, max(12, (16 * space.terms.nnz).bit_length()))
+
+    def count() -> Iterable[sp.csr_array]:
+        return in_threads(lambda tokens: space.features.pairs(tokens, bits), tokens_of(slice(None)))
+
+    held = list(count()) if space.terms.nnz < _HELD_ENTRIES else None
+    weighting = Weighting.fit(held or count(), space.features.single + (1 << bits))
+    yield {"pairs.bits": np.array([bits]), "pairs.kept": weighting.kept, "pairs.idf": weighting.idf}
+    yield from (pack("pairs", block) for block in in_threads(weighting.weigh, held or count()))
+
+
+def _context(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:
+    if first:
+        around = space.graph[first:, :first] @ space.part("context")["context"]
+        yield {"context": unit((1 - CONTEXT_STRENGTH) * space.topics[first:] + CONTEXT_STRENGTH * around)}
+        return
+
+    def smooth(columns: Floats) -> Floats:
+        return space.smooth(np.ascontiguousarray(columns), CONTEXT_STRENGTH, CONTEXT_HOPS)
+
+    bands = np.array_split(space.topics, 1 + space.topics.shape[1] // 33, axis=1)
+    yield {"context": unit(np.hstack(list(in_threads(smooth, bands))))}
+
+
+BUILDERS: dict[str, Builder] = {"pairs": _pairs, "context": _context}
+TASKS = {"pairs": "Learning word pairs", "context": "Learning from neighbours"}
