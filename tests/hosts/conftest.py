@@ -1,0 +1,27 @@
+import pytest
+from archives import NotesArchive, PaperlessArchive, install_notes_host
+from paperless_server import PaperlessServer
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with PaperlessServer() as server:
+        monkeypatch.setenv("PAPERLESS_TOKEN", server.token)
+        monkeypatch.setattr("docman.hosts.paperless.client.FIRST_PAUSE", 0)
+        yield server
+
+
+@pytest.fixture(scope="session")
+def notes_site(tmp_path_factory):
+    return install_notes_host(tmp_path_factory.mktemp("notes"))
+
+
+@pytest.fixture(params=["paperless", "notes"])
+def archive(request, tmp_path, monkeypatch):
+    if request.param == "paperless":
+        yield PaperlessArchive(request.getfixturevalue("server"))
+    else:
+        monkeypatch.syspath_prepend(request.getfixturevalue("notes_site"))
+        notes = NotesArchive(tmp_path / "notes.db")
+        yield notes
+        notes.db.close()
