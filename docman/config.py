@@ -60,6 +60,13 @@ class SessionSettings:
 
 
 @dataclass(frozen=True)
+class TopicSettings:
+    seeding: Literal["k-means++", "random", "hierarchical"]
+    restarts: Limit
+    iterations: Limit
+
+
+@dataclass(frozen=True)
 class AddSettings:
     workers: Count
     max_file_mb: Limit
@@ -96,6 +103,7 @@ class Config:
     review: ReviewSettings
     filing: FilingSettings
     session: SessionSettings
+    topics: TopicSettings
     add: AddSettings
     near_copies: NearCopySettings
     store: StoreSettings

@@ -55,8 +55,11 @@ class Evaluator:
         index: Index,
         metadata: Mapping[str, Sequence[str]],
         given: Mapping[tuple[str, str], NDArray[np.integer]],
+        *,
+        ignore_words: bool = False,
     ) -> None:
         self._db, self._index, self._metadata, self._given = db, index, metadata, given
+        self._ignore_words = ignore_words  # then only filters and exclusions narrow the result
         self._negated = False
         self.sought: set[str] = set()  # the words to highlight
 
@@ -108,7 +111,9 @@ class Evaluator:
             return self._filter(self._given[field, text])
         if field not in _WEIGHTS:
             return self._filter(self._by_value(field, self._value_test(leaf, text, wild)))
-        if wild and field == ANY_FIELD and not text.strip("*"):
+        if (wild and field == ANY_FIELD and not text.strip("*")) or (
+            self._ignore_words and not self._negated
+        ):
             return self._filter(np.flatnonzero(self._index.alive))
         units = patterns(text) if wild else words(text)
         if any(map(is_unspaced, units)):  # pairs of characters match inside longer words anyway

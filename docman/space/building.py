@@ -22,7 +22,7 @@ from docman.space.graph import (
 from docman.space.parts import BUILDERS
 from docman.space.space import Space
 from docman.space.topics import Projection
-from docman.space.weights import Weighting
+from docman.space.weights import Holders, Weighting
 from docman.text import Tokens, encode
 from docman.text.languages import DEFAULT_LANGUAGE, stems, stop_words
 
@@ -54,8 +54,10 @@ def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] 
             yield tokens
 
     counts = list(in_threads(features.terms, tallied()))
-    documents = sum(block.shape[0] for block in counts)
-    weighting = Weighting.fit(counts, features.single)
+    holders = Holders(features.single)
+    for block in counts:
+        holders.add(block)
+    weighting, documents = holders.weighting(), sum(block.shape[0] for block in counts)
     terms = sp.vstack(list(in_threads(weighting.weigh, counts)), format="csr")
     del counts
     step_done()

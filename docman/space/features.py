@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from docman.space.arrays import Arrays, count_pairs, from_entries, pack, unpack
 from docman.text import GAP, Tokens, is_unspaced
-from docman.text.encoding import field_bounds
+from docman.text.encoding import field_bounds, ranges
 
 TITLE_WEIGHT = 2
 NEW_WORD_FEATURES = 1 << 16  # words that came after the fit are spread over this many features
@@ -77,6 +77,14 @@ class Features:
             np.concatenate([rows[is_word], rows[:-1][is_pair]]), np.concatenate([stems[is_word], hashed])
         )
         return from_entries(*entries, (len(lengths), self.single + (1 << bits)))
+
+    def title_stems(self, tokens: Tokens) -> sp.csr_array:
+        """Documents × `single`."""
+        bounds = field_bounds(tokens)
+        lengths = np.diff(bounds)[::2] - 1
+        rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        entries = count_pairs(rows, self._stems(tokens[ranges(bounds[:-1:2], lengths)]))
+        return from_entries(*entries, (len(lengths), self.single))
 
     def _stems(self, tokens: Tokens) -> Tokens:
         stems: Tokens = self.stem_numbers.take(tokens, mode="clip")

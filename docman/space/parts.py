@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
-import scipy.sparse as sp
 
 from docman.clustering.arrays import unit
+from docman.space import pairs
 from docman.space.arrays import Arrays, Floats, in_threads, pack
 from docman.space.space import Space
-from docman.space.weights import Weighting
 from docman.text import Tokens
 
 CONTEXT_STRENGTH, CONTEXT_HOPS = 0.8, 6
@@ -25,13 +24,17 @@ def _pairs(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:
         return
     bits = min(25, max(12, (16 * space.terms.nnz).bit_length()))
 
-    def count() -> Iterable[sp.csr_array]:
-        return in_threads(lambda tokens: space.features.pairs(tokens, bits), tokens_of(slice(None)))
+    def count() -> Iterable[pairs.PairCounts]:
+        return in_threads(
+            lambda tokens: pairs.count_stems_and_pairs(space.features, tokens, bits), tokens_of(slice(None))
+        )
 
     held = list(count()) if space.terms.nnz < _HELD_ENTRIES else None
-    weighting = Weighting.fit(held or count(), space.features.single + (1 << bits))
-    yield {"pairs.bits": np.array([bits]), "pairs.kept": weighting.kept, "pairs.idf": weighting.idf}
-    yield from (pack("pairs", block) for block in in_threads(weighting.weigh, held or count()))
+    fitted = pairs.fit(held or count(), space.features, bits)
+    yield fitted
+    yield from (
+        pack("pairs", block) for block in in_threads(pairs.PairWeighting(fitted).weigh, held or count())
+    )
 
 
 def _context(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:

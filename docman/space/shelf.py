@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from docman.errors import StoreError
 from docman.space.arrays import Arrays
 
-FORMAT = 1  # raise it whenever anything cached changes its layout or meaning
+FORMAT = 2  # raise it whenever anything cached changes its layout or meaning
 _MANIFEST = "manifest.json"
 _private = partial(os.open, mode=0o600)
 Result = TypeVar("Result")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from docman.space.arrays import Floats, unpack
 from docman.space.features import Features
 from docman.space.graph import both_ways, normalised
+from docman.space.pairs import PairWeighting, count_stems_and_pairs
 from docman.space.topics import Projection
 from docman.space.weights import Weighting
 from docman.text import Tokens
@@ -46,7 +47,7 @@ class Space:
 
     @cached_property
     def pairs(self) -> sp.csr_array:
-        """Documents × features, unit rows: tf-idf of all stems and their pairs. Built on first use."""
+        """Documents × features, as the module `pairs` describes. Built on first use."""
         return unpack("pairs", self.part("pairs"), self._pair_weighting.width, rows=len(self))
 
     @property
@@ -87,7 +88,7 @@ class Space:
 
     def embed_pairs(self, tokens: Tokens) -> sp.csr_array:
         """Rows like those of `pairs`."""
-        counts = self.features.pairs(tokens, int(self.part("pairs")["pairs.bits"][0]))
+        counts = count_stems_and_pairs(self.features, tokens, self._pair_weighting.bits)
         return self._pair_weighting.weigh(counts, spare_below=self.features.single)
 
     @cached_property
@@ -95,5 +96,5 @@ class Space:
         return Features(self.arrays)
 
     @cached_property
-    def _pair_weighting(self) -> Weighting:
-        return Weighting(self.part("pairs")["pairs.kept"], self.part("pairs")["pairs.idf"])
+    def _pair_weighting(self) -> PairWeighting:
+        return PairWeighting(self.part("pairs"))

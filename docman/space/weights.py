@@ -1,6 +1,5 @@
 """Sublinear tf-idf."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,19 +20,7 @@ class Weighting:
 
     kept: NDArray[np.int32]  # the feature of each column, ascending
     idf: Floats  # for each column, the spare ones too
-
-    @classmethod
-    def fit(cls, counts: Iterable[sp.csr_array], width: int) -> "Weighting":
-        holders, documents = np.zeros(width, np.int32), 0
-        for block in counts:
-            np.add.at(holders, block.indices, np.int32(1))
-            documents += block.shape[0]
-        kept = np.flatnonzero(holders >= (1 if documents < TINY_COLLECTION else 2)).astype(np.int32)
-        spares = np.full(
-            SPARE_COLUMNS if documents >= FOLDS_FROM else 1, 2
-        )  # at least one, so that no matrix is 0 wide
-        idf = 1 + np.log((1 + documents) / (1 + np.concatenate([holders[kept], spares])))
-        return cls(kept, idf.astype(np.float32))
+    repeat_weight: float = 1.0  # of the logarithm of a count
 
     @property
     def width(self) -> int:
@@ -55,10 +42,29 @@ class Weighting:
             columns[dropped] = len(self.kept) + counts.indices[dropped] % spares
         present = np.flatnonzero(columns >= 0)
         columns = columns[present]
-        values = (1 + np.log(counts.data[present])) * self.idf[columns]
+        values = (1 + self.repeat_weight * np.log(counts.data[present])) * self.idf[columns]
         vectors = from_entries(entry_rows(counts)[present], columns, values, (counts.shape[0], self.width))
         if uses_spares:
             vectors.sum_duplicates()
         squares = sp.csr_array((vectors.data**2, vectors.indices, vectors.indptr), shape=vectors.shape)
         vectors.data /= np.repeat(np.sqrt(squares.sum(axis=1)), np.diff(vectors.indptr))
         return vectors
+
+
+class Holders:
+    """Counts how many documents have each feature, a batch at a time."""
+
+    def __init__(self, features: int) -> None:
+        self._holders, self._documents = np.zeros(features, np.int32), 0
+
+    def add(self, counts: sp.csr_array) -> None:
+        np.add.at(self._holders, counts.indices, np.int32(1))
+        self._documents += counts.shape[0]
+
+    def weighting(self) -> Weighting:
+        kept = np.flatnonzero(self._holders >= (1 if self._documents < TINY_COLLECTION else 2)).astype(
+            np.int32
+        )
+        spares = np.full(SPARE_COLUMNS if self._documents >= FOLDS_FROM else 1, 2)  # no matrix is 0 wide
+        idf = 1 + np.log((1 + self._documents) / (1 + np.concatenate([self._holders[kept], spares])))
+        return Weighting(kept, idf.astype(np.float32))

@@ -54,10 +54,10 @@ def matching_keys(workspace: Workspace, query: str) -> list[int]:
 
 
 def matching_rows(
-    workspace: Workspace, snapshot: "Snapshot", query: str
+    workspace: Workspace, snapshot: "Snapshot", query: str, *, ignore_words: bool = False
 ) -> tuple[NDArray[np.bool_], NDArray[np.float32]]:
     """For each row of a snapshot, whether it matches, and its BM25 score."""
-    with _answer(workspace, query) as (_, result, _):
+    with _answer(workspace, query, ignore_words=ignore_words) as (_, result, _):
         return result.mask[snapshot.slots], result.scores[snapshot.slots]
 
 
@@ -70,7 +70,7 @@ def _best(slots: NDArray[np.intp], scores: NDArray[np.float32], count: int | Non
 
 
 @contextmanager
-def _answer(workspace: Workspace, query: str) -> Iterator[_Answer]:
+def _answer(workspace: Workspace, query: str, *, ignore_words: bool = False) -> Iterator[_Answer]:
     metadata: dict[str, list[str]] = {}
     if ":" in query:
         with workspace.database.read() as db:
@@ -80,7 +80,7 @@ def _answer(workspace: Workspace, query: str) -> Iterator[_Answer]:
     wanted = {(leaf.field(), leaf_text(leaf)) for leaf in leaves(tree) if leaf.field() in FILTERS}
     given = {(name, value): FILTERS[name](workspace, value) for name, value in wanted}
     with workspace.database.read() as db:
-        evaluator = Evaluator(db, workspace.indexes.index(db), metadata, given)
+        evaluator = Evaluator(db, workspace.indexes.index(db), metadata, given, ignore_words=ignore_words)
         if (result := evaluator.evaluate(tree)) is None:
             raise QueryError("The query has no words. Only letters and digits can be searched for.", query, 0)
         yield _Answer(db, result, frozenset(evaluator.sought))

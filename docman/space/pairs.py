@@ -1,0 +1,52 @@
+"""The vectors that isolation uses: all stems and their pairs, and beside them the title's stems alone."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from docman.space.arrays import Arrays
+from docman.space.features import Features
+from docman.space.weights import Holders, Weighting
+from docman.text import Tokens
+
+# Whether a rare word is there at all tells more about a narrow category than how often it is.
+REPEAT_WEIGHT, IDF_POWER = 0.3, 1.25
+TITLE_LENGTH = 0.1**0.5  # beside the rest's 1; scaled on its own, so that a long text cannot drown it
+
+
+class PairCounts(NamedTuple):
+    everything: sp.csr_array
+    title: sp.csr_array
+
+
+def count_stems_and_pairs(features: Features, tokens: Tokens, bits: int) -> PairCounts:
+    return PairCounts(features.pairs(tokens, bits), features.title_stems(tokens))
+
+
+def fit(counts: Iterable[PairCounts], features: Features, bits: int) -> Arrays:
+    everything, title = Holders(features.single + (1 << bits)), Holders(features.single)
+    for block in counts:
+        everything.add(block.everything)
+        title.add(block.title)
+    arrays = {"pairs.bits": np.array([bits])}
+    for name, weighting in (("pairs", everything.weighting()), ("title", title.weighting())):
+        arrays |= {f"{name}.kept": weighting.kept, f"{name}.idf": weighting.idf**IDF_POWER}
+    return arrays
+
+
+class PairWeighting:
+    """Weighs counts by the arrays that `fit` made."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.bits = int(arrays["pairs.bits"][0])
+        self._everything = Weighting(arrays["pairs.kept"], arrays["pairs.idf"], REPEAT_WEIGHT)
+        self._title = Weighting(arrays["title.kept"], arrays["title.idf"], REPEAT_WEIGHT)
+        self.width = self._everything.width + self._title.width
+
+    def weigh(self, counts: PairCounts, *, spare_below: int = 0) -> sp.csr_array:
+        everything = self._everything.weigh(counts.everything, spare_below=spare_below)
+        title = self._title.weigh(counts.title, spare_below=spare_below)
+        return sp.hstack([everything, np.float32(TITLE_LENGTH) * title], format="csr")
