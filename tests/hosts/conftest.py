@@ -1,6 +1,6 @@
 import pytest
-from archives import NotesArchive, PaperlessArchive, install_notes_host
-from paperless_server import PaperlessServer
+from hosts.archives import NotesArchive, PaperlessArchive, install_notes_host
+from hosts.paperless_server import PaperlessServer
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import threading
 from contextlib import closing
 
 import pytest
-from paperless_server import Drop, PaperlessServer, Reply
+from hosts.paperless_server import Drop, PaperlessServer, Reply
 
 from docman.errors import HostError, InputError, NotFoundError
 from docman.hosts import HostRefusal, open_host
@@ -46,7 +46,7 @@ def test_unknown_host_names_the_installed_ones():
 
 
 def test_wrong_path(server):
-    with pytest.raises(HostError, match="not the address of paperless.*docman connect"):
+    with pytest.raises(HostError, match=r"not the address of paperless.*docman connect"):
         listed(server.url + "/wrong")
 
 
@@ -97,7 +97,7 @@ def test_the_token_is_in_no_message_and_no_log(server, monkeypatch, caplog):
 @pytest.mark.parametrize("release, versions", [("2.14.7", range(1, 8)), ("2.19.6", [9]), ("4.0.0", [10, 11])])
 def test_unsupported_versions(server, release, versions):
     server.release, server.api_versions = release, versions
-    with pytest.raises(HostError, match="not supported.*upgrade"):
+    with pytest.raises(HostError, match=r"not supported.*upgrade"):
         listed(server.url)
 
 
@@ -149,7 +149,7 @@ def test_writes_are_not_retried(server):
 def test_a_silent_server_times_out(server):
     release = threading.Event()
     server.before = lambda request: release.wait()
-    with pytest.raises(HostError, match="sync.timeout"):
+    with pytest.raises(HostError, match=r"sync.timeout"):
         listed(server.url, timeout=0.02)
     release.set()
 
