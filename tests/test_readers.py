@@ -42,7 +42,8 @@ def triples(name, content, **options):
 LETTER = "Kündigung des Mietvertrags\nHiermit kündige ich die Wohnung zum 31. März."
 RTF = r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}K\'fcndigung des Mietvertrags\par "
 RTF += r"Hiermit k\u252?ndige ich die Wohnung zum 31. M\'e4rz.}"
-HTML = "<h1>K&uuml;ndigung des\n Mietvertrags</h1><script>x()</script>Hiermit <b>k</b>ündige ich die Wohnung zum 31. März."
+HTML = "<h1>K&uuml;ndigung des\n Mietvertrags</h1><script>x()</script>"
+HTML += "Hiermit <b>k</b>ündige ich die Wohnung zum 31. März."
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,41 @@
+"""Files in and out."""
+
+from collections.abc import Iterable
+from os import PathLike
+
 from docman.collection.base import Part
+from docman.store import sources
+from docman.types import Columns, Imported, Skipped
 
 
 class Files(Part):
-    pass
+    def add_files(
+        self,
+        paths: Iterable[str | PathLike[str]] | str | PathLike[str],
+        *,
+        columns: Columns | None = None,
+        labels: str | None = None,
+        labels_from_folders: bool = False,
+        category: str | None = None,
+        group: str | None = None,
+        remove_gone: bool = False,
+        reread: bool = False,
+        scheduler: str | None = None,
+    ) -> Imported:
+        """Add files and folders, reading only what has changed unless `reread`. A bad file stops nothing.
+
+        `labels` names a column of labels, or is "asreview". If it holds yes and no, they are about `category`.
+        Documents that their files no longer have are reported, and removed only with `remove_gone`.
+        `scheduler` is the address of a Dask cluster to read on.
+        """
+        from docman.workflow.importing.adding import Request, add_files
+
+        request = Request(
+            columns, labels, labels_from_folders, category, group, remove_gone, reread, scheduler
+        )
+        return add_files(self._workspace, [paths] if isinstance(paths, str | PathLike) else paths, request)
+
+    def skipped(self) -> list[Skipped]:
+        """What gave no text when each file was last read."""
+        with self._workspace.database.read() as db:
+            return [one for some in sources.skipped(db).values() for one in some]

@@ -56,7 +56,9 @@ def read_eml(source: Source) -> Iterator[Item]:
     if not message.keys():
         raise Unreadable(Cause.DAMAGED, "it has no mail headers")
     headers = {name.lower(): value for name, value in message.raw_items()}
-    fields = {name: _header(headers[name]) for name in ("from", "to", "cc") if name in headers}
+    fields: dict[str, str] = {
+        name: _header(headers[name]) for name in ("from", "to", "cc") if name in headers
+    }
     with suppress(ValueError, OverflowError):
         fields["date"] = parsedate_to_datetime(headers.get("date", "")).date().isoformat()
     bodies, attachments = [], []

@@ -93,18 +93,17 @@ def _cell(cell: Any) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text, 1) else text
 
 
-def label_field(names: Iterable[str], wanted: str) -> str | None:
-    """The field among `names` that `--labels` means."""
-    present, name = set(names), field_name(wanted)
-    choices = [*ASREVIEW_COLUMNS, "label"] if name == "asreview" else [name, _STANDARD_NAME.get(name, name)]
-    return next((choice for choice in choices if choice in present), None)
+def label_fields(heading: str) -> list[str]:
+    """The fields that `--labels` may mean, the likeliest first."""
+    name = field_name(heading)
+    return [*ASREVIEW_COLUMNS, "label"] if name == "asreview" else [name, _STANDARD_NAME.get(name, name)]
 
 
 def choose_layout(headings: Sequence[str], options: Options, fields: Fields) -> Layout:
     names = _distinct_names(headings)
     chosen = options.columns
-    labels = label_field(names, options.label_column) if options.label_column else None
-    free = {name: place for place, name in enumerate(names) if name != labels}
+    labels = label_fields(options.label_column) if options.label_column else []
+    free = {name: place for place, name in enumerate(names) if name not in labels}
 
     def take(wanted: Iterable[str], most: int | None = None) -> list[int]:
         return [free.pop(name) for name in [name for name in dict.fromkeys(wanted) if name in free][:most]]

@@ -53,3 +53,49 @@ class Columns:
     text: tuple[str, ...] = ()
     id: str | None = None
     date_order: DateOrder | None = None
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What became of every record in the files given to `add_files`.
+
+    `moved` counts those of the `updated` that are now in another file. `duplicates` are stored too, each
+    under its own id. `gone` holds the ids of documents that their files no longer have.
+    """
+
+    added: int
+    updated: int
+    moved: int
+    unchanged: int
+    duplicates: int
+    skipped: tuple[Skipped, ...]
+    gone: tuple[str, ...]
+    removed: int
+    remarks: tuple[Remark, ...]
+    labels: "ImportedLabels | None"
+
+    @property
+    def failed(self) -> bool:
+        """Whether text or labels were missed."""
+        return any(one.failed for one in self.skipped) or bool(self.labels and self.labels.problems)
+
+
+@dataclass(frozen=True)
+class ImportedLabels:
+    """`kept` counts the documents where a person had decided otherwise, whose decision stands."""
+
+    labeled: int
+    unchanged: int
+    kept: int
+    created: tuple[str, ...]
+    problems: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Exported:
+    """`cut` counts cells that were longer than a spreadsheet allows."""
+
+    path: str
+    documents: int
+    cut: int
+    screened_for: str | None

@@ -1,0 +1,229 @@
+"""The files that documents came from, and what was skipped in them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    exists,
+    func,
+    select,
+    update,
+)
+
+from docman.store.history import stands
+from docman.store.schema import actions, documents, labels, metadata, required
+from docman.store.sql import among, insert_rows
+from docman.text.content import storable
+from docman.types.files import Cause, Skipped
+
+files = Table(
+    "source_files",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("path", LargeBinary, unique=True),  # file names need not be valid text
+    Column("stamp", Text),  # its size and times when it was read; null until it has been read to the end
+    required("columns", Text),  # the user's choices for a table, as JSON
+)
+
+records = Table(
+    "source_records",
+    metadata,
+    Column("document_key", ForeignKey("documents.key"), primary_key=True),
+    required("file_id", ForeignKey("source_files.id"), index=True),
+    required("part", Text),
+    Column("mark", Text),  # its own id, DOI or Message-ID, if any; null when it is the whole file or part
+    required("gone", Boolean),
+)
+
+skips = Table(
+    "source_skips",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("file_id", ForeignKey("source_files.id"), index=True),
+    required("part", Text),
+    Column("line", Integer),
+    required("cause", Text),
+    required("detail", Text),
+)
+
+
+class File(NamedTuple):
+    id: int
+    stamp: str | None
+    columns: str
+    # Counts of its records that are not gone: all, those whose document was removed, and rows of tables.
+    records: int = 0
+    removed: int = 0
+    rows: int = 0
+
+
+class Known(NamedTuple):
+    """Where a document was last found."""
+
+    key: int
+    file_id: int
+    part: str
+    mark: str | None
+    gone: bool
+    content_hash: str
+    removed: bool
+
+
+_removed = documents.c.slot.is_(None)
+_KNOWN = select(*records.c, documents.c.content_hash, _removed).join_from(records, documents)
+
+
+def files_under(db: Connection, root: str) -> dict[str, File]:
+    """The file at `root`, or all that lie below it."""
+    path = os.fsencode(root)
+    folder = path.rstrip(os.sep.encode()) + os.sep.encode()
+    below = (files.c.path >= folder) & (files.c.path < folder[:-1] + bytes([folder[-1] + 1]))
+    counted = records.c.document_key
+    query = (
+        select(
+            *files.c, func.count(counted), func.count(counted).filter(_removed), func.count(records.c.mark)
+        )
+        .outerjoin_from(files, records, (records.c.file_id == files.c.id) & ~records.c.gone)
+        .outerjoin(documents)
+        .where((files.c.path == path) | below)
+        .group_by(files.c.path)
+    )
+    return {os.fsdecode(path): File(id, *rest) for id, path, *rest in db.execute(query)}
+
+
+def paths_of(db: Connection, ids: Iterable[int]) -> dict[int, str]:
+    rows = db.execute(select(files.c.id, files.c.path).where(files.c.id.in_(among(ids))))
+    return {id: os.fsdecode(path) for id, path in rows}
+
+
+def is_source(db: Connection, path: str) -> bool:
+    """Whether any document came from this file."""
+    query = exists().where(files.c.path == os.fsencode(path), records.c.file_id == files.c.id)
+    return bool(db.execute(select(query)).scalar())
+
+
+def begin_reading(db: Connection, known: Mapping[str, File], columns: Mapping[str, str]) -> dict[str, File]:
+    """Note that these files are about to be read, with these choices of columns."""
+    last = db.execute(select(func.max(files.c.id))).scalar() or 0
+    new = {path: last + n for n, path in enumerate((path for path in columns if path not in known), 1)}
+    insert_rows(
+        db, files, "id path columns", [(id, os.fsencode(path), columns[path]) for path, id in new.items()]
+    )
+    _update_files(
+        db,
+        [
+            {"file": known[path].id, "stamp": None, "columns": columns[path]}
+            for path in columns
+            if path in known
+        ],
+    )
+    return {path: known.get(path) or File(new[path], None, chosen) for path, chosen in columns.items()}
+
+
+def finish_reading(db: Connection, read: Mapping[int, tuple[str | None, Sequence[Skipped]]]) -> None:
+    """Store each file's stamp, and what was skipped in it."""
+    _update_files(db, [{"file": id, "stamp": stamp} for id, (stamp, _) in read.items()])
+    db.execute(delete(skips).where(skips.c.file_id.in_(among(read))))
+    rows = [
+        (id, storable(one.part), one.line, str(one.cause), storable(one.detail))
+        for id, (_, some) in read.items()
+        for one in some
+    ]
+    insert_rows(db, skips, "file_id part line cause detail", rows)
+
+
+def _update_files(db: Connection, changes: list[dict[str, Any]]) -> None:
+    if changes:
+        db.execute(update(files).where(files.c.id == bindparam("file")), changes)
+
+
+def forget(db: Connection, ids: Sequence[int]) -> None:
+    """Drop what is known of files that are no longer there. Their records stay, should they come back."""
+    finish_reading(db, dict.fromkeys(ids, (None, ())))
+    db.execute(update(records).where(records.c.file_id.in_(among(ids))).values(gone=True))
+    db.execute(
+        delete(files).where(files.c.id.in_(among(ids)), ~exists().where(records.c.file_id == files.c.id))
+    )
+
+
+def skipped(db: Connection, ids: Iterable[int] | None = None) -> dict[str, list[Skipped]]:
+    """What was skipped when each file was last read, by path."""
+    query = select(files.c.path, *skips.c["part", "line", "cause", "detail"]).join_from(skips, files)
+    query = query if ids is None else query.where(skips.c.file_id.in_(among(ids)))
+    found = defaultdict(list)
+    for path, part, line, cause, detail in db.execute(query.order_by(files.c.path, skips.c.id)):
+        found[os.fsdecode(path)].append(Skipped(os.fsdecode(path), part, line, Cause(cause), detail))
+    return dict(found)
+
+
+def last_key(db: Connection) -> int:
+    return db.execute(select(func.max(records.c.document_key))).scalar() or 0
+
+
+def _known(db: Connection, condition: ColumnElement[bool]) -> list[Known]:
+    return sorted(map(Known._make, db.execute(_KNOWN.where(condition))))
+
+
+def by_hashes(db: Connection, hashes: Iterable[str], up_to_key: int) -> list[Known]:
+    # The sum keeps SQLite from scanning by key instead of looking up the hashes.
+    return _known(db, documents.c.content_hash.in_(among(hashes)) & (documents.c.key + 0 <= up_to_key))
+
+
+def by_files(db: Connection, ids: Iterable[int]) -> list[Known]:
+    return _known(db, records.c.file_id.in_(among(ids)))
+
+
+def gone_keys(db: Connection, ids: Iterable[int]) -> list[int]:
+    """The documents that these files no longer have, and that are still in the collection."""
+    return [known.key for known in _known(db, records.c.file_id.in_(among(ids)) & records.c.gone & ~_removed)]
+
+
+def titles(db: Connection, file_id: int, part: str, up_to_key: int) -> list[str]:
+    query = select(documents.c.title).join_from(records, documents)
+    chosen = records.c.file_id == file_id, records.c.part == part, records.c.document_key <= up_to_key
+    return list(db.execute(query.where(*chosen)).scalars())
+
+
+def whole_files(db: Connection, keys: Iterable[int]) -> dict[int, str]:
+    """The path of each of these documents that is a file of its own."""
+    query = select(records.c.document_key, files.c.path).join_from(records, files)
+    chosen = records.c.document_key.in_(among(keys)), records.c.mark.is_(None), records.c.part == ""
+    return {key: os.fsdecode(path) for key, path in db.execute(query.where(*chosen, ~records.c.gone))}
+
+
+def present_hashes(db: Connection, hashes: Iterable[str]) -> set[str]:
+    query = select(documents.c.content_hash).where(documents.c.content_hash.in_(among(hashes)), ~_removed)
+    return set(db.execute(query.distinct()).scalars())
+
+
+def place(db: Connection, places: Sequence[tuple[int, int, str, str | None]]) -> None:
+    """Record where documents are now: key, file, part and mark."""
+    db.execute(delete(records).where(records.c.document_key.in_(among(row[0] for row in places))))
+    insert_rows(db, records, "document_key file_id part mark gone", [(*row, False) for row in places])
+
+
+def mark_gone(db: Connection, keys: Iterable[int]) -> None:
+    db.execute(update(records).where(records.c.document_key.in_(among(keys))).values(gone=True))
+
+
+def labeled_by_people(db: Connection, group: int, keys: Iterable[int]) -> dict[int, set[int | None]]:
+    """The categories for which each document has had a label set or taken off other than by an import."""
+    query = select(labels.c.document_key, labels.c.category_id).join(actions)
+    chosen = labels.c.document_key.in_(among(keys)), labels.c.group_id == group, labels.c.origin != "import"
+    found = defaultdict(set)
+    for key, category in db.execute(query.where(*chosen, stands)):
+        found[key].add(category)
+    return dict(found)

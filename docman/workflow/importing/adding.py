@@ -1,0 +1,209 @@
+"""Adds files and folders: reads what has changed, and accounts for everything."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from docman.errors import InputError, StoreError
+from docman.readers import scans
+from docman.readers.source import Options, Source
+from docman.store import categories, documents, saving, sources
+from docman.store.database import FILE_NAME
+from docman.store.sources import File
+from docman.types.files import Cause, Columns, Imported, ImportedLabels, Skipped
+from docman.types.labels import DEFAULT_GROUP
+from docman.workflow import ingest
+from docman.workflow.importing import labels
+from docman.workflow.importing.extraction import batches
+from docman.workflow.importing.identity import Matcher
+from docman.workflow.importing.recording import Recorder
+from docman.workflow.importing.walking import Found, is_gone, walk
+from docman.workflow.workspace import Workspace
+
+# These may have another outcome next time although the file is the same, and are quick to find out.
+_WORTH_RETRYING = {Cause.UNSUPPORTED, Cause.TOO_LARGE, Cause.UNCLEAR}
+_FILES_FOR_A_BAR = 10
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `Collection.add_files`."""
+
+    columns: Columns | None
+    labels: str | None
+    labels_from_folders: bool
+    category: str | None
+    group: str | None
+    remove_gone: bool
+    reread: bool
+    scheduler: str | None
+
+
+def add_files(workspace: Workspace, paths: Iterable[str | PathLike[str]], request: Request) -> Imported:
+    _check(request)
+    roots = [Path(path).expanduser().resolve() for path in paths]
+    with _one_import_at_a_time(workspace):
+        with workspace.database.read() as db:
+            known_under = {root: sources.files_under(db, str(root)) for root in roots}
+            known = {path: file for files in known_under.values() for path, file in files.items()}
+            skipped = sources.skipped(db, (file.id for file in known.values()))
+        for root, files in known_under.items():
+            if not files and not root.exists():
+                raise InputError(f"There is no file or folder {root}. Check the name.")
+        return _import(workspace, request, roots, known, skipped)
+
+
+def _check(request: Request) -> None:
+    if request.labels and request.labels_from_folders:
+        raise InputError("Labels come either from a column or from folders. Choose one.")
+    if request.category and not request.labels:
+        raise InputError("A category names what a column of yes and no is about. Give that column too.")
+    if request.columns and request.columns.date_order not in (None, "dmy", "mdy"):
+        raise InputError(f"The date order is {request.columns.date_order!r}, but must be 'dmy' or 'mdy'.")
+    categories.clean_name(request.group or DEFAULT_GROUP)
+
+
+@contextmanager
+def _one_import_at_a_time(workspace: Workspace) -> Iterator[None]:
+    """Two imports of one file would both find its records new."""
+    lock = FileLock(workspace.folder / f"{FILE_NAME}-adding", mode=0o600)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        workspace.progress("Waiting for another import", 0, None)
+        lock.acquire()
+        workspace.progress("Waiting for another import", 1, 1)
+    except OSError as error:
+        raise StoreError(f"Cannot write in {workspace.folder}: {error.strerror}. Make it writable.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _import(
+    workspace: Workspace,
+    request: Request,
+    roots: Sequence[Path],
+    known: dict[str, File],
+    skipped: dict[str, list[Skipped]],
+) -> Imported:
+    listing = list(walk(root for root in roots if root.exists()))
+    found = {one.path: one for one in listing if isinstance(one, Found)}
+    unreachable = {one.file: one for one in listing if isinstance(one, Skipped)}
+    unlisted = known.keys() - found.keys() - unreachable.keys()
+    vanished = {path: known[path] for path in sorted(unlisted) if is_gone(path)}
+    chosen = json.dumps(asdict(request.columns)) if request.columns else None
+    changed = {
+        path: chosen or (known[path].columns if path in known else "{}")
+        for path, one in found.items()
+        if path not in known or _must_read(one, known[path], skipped.get(path, []), request, chosen)
+    }
+    with workspace.database.write() as db:
+        files = sources.begin_reading(db, known, changed | dict.fromkeys(unreachable, "{}"))
+        sources.finish_reading(db, {files[path].id: (None, [one]) for path, one in unreachable.items()})
+        matcher = Matcher(db, {path: files[path] for path in changed}, vanished)
+    column = labels.LabelColumn(request.labels, request.category) if request.labels else None
+    recorder = Recorder(workspace, matcher, files, {path: found[path].stamp for path in changed}, column)
+    _read(workspace, request, changed, recorder)
+
+    files = known | files
+    gone, removed = _gone(
+        workspace, request, files.values(), [file.id for file in vanished.values()], matcher.left_behind
+    )
+    counts = recorder.counts
+    return Imported(
+        added=counts["added"],
+        updated=counts["updated"],
+        moved=counts["moved"],
+        unchanged=counts["unchanged"] + sum(files[path].records for path in found if path not in changed),
+        duplicates=counts["duplicate"],
+        skipped=(
+            *unreachable.values(),
+            *(
+                one
+                for path in found
+                for one in (recorder.skipped if path in changed else skipped).get(path, ())
+            ),
+        ),
+        gone=gone,
+        removed=removed,
+        remarks=tuple(recorder.remarks),
+        labels=_labels(workspace, request, column, found, files),
+    )
+
+
+def _must_read(
+    found: Found, file: File, skipped: list[Skipped], request: Request, chosen: str | None
+) -> bool:
+    causes = {one.cause for one in skipped}
+    is_table = file.rows > 0 or any(one.line or one.cause is Cause.UNCLEAR for one in skipped)
+    return (
+        request.reread
+        or file.stamp != found.stamp
+        or file.removed > 0
+        or (is_table and (request.labels is not None or chosen not in (None, file.columns)))
+        or (not file.records and bool(causes & _WORTH_RETRYING))
+        or Cause.UNREADABLE in causes
+        or (Cause.NEEDS_OCR in causes and scans.can_recognize())
+    )
+
+
+def _read(workspace: Workspace, request: Request, changed: Mapping[str, str], recorder: Recorder) -> None:
+    limits = asdict(workspace.config.add)
+    workers = limits.pop("workers")
+    options = {
+        chosen: Options(**limits, columns=Columns(**json.loads(chosen)), label_column=request.labels)
+        for chosen in set(changed.values())
+    }
+    inputs = (Source(path, Path(path), options[chosen], Path(path).name) for path, chosen in changed.items())
+    by_file = len(changed) >= _FILES_FOR_A_BAR
+    task, done = "Reading files" if by_file else "Adding documents", 0
+    workspace.progress(task, done, len(changed) if by_file else None)
+    with closing(batches(inputs, workers, request.scheduler, limits["timeout_seconds"])) as stream:
+        for batch, finished in stream:
+            recorder.take(batch, finished)
+            done += len(finished if by_file else batch.records)
+            workspace.progress(task, done, len(changed) if by_file else None)
+    recorder.settle()
+    workspace.progress(task, done, done)
+
+
+def _gone(
+    workspace: Workspace, request: Request, files: Iterable[File], vanished: list[int], moved: list[int]
+) -> tuple[tuple[str, ...], int]:
+    """The ids of the documents that are gone from their files, and how many of them were removed."""
+    with workspace.database.write() as db:
+        sources.forget(db, [*vanished, *moved])
+        keys = sources.gone_keys(db, [*(file.id for file in files), *moved])
+        ids = tuple(documents.ids_of(db, keys))
+        removed = saving.remove(db, keys) if request.remove_gone else 0
+    if removed:
+        ingest.erase_traces(workspace)
+    return ids, removed
+
+
+def _labels(
+    workspace: Workspace,
+    request: Request,
+    column: labels.LabelColumn | None,
+    found: Mapping[str, Found],
+    files: Mapping[str, File],
+) -> ImportedLabels | None:
+    if not column and not request.labels_from_folders:
+        return None
+    with workspace.database.write() as db:
+        group = categories.ensure_group(db, request.group or DEFAULT_GROUP)
+        if column:
+            wanted = column.wanted(are_tags=not group.exclusive)
+        else:
+            wanted = labels.from_folders(
+                db, {files[path].id: name for path, name in labels.folder_names(found.values()).items()}
+            )
+        origin = f"the column {request.labels}" if column else "folder names"
+        return labels.apply(workspace, wanted, group.name, origin)
