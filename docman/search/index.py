@@ -105,12 +105,16 @@ class IndexCache:
         self._discard_others(plan)
         found = {folder: segment for folder in plan if (segment := shelf.load(folder))}
 
-        def build(job: tuple[Path, Tokens]) -> Shelved:
-            folder, tokens = job
-            return shelf.save(folder, [_invert(tokens, int(layout.slots[plan[folder].start]))], {})
+        def build(job: tuple[Path, list[Tokens]]) -> Shelved:
+            folder, batches = job
+            return shelf.save(folder, [_invert(batches, int(layout.slots[plan[folder].start]))], {})
+
+        def read(span: slice) -> list[Tokens]:
+            batches = layout.batches(np.arange(span.start, span.stop))
+            return [blocks.read(db, layout.slots[numbers].tolist()) for numbers in batches]
 
         missing = [folder for folder in plan if folder not in found]
-        jobs = ((folder, blocks.read(db, layout.slots[plan[folder]].tolist())) for folder in missing)
+        jobs = ((folder, read(plan[folder])) for folder in missing)
         for done, segment in enumerate(in_threads(build, jobs), 1):
             found[segment.folder] = segment
             if len(missing) > len(SEGMENT_SIZES):
@@ -121,17 +125,28 @@ class IndexCache:
         shelf.discard(folder for folder in self._folder.glob("*") if folder not in plan)
 
 
-def _invert(tokens: Tokens, first_slot: int) -> Arrays:
+def _invert(batches: list[Tokens], first_slot: int) -> Arrays:
     """Postings under the key 2 × word + field, for the documents from a slot on."""
-    sizes = np.diff(field_bounds(tokens))
-    fields = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    keys, slots, counts = count_pairs(2 * tokens + (fields & 1), first_slot + (fields >> 1))
-    gaps = keys.searchsorted(np.int32(2 * GAP + TEXT), "right")
-    starts = run_starts(keys[gaps:])
-    return {
-        "keys": keys[gaps:][starts],
-        "offsets": np.append(starts, len(keys) - gaps),
-        "slots": slots[gaps:],
-        "counts": np.minimum(counts[gaps:], 255).astype(np.uint8),  # BM25 has long since levelled off
-        "lengths": (sizes[::2] + sizes[1::2] - 2).astype(np.int32),
-    }
+    counted, lengths = [], []
+    for tokens in batches:
+        sizes = np.diff(field_bounds(tokens))
+        fields = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        keys, slots, counts = count_pairs(2 * tokens + (fields & 1), first_slot + (fields >> 1))
+        gaps = keys.searchsorted(np.int32(2 * GAP + TEXT), "right")
+        starts = run_starts(keys[gaps:])
+        capped = np.minimum(counts[gaps:], 255).astype(np.uint8)  # BM25 has long since levelled off
+        counted.append((keys[gaps:][starts], np.diff(starts, append=len(capped)), slots[gaps:], capped))
+        lengths.append((sizes[::2] + sizes[1::2] - 2).astype(np.int32))
+        first_slot += len(sizes) // 2
+
+    # Each batch is in order already, so its runs are copied to their places instead of sorted again.
+    keys, places = np.unique(np.concatenate([batch[0] for batch in counted]), return_inverse=True)
+    totals = np.bincount(places, np.concatenate([batch[1] for batch in counted])).astype(np.int64)
+    offsets = np.concatenate([[0], np.cumsum(totals)])
+    all_slots, all_counts, free = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.uint8), offsets.copy()
+    for batch_keys, run_lengths, slots, capped in counted:
+        at = keys.searchsorted(batch_keys)
+        targets = ranges(free[at], run_lengths)
+        all_slots[targets], all_counts[targets] = slots, capped
+        free[at] += run_lengths
+    return {"keys": keys, "offsets": offsets, "slots": all_slots, "counts": all_counts, "lengths": np.concatenate(lengths)}

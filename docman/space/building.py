@@ -27,7 +27,7 @@ from docman.text import Tokens, encode
 from docman.text.languages import DEFAULT_LANGUAGE, stems, stop_words
 
 STEPS = 4
-LEADERS_FOLLOWED, LEADERS_SEARCHED = 3, 4
+LEADERS_FOLLOWED, LEADERS_SEARCHED = 2, 2
 
 Batches = Callable[[], Iterable[Tokens]]  # called once for each pass over the documents
 

@@ -16,6 +16,7 @@ from docman.text import GAP, Tokens
 from docman.text.encoding import document_bounds, ranges
 
 BLOCK_TOKENS = 32_768  # small enough that erasing a document, or checking a rare phrase, reads little
+BATCH_TOKENS = 250_000  # work on more at once spends its time fetching fresh memory
 _STORED = np.dtype("<i4")
 _TOKENS = (
     select(blocks.c.tokens).where(blocks.c.first_slot.in_(listed("slots"))).order_by(blocks.c.first_slot)
@@ -37,7 +38,7 @@ class Layout(NamedTuple):
         """The slot of each document in these blocks."""
         return ranges(self.slots[numbers], np.diff(self.slots)[numbers])
 
-    def batches(self, numbers: NDArray[np.integer], tokens: int = 1_000_000) -> list[NDArray[np.integer]]:
+    def batches(self, numbers: NDArray[np.integer], tokens: int = BATCH_TOKENS) -> list[NDArray[np.integer]]:
         """Block numbers, split into runs of about so many tokens."""
         filled = np.cumsum(np.diff(self.positions)[numbers]) // tokens
         return np.split(numbers, np.flatnonzero(np.diff(filled)) + 1) if len(numbers) else []

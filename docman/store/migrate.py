@@ -12,6 +12,7 @@ from docman.errors import StoreError
 from docman.store.database import Database
 
 APPLICATION_ID = 0x646F636D  # "docm"
+PAGE_SIZE = 16_384  # texts waste less of a large page, and are written in fewer calls
 
 _alembic_lock = threading.Lock()  # Alembic keeps its context in module globals
 
@@ -43,6 +44,7 @@ def prepare(database: Database) -> None:
         if stored_version(database, db) == known_versions()[-1]:
             return
     with _alembic_lock, database.connection() as db:
+        db.exec_driver_sql(f"PRAGMA page_size = {PAGE_SIZE}")  # only a new database takes it
         _switch_to_wal(database, db)
         # With foreign keys on, altering a table by copying it would delete or orphan child rows.
         db.exec_driver_sql("PRAGMA foreign_keys = OFF")

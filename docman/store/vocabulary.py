@@ -1,10 +1,11 @@
 """The words of the collection, each with its id and its stem."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from docman.store.schema import words
 from docman.store.sql import among, as_list, insert_rows, listed
@@ -12,12 +13,12 @@ from docman.text import GAP, Encoded, Tokens
 from docman.text.languages import stems
 
 _BY_STEM = select(words.c.stem, words.c.id, words.c.word).where(words.c.stem.in_(listed("stems")))
-_LOOK_UP = "SELECT coalesce((SELECT id FROM words WHERE word = value), 0) FROM json_each(?) ORDER BY key"
+_LOOK_UP = "SELECT group_concat(coalesce((SELECT id FROM words WHERE word = value), 0)) FROM json_each(?)"
 
 
 def ids_of(db: Connection, found: Sequence[str]) -> NDArray[np.int32]:
     """Each word's id, or GAP if the collection lacks it."""
-    return np.array(db.exec_driver_sql(_LOOK_UP, (as_list(found),)).scalars().all(), np.int32)
+    return np.fromstring(db.exec_driver_sql(_LOOK_UP, (as_list(found),)).scalar() or "", np.int32, sep=",")
 
 
 def learn(db: Connection, encoded: Encoded, language: str) -> Tokens:
@@ -35,8 +36,9 @@ def learn(db: Connection, encoded: Encoded, language: str) -> Tokens:
 
 def everything(db: Connection) -> tuple[Sequence[int], Sequence[str], Sequence[str]]:
     """All ids in ascending order, their words and their stems."""
-    rows = db.execute(select(words).order_by(words.c.id)).all()
-    return [row[0] for row in rows], [row[1] for row in rows], [row[2] for row in rows]
+    ordered = select(words).order_by(words.c.id).subquery()
+    ids, spelled, stemmed = map(json.loads, db.execute(select(*map(func.json_group_array, ordered.c))).one())
+    return ids, spelled, stemmed
 
 
 def spell(db: Connection, ids: Iterable[int]) -> dict[int, str]:

@@ -5,21 +5,21 @@ The gaps mark the boundaries, and keep phrases from running across them.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
 
+from docman.text import chunks
 from docman.text.words import LONGEST_WORD, words
 
 GAP = 0
 Tokens = NDArray[np.int32]
 
-_LOWER_OR_SPACE = bytes(
-    byte if byte >= 0x80 else ord(chr(byte).lower() if chr(byte).isalnum() else " ") for byte in range(256)
-)
+_GAP_CHUNK = b"\xff"  # UTF-8 never has this byte
+_BYTES_AT_ONCE = 1 << 21  # few enough for the arrays to stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -43,27 +43,39 @@ def encode(titles: Sequence[str], texts: Sequence[str]) -> Encoded:
 
     Bytes are split at ASCII separators, and only each distinct chunk goes through the full rules.
     """
-    chunk_numbers: defaultdict[bytes, int] = defaultdict(count(GAP + 1).__next__)
-    chunks: list[int] = []
-    for fields in zip(titles, texts, strict=True):
-        for field in fields:
-            pieces = field.encode(errors="replace").translate(_LOWER_OR_SPACE).split()
-            chunks += map(chunk_numbers.__getitem__, pieces)
-            chunks.append(GAP)
+    spelling, pieces = _Spelling(), [np.zeros(0, np.int32)]
+    for data in _joined(field for fields in zip(titles, texts, strict=True) for field in fields):
+        listed, order = chunks.split(data)
+        spelled = list(map(spelling.__getitem__, listed))
+        sizes = np.fromiter(map(len, spelled), np.intp, len(spelled))
+        numbers = np.fromiter(chain.from_iterable(spelled), np.int32)
+        pieces.append(numbers[ranges((np.cumsum(sizes) - sizes)[order], sizes[order])])
+    return Encoded(list(spelling.numbers), np.concatenate(pieces))
 
-    word_numbers: defaultdict[str, int] = defaultdict(count(GAP + 1).__next__, {"": GAP})
-    spelled, sizes = [GAP], [1]
-    for chunk in chunk_numbers:
+
+class _Spelling(dict[bytes, tuple[int, ...]]):
+    """The numbers of the words in each chunk, worked out when the chunk first turns up."""
+
+    def __init__(self) -> None:
+        self[_GAP_CHUNK] = (GAP,)
+        self.numbers: defaultdict[str, int] = defaultdict(count(GAP + 1).__next__, {"": GAP})
+
+    def __missing__(self, chunk: bytes) -> tuple[int, ...]:
         found = [chunk[:LONGEST_WORD].decode()] if chunk.isascii() else words(chunk.decode())
-        spelled += map(word_numbers.__getitem__, found)
-        sizes.append(len(found))
+        self[chunk] = numbers = tuple(map(self.numbers.__getitem__, found))
+        return numbers
 
-    sequence = np.fromiter(chunks, np.int32, len(chunks))
-    lengths = np.array(sizes)
-    starts = np.cumsum(lengths) - lengths
-    return Encoded(
-        list(word_numbers), np.array(spelled, np.int32)[ranges(starts[sequence], lengths[sequence])]
-    )
+
+def _joined(fields: Iterable[str]) -> Iterator[bytes]:
+    """The fields in UTF-8, each followed by a gap, a few at a time."""
+    parts, size = [], 0
+    for field in fields:
+        parts += field.encode(errors="replace"), _GAP_CHUNK
+        size += len(field)
+        if size > _BYTES_AT_ONCE:
+            yield b" ".join(parts)
+            parts, size = [], 0
+    yield b" ".join(parts)
 
 
 def ranges(starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> NDArray[np.intp]:

@@ -3,7 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
+from typing import NamedTuple
 
 from docman.errors import InputError
 from docman.space import shelf
@@ -21,12 +23,27 @@ BATCH_CHARACTERS = 16_000_000
 _DETECTS_AFTER_GROWTH = 1.1
 
 
+class _Batch(NamedTuple):
+    documents: list[Document]
+    hashes: list[str]
+    stale: list[bool]
+    encoded: Future[Encoded]
+
+
 def add(workspace: Workspace, given: Iterable[Document]) -> Added:
-    """Store documents in batches, each on disk before the next is read."""
+    """Store documents in batches, so that any number of them takes little memory."""
     saved: list[Saved] = []
-    for batch in _batches(workspace, given):
-        saved += _add_batch(workspace, batch)
-        workspace.progress("Adding documents", len(saved), None)
+    waiting: list[_Batch] = []
+    with ThreadPoolExecutor(1) as tokenizer:  # works on one batch while the one before is written
+        try:
+            for batch in _batches(workspace, given):
+                waiting.append(_prepare(workspace, batch, tokenizer))
+                if len(waiting) > 1:
+                    saved += _save(workspace, waiting.pop(0))
+                    workspace.progress("Adding documents", len(saved), None)
+        finally:
+            for prepared in waiting:
+                saved += _save(workspace, prepared)
     workspace.progress("Adding documents", len(saved), len(saved))
     counts = Counter(one.outcome for one in saved)
     return Added(counts["added"], counts["updated"], counts["unchanged"], tuple(one.id for one in saved))
@@ -64,21 +81,26 @@ def _growth_step(tokens: int) -> int:
     return int(math.log(1 + tokens, _DETECTS_AFTER_GROWTH))
 
 
-def _add_batch(workspace: Workspace, batch: list[Document]) -> list[Saved]:
+def _prepare(workspace: Workspace, batch: list[Document], tokenizer: Executor) -> _Batch:
     hashes = [content_hash(document.title, document.text) for document in batch]
     with workspace.database.read() as db:
-        known, seen = _matches(db, batch, hashes), revisions.latest(db)
-    # Tokenising is the slow part: it needs no lock, and `save` ignores the words of unchanged documents.
-    stale = [
-        old is None or old.removed or old.content_hash != new for old, new in zip(known, hashes, strict=True)
-    ]
-    encoded = _encode(batch, stale)
+        stale = _stale(_matches(db, batch, hashes), hashes)
+    return _Batch(batch, hashes, stale, tokenizer.submit(_encode, batch, stale))
+
+
+def _save(workspace: Workspace, batch: _Batch) -> list[Saved]:
+    encoded = batch.encoded.result()
     with workspace.database.write() as db:
-        if revisions.latest(db) != seen:
-            known = _matches(db, batch, hashes)
-            encoded = encoded if all(stale) else _encode(batch, [True] * len(batch))
-        entries = list(map(Entry, batch, hashes, (old.key if old else None for old in known)))
+        known = _matches(db, batch.documents, batch.hashes)
+        if (stale := _stale(known, batch.hashes)) != batch.stale:  # one was written in the meantime
+            encoded = _encode(batch.documents, stale)
+        entries = list(map(Entry, batch.documents, batch.hashes, (old.key if old else None for old in known)))
         return write(workspace, entries, encoded)
+
+
+def _stale(known: list[Stored | None], hashes: list[str]) -> list[bool]:
+    """Which documents must be tokenised: saving ignores the words of the unchanged ones."""
+    return [old is None or old.removed or old.content_hash != new for old, new in zip(known, hashes, strict=True)]
 
 
 def _encode(batch: list[Document], wanted: list[bool]) -> Encoded:
