@@ -54,18 +54,23 @@ def bjorck_bowie(gram: Floats) -> Floats:
     raise ArithmeticError("The Björck–Bowie iteration did not converge.")
 
 
-def inverse_root(gram: Floats, ridge: float = 0.0) -> Floats:
-    """(K + ridge)^(-1/2) in float64, for a symmetric positive semi-definite K. Null directions stay zero."""
+def inverse_root(gram: Floats, ridge: float = 0.0, *, power: float = 0.5) -> Floats:
+    """(K + ridge)^-power in float64, for a symmetric positive semi-definite K. Null directions stay zero."""
     values, basis = np.linalg.eigh(gram.astype(np.float64))
     values = values.clip(0) + ridge
     kept = values > _NOISE * values.max(initial=0)
-    return np.asarray((basis[:, kept] / np.sqrt(values[kept])) @ basis[:, kept].T)
+    return np.asarray((basis[:, kept] / values[kept] ** power) @ basis[:, kept].T)
 
 
 def inverse_root_times(
-    multiply: Callable[[Floats], Floats], vectors: Floats, ridge: float, steps: int = 12
+    multiply: Callable[[Floats], Floats],
+    vectors: Floats,
+    ridge: float,
+    steps: int = 12,
+    *,
+    power: float = 0.5,
 ) -> Floats:
-    """(K + ridge)^(-1/2) @ vectors in float32, by Lanczos, so that K is never formed.
+    """(K + ridge)^-power @ vectors in float32, by Lanczos, so that K is never formed.
 
     `vectors` is (n,) or (n, k), and `multiply` returns K @ x for a float32 x of that same shape.
     Columns are solved side by side, with one call of `multiply` a step.
@@ -95,6 +100,6 @@ def inverse_root_times(
             break
         current = np.where(alive, rest[:, :, 0] / np.where(alive, remaining, 1), 0)
     # eigh, inside inverse_root, reads only the lower triangle, which is the one filled above.
-    mix = np.array([inverse_root(small, ridge)[0] for small in projected], dtype=np.float32)
+    mix = np.array([inverse_root(small, ridge, power=power)[0] for small in projected], dtype=np.float32)
     result = lengths * (mix[:, None, :] @ basis)[:, 0]
     return np.ascontiguousarray(result.T, dtype=np.float32).reshape(vectors.shape)
