@@ -162,3 +162,31 @@ def skipped(ctx: typer.Context, limit: Limit = 0, as_json: Json = False) -> None
         remark("Nothing was skipped.")
     else:
         say("\n".join(map(_describe, found)))
+
+
+@commands.command()
+def copies(
+    ctx: typer.Context,
+    id: Annotated[str | None, typer.Argument(help="Only this document's near-copies.")] = None,
+    limit: Limit = 20,
+    as_json: Json = False,
+) -> None:
+    """List groups of documents that have nearly the same words."""
+    with opened(ctx) as collection:
+        if id is None:
+            groups = collection.near_copy_groups()
+        else:
+            groups = list(filter(None, [collection.near_copies(id, limit or None)]))
+    listed = groups[: limit or None]
+    if as_json:
+        for number, group in enumerate(listed, 1):
+            print_json({**docman.as_json(copy), "group": number} for copy in group)
+    elif listed:
+        lines = (
+            (f"{copy.id}\t{copy.overlap:.0%}\t{one_line(copy.title)}" for copy in group) for group in listed
+        )
+        say("\n\n".join(map("\n".join, lines)))
+    if len(listed) < len(groups):
+        remark(f"{len(listed):,} of {len(groups):,} groups. `--limit 0` lists them all.")
+    elif not groups:
+        remark("No near-copies.")

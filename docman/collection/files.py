@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from os import PathLike
+from pathlib import Path
 
 from docman.collection.base import Part
-from docman.store import sources
-from docman.types import Columns, Imported, Skipped
+from docman.store import documents, sources
+from docman.types import Columns, Imported, NearCopy, Skipped
 
 
 class Files(Part):
@@ -39,3 +40,21 @@ class Files(Part):
         """What gave no text when each file was last read."""
         with self._workspace.database.read() as db:
             return [one for some in sources.skipped(db).values() for one in some]
+
+    def original(self, id: str) -> Path | None:
+        """The file that a document was read from, if it is still there. It may hold other documents too."""
+        with self._workspace.database.read() as db:
+            found = sources.origins(db, documents.keys_of(db, [str(id)]))
+        return next((Path(origin.path) for origin in found.values() if Path(origin.path).is_file()), None)
+
+    def near_copies(self, id: str, limit: int | None = None) -> list[NearCopy]:
+        """The other documents with nearly the same words, exact copies included, the closest first."""
+        from docman.workflow import near_copies
+
+        return near_copies.of_document(self._workspace, id, limit)
+
+    def near_copy_groups(self, limit: int | None = None) -> list[list[NearCopy]]:
+        """Groups of near-copies, the largest first. Overlaps are with the first of the group."""
+        from docman.workflow import near_copies
+
+        return near_copies.groups(self._workspace, limit)

@@ -197,11 +197,17 @@ def titles(db: Connection, file_id: int, part: str, up_to_key: int) -> list[str]
     return list(db.execute(query.where(*chosen)).scalars())
 
 
-def whole_files(db: Connection, keys: Iterable[int]) -> dict[int, str]:
-    """The path of each of these documents that is a file of its own."""
-    query = select(records.c.document_key, files.c.path).join_from(records, files)
-    chosen = records.c.document_key.in_(among(keys)), records.c.mark.is_(None), records.c.part == ""
-    return {key: os.fsdecode(path) for key, path in db.execute(query.where(*chosen, ~records.c.gone))}
+class Origin(NamedTuple):
+    path: str
+    is_whole_file: bool
+
+
+def origins(db: Connection, keys: Iterable[int]) -> dict[int, Origin]:
+    """The file of each of these documents that has one."""
+    is_whole = records.c.mark.is_(None) & (records.c.part == "")
+    query = select(records.c.document_key, files.c.path, is_whole).join_from(records, files)
+    rows = db.execute(query.where(records.c.document_key.in_(among(keys)), ~records.c.gone))
+    return {key: Origin(os.fsdecode(path), whole) for key, path, whole in rows}
 
 
 def present_hashes(db: Connection, hashes: Iterable[str]) -> set[str]:

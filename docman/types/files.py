@@ -99,3 +99,12 @@ class Exported:
     documents: int
     cut: int
     screened_for: str | None
+
+
+@dataclass(frozen=True)
+class NearCopy:
+    """`overlap` is the share of their distinct words that the two documents have in common."""
+
+    id: str
+    title: str
+    overlap: float
