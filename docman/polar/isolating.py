@@ -1,0 +1,99 @@
+"""Learn one category against everything else: orthogonalise the examples, then sum them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from docman.polar.arrays import Floats, Integers, Mask, Matrix
+from docman.polar.orthogonal import inverse_root_times
+
+# What each kind of counter-example weighs in all, as a share of what the members weigh.
+# Rejected documents were offered for looking like members, so they must not cancel them.
+REJECTED_WEIGHT = 0.25
+BACKGROUND_WEIGHT = 0.1
+RIVALS_WEIGHT = 0.1
+RECENCY = 1.0  # the latest find weighs e times the first: what is left resembles the late finds
+INTERCEPT = 2.0
+RIDGE = 3.0
+LANCZOS_STEPS = 8
+
+SMOOTHING = 0.2
+HOPS = 2
+NEIGHBOUR_VOTE = 0.7  # in standard deviations of the scores
+REJECTED_VOTE = 0.3
+
+Smooth = Callable[[Floats, float, int], Floats]  # scores, strength and hops
+
+
+class Examples(NamedTuple):
+    """Rows of one matrix, by the part that they play."""
+
+    members: Integers  # in the order found
+    rejected: Integers
+    background: Integers  # unread documents at random, most of which are no members
+    rivals: Integers  # one for each other category: the sum of its members
+
+
+def learn(vectors: Matrix, examples: Examples) -> Floats:
+    """The category's row: one float32 weight for each column. There must be a member."""
+    found = len(examples.members)
+    recency = np.exp(RECENCY * np.linspace(0, 1, found))
+    shares = (REJECTED_WEIGHT, BACKGROUND_WEIGHT, RIVALS_WEIGHT)
+    against = [
+        np.full(len(rows), share * found / max(1, len(rows)))
+        for rows, share in zip(examples[1:], shares, strict=True)
+    ]
+    weights = np.concatenate([recency / recency.mean(), *against])
+    roots = np.sqrt(weights / weights.mean()).astype(np.float32)
+    targets = np.where(np.arange(len(roots)) < found, roots, -roots)
+    chosen = vectors[np.concatenate(examples)]
+    transposed = chosen.T
+
+    def gram_times(mix: Floats) -> Floats:
+        mix = roots * mix
+        return np.asarray(roots * (chosen @ (transposed @ mix) + np.float32(INTERCEPT) * mix.sum()))
+
+    mix = inverse_root_times(gram_times, targets, RIDGE, LANCZOS_STEPS)
+    return np.asarray(transposed @ (roots * mix))
+
+
+def spread(scores: Floats) -> float:
+    return float(scores.std()) if len(scores) else 0.0
+
+
+def neighbours_share(
+    scores: Floats, read: Integers, relevant: Mask, unit: float, graph: Matrix, smooth: Smooth
+) -> Floats:
+    """What to add to each document's own score for those of its neighbours, and for their answers.
+
+    `unit` is the spread of the unread documents' scores.
+    """
+    votes = np.zeros(len(scores), np.float32)
+    votes[read] = NEIGHBOUR_VOTE * unit * np.where(relevant, 1, -REJECTED_VOTE)
+    centred = scores - scores.mean()
+    smoothed = smooth(centred, SMOOTHING, HOPS) + graph @ votes
+    return np.asarray(smoothed / np.float32(1 - SMOOTHING) - centred)
+
+
+def unit_sums(vectors: sp.csr_array, groups: Sequence[Sequence[int]]) -> sp.csr_array:
+    """One row of length one for each group of rows: the direction of their sum."""
+    rows = np.array([row for group in groups for row in group], np.intp)
+    offsets = np.cumsum([0, *map(len, groups)], dtype=np.int32)
+    places = np.arange(len(rows), dtype=np.int32)
+    membership = sp.csr_array((np.ones(len(rows), np.float32), places, offsets), (len(groups), len(rows)))
+    sums = membership @ vectors[rows]
+    sums.data /= np.repeat(np.sqrt(sums.multiply(sums).sum(axis=1)), np.diff(sums.indptr))
+    return sums
+
+
+def without_empty_columns(vectors: sp.csr_array) -> sp.csr_array:
+    """The same inner products, far quicker to take when a few rows use little of a wide vocabulary."""
+    used = np.zeros(vectors.shape[1], bool)
+    used[vectors.indices] = True
+    columns = np.flatnonzero(used)
+    renumbered = np.empty(len(used), vectors.indices.dtype)
+    renumbered[columns] = np.arange(len(columns))
+    shape = (vectors.shape[0], max(1, len(columns)))
+    return sp.csr_array((vectors.data, renumbered[vectors.indices], vectors.indptr), shape=shape)

@@ -1,0 +1,115 @@
+"""Finish a session at a cut through its ranked list."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from docman.errors import InputError, NotEnoughLabelsError
+from docman.polar import border as cuts
+from docman.polar import curve
+from docman.polar.arrays import Floats, Integers
+from docman.store import history, labels, sessions
+from docman.types.sessions import Border, Estimate, OfferReason, SessionHit
+from docman.workflow.sessions import offering, progress, ranking
+from docman.workflow.sessions.handle import Handle
+from docman.workflow.sessions.standing import Standing, standing
+from docman.workflow.workspace import check_limit
+
+SAMPLES_WANTED = 50
+
+
+class _Ranked(NamedTuple):
+    rows: Integers  # the unread, best first
+    scores: Floats
+    curves: curve.Curves
+    sampled: int
+
+
+def ranked_hits(session: Handle, limit: int | None, offset: int) -> list[SessionHit]:
+    check_limit(limit)
+    check_limit(offset, "offset")
+    now = standing(session)
+    ranked = _ranked(now)
+    return offering.as_hits(now, _choices(ranked, np.arange(len(ranked.rows))[offset:][:limit], "ranked"))
+
+
+def sample(session: Handle, count: int, cut: int | None) -> list[SessionHit]:
+    check_limit(count, "count")
+    now = standing(session)
+    ranked = _ranked(now)
+    _check_cut(cut, ranked)
+    if not len(ranked.rows):
+        return []
+    ranks = cuts.ranks_to_check(
+        ranked.curves, len(now.members), cut, count + len(now.skipped), ranked.sampled
+    )
+    return offering.offered(now, _choices(ranked, ranks[now.offerable[ranked.rows[ranks]]][:count], "sample"))
+
+
+def border(session: Handle, cut: int | None) -> Border:
+    now = standing(session)
+    return _border(now, _ranked(now), cut)
+
+
+def accept(session: Handle, cut: int | None) -> Border:
+    now = standing(session)
+    ranked = _ranked(now)
+    drawn = _border(now, ranked, cut)
+    if cut is None and not drawn.sampled:
+        raise NotEnoughLabelsError("No cut can be proposed yet. Answer some samples first, or give the cut.")
+    above = np.isin(now.snapshot.original, ranked.rows[: drawn.cut])
+    keys = now.snapshot.keys[above].tolist()
+    with session.workspace.database.write() as db:
+        name = session.catalogue(db).names[session.category]
+        summary = f"{len(keys):,} documents above the border: accepted as {name}"
+        action = history.begin(db, session.workspace.who, "accept", summary)
+        labels.accept(db, action, session.category, keys)
+        sessions.end(db, action, session.category, now.snapshot.revision.slots)
+    return drawn
+
+
+def _ranked(now: Standing) -> _Ranked:
+    """The samples are left out of the training: they could not test a ranking that had seen them."""
+    read = progress.reading(now)
+    is_sample = read.offered_as("sample")
+    blind = now.trained_on(~np.isin(now.read, read.rows[is_sample]))
+    if not ranking.has_evidence(blind):
+        raise NotEnoughLabelsError(
+            f"Nothing is known of {now.name!r} to rank by. Mark a member, or give the session a query."
+        )
+
+    def in_order() -> tuple[Integers, Floats]:
+        scores, pool = ranking.scores(blind), np.flatnonzero(blind.unread)
+        return pool[np.argsort(-scores[pool], kind="stable")], scores
+
+    stamp = (ranking.stamp(blind), blind.read.tobytes(), blind.relevant.tobytes(), blind.unread.tobytes())
+    order, scores = now.session.workspace.keep(("ranked list", now.session.category), stamp, in_order)
+    rows = order[now.unread[order]]
+    ranks = np.searchsorted(-scores[rows], -scores[read.rows[is_sample]])
+    curves = curve.fit(len(rows), ranks, read.relevant[is_sample])
+    return _Ranked(rows, scores[rows], curves, len(ranks))
+
+
+def _border(now: Standing, ranked: _Ranked, cut: int | None) -> Border:
+    _check_cut(cut, ranked)
+    found, size = len(now.members) + len(now.accepted), len(ranked.rows)
+    proposed = min(size, cuts.best_cut(ranked.curves, found))
+    cut = proposed if cut is None else cut
+    certain = Estimate(1.0, 1.0, 1.0)
+    precision, recall = certain, certain
+    if size:
+        quality = cuts.quality(ranked.curves, cut, found, now.session.workspace.config.session.confidence)
+        precision, recall = (Estimate(*values.tolist()) for values in quality)
+    wanted = min(max(0, SAMPLES_WANTED - ranked.sampled), int(np.count_nonzero(now.offerable)))
+    return Border(cut, proposed, size, precision, recall, ranked.sampled, wanted)
+
+
+def _check_cut(cut: int | None, ranked: _Ranked) -> None:
+    if cut is not None and not 0 <= cut <= len(ranked.rows):
+        raise InputError(
+            f"The cut is {cut:,}, but must be from 0 to {len(ranked.rows):,}, the number unread."
+        )
+
+
+def _choices(ranked: _Ranked, ranks: Integers, reason: OfferReason) -> list[offering.Choice]:
+    return [(int(ranked.rows[at]), float(ranked.scores[at]), reason) for at in ranks]

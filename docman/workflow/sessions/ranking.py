@@ -1,0 +1,184 @@
+"""Score documents for a session: all of them, or only those that could come next."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from docman.errors import NotFoundError, QueryError
+from docman.polar import isolating
+from docman.polar.arrays import Floats, Integers, Mask, largest
+from docman.polar.isolating import Examples
+from docman.workflow import rows
+from docman.workflow.sessions.standing import Standing
+
+BACKGROUND = 200
+RIVAL_MEMBERS = 2000  # in all; the sums of more would hardly differ
+QUERY_HITS = 10  # the best of them together stand in for one member
+MATCH_BONUS = 6.0  # standard deviations for the best match of the query, before any answer
+SHORTLIST = 1000
+SHORTLIST_FROM = 5000  # documents
+SHORTLIST_LASTS = 0.05  # of the number read, and of the number found
+
+
+class Hint(NamedTuple):
+    """What the query and the description say of the category."""
+
+    examples: sp.csr_array  # a made-up member for each
+    matches: Floats | None  # for each row: 0, or from a half to 1 if it matches the query
+
+
+@dataclass(frozen=True)
+class _Shortlist:
+    """The best unread documents of a full ranking, and the examples, with only the columns that they use."""
+
+    rows: Integers  # ascending; the hint's examples and the rivals' sums follow them in `vectors`
+    vectors: sp.csr_array
+    candidates: Integers  # places in `rows`
+    candidate_vectors: sp.csr_array
+    extras: Floats  # what the candidates' neighbours and the query added to their scores
+    read: int
+    found: int
+
+
+def has_evidence(now: Standing) -> bool:
+    return bool(now.relevant.any() or _hint(now).examples.shape[0])
+
+
+def stamp(now: Standing) -> Hashable:
+    """Names all that the scores depend on, besides the session's own answers."""
+    return now.snapshot.stamp, _hint_texts(now), _rival_members(now)
+
+
+def scores(now: Standing) -> Floats:
+    """A score for every row. There must be evidence."""
+    own, extra = _full(now)
+    return own + extra
+
+
+def best_unread(now: Standing, count: int) -> tuple[Integers, Floats]:
+    """The best rows that may be offered, and their scores. There must be evidence."""
+    if len(now.snapshot) < SHORTLIST_FROM or count > max(5, SHORTLIST_LASTS * len(now.read)):
+        candidates: Integers = np.flatnonzero(now.offerable)
+        values = scores(now)[candidates]
+    else:
+        candidates, values = _rescored(now, count)
+    best = largest(values, count)
+    return candidates[best], values[best]
+
+
+def _full(now: Standing) -> tuple[Floats, Floats]:
+    """Each document's own score, and what its neighbours and the query add."""
+    space, hint = now.snapshot.space, _hint(now)
+    used = np.union1d(now.read, background(now))
+    own = space.pairs @ isolating.learn(_stacked(now, used), _examples(now, used))
+    spread = isolating.spread(own[now.unread])
+    extra = isolating.neighbours_share(own, now.read, now.relevant, spread, space.graph, space.smooth)
+    if hint.matches is not None:
+        fading = (1 + now.relevant.sum() + (~now.relevant).sum() / 10) ** -1.5
+        extra += np.float32(MATCH_BONUS * fading * spread) * hint.matches
+    return own, extra
+
+
+def _rescored(now: Standing, count: int) -> tuple[Integers, Floats]:
+    """Learn from every answer, but score only the shortlist, which is renewed as the answers add up."""
+    held: list[_Shortlist] = now.session.workspace.keep(("shortlist", now.session.category), stamp(now), list)
+    shortlist = next((one for one in held if _serves(one, now, count)), None) or _shortlisted(now)
+    held[:] = [shortlist]
+    row = isolating.learn(shortlist.vectors, _examples(now, shortlist.rows))
+    candidates = shortlist.rows[shortlist.candidates]
+    still = now.offerable[candidates]
+    return candidates[still], (shortlist.candidate_vectors @ row + shortlist.extras)[still]
+
+
+def _serves(shortlist: _Shortlist, now: Standing, count: int) -> bool:
+    return bool(
+        0 <= len(now.read) - shortlist.read <= SHORTLIST_LASTS * shortlist.read
+        and 0 <= now.relevant.sum() - shortlist.found <= SHORTLIST_LASTS * shortlist.found
+        and now.offerable[shortlist.rows[shortlist.candidates]].sum() >= count + len(shortlist.candidates) / 2
+        and np.isin(now.read, shortlist.rows).all()
+    )
+
+
+def _shortlisted(now: Standing) -> _Shortlist:
+    own, extra = _full(now)
+    offerable = np.flatnonzero(now.offerable)
+    best = np.sort(offerable[largest((own + extra)[offerable], SHORTLIST)])
+    used = np.unique(np.concatenate([now.read, background(now), best]))
+    vectors = isolating.without_empty_columns(_stacked(now, used))
+    places = np.searchsorted(used, best)
+    return _Shortlist(used, vectors, places, vectors[places], extra[best], len(now.read), len(now.members))
+
+
+def _stacked(now: Standing, used: Integers) -> sp.csr_array:
+    """The vectors of some rows, then the hint's examples, then the rivals' sums."""
+    return sp.vstack([now.snapshot.space.pairs[used], _hint(now).examples, _rival_sums(now)], format="csr")
+
+
+def _examples(now: Standing, used: Integers) -> Examples:
+    """Where the examples lie in the matrix that `_stacked` makes of the ascending rows `used`."""
+    read, sample = np.searchsorted(used, now.read), background(now)
+    hinted = len(used) + np.arange(_hint(now).examples.shape[0])
+    return Examples(
+        members=np.concatenate([hinted, read[now.relevant]]),
+        rejected=read[~now.relevant],
+        background=np.searchsorted(used, sample[now.unread[sample]]),
+        rivals=len(used) + len(hinted) + np.arange(len(now.rivals)),
+    )
+
+
+def background(now: Standing) -> Integers:
+    size = len(now.snapshot)
+    return np.random.default_rng(0).choice(size, min(size, BACKGROUND), replace=False)
+
+
+def _rival_members(now: Standing) -> tuple[tuple[int, ...], ...]:
+    each = max(1, RIVAL_MEMBERS // max(1, len(now.rivals)))
+    return tuple(tuple(members[:: -(-len(members) // each)]) for members in now.rivals.values())
+
+
+def _rival_sums(now: Standing) -> sp.csr_array:
+    members = _rival_members(now)
+    return now.session.workspace.keep(
+        ("rivals", now.session.category),
+        (now.snapshot.stamp, members),
+        lambda: isolating.unit_sums(now.snapshot.space.pairs, members),
+    )
+
+
+def _hint_texts(now: Standing) -> tuple[str | None, str | None]:
+    latest = {query.kind: query.text for query in now.queries}
+    return latest.get("query"), latest.get("description")
+
+
+def _hint(now: Standing) -> Hint:
+    texts = _hint_texts(now)
+    return now.session.workspace.keep(
+        ("hint", now.session.category), (now.snapshot.stamp, texts), lambda: _made_hint(now, *texts)
+    )
+
+
+def _made_hint(now: Standing, query: str | None, description: str | None) -> Hint:
+    space, matches = now.snapshot.space, None
+    examples = [space.pairs[:0]]
+    if query and (found := _matching(now, query)):
+        matching, merit = found
+        matches = np.where(matching, 1 + merit / max(1e-9, merit.max()), 0).astype(np.float32) / 2
+        hits = largest(matches, min(QUERY_HITS, int(matching.sum())))
+        examples.append(isolating.unit_sums(space.pairs, [hits.tolist()]))
+    if description:
+        examples.append(space.embed_pairs(rows.tokens_of(now.session.workspace, [""], [description])))
+    stacked = sp.vstack(examples, format="csr")
+    return Hint(stacked[np.flatnonzero(np.diff(stacked.indptr))], matches)
+
+
+def _matching(now: Standing, query: str) -> tuple[Mask, Floats] | None:
+    from docman.workflow.searching import matching_rows  # Whoosh loads only for a query
+
+    try:
+        matching, merit = matching_rows(now.session.workspace, now.snapshot, query)
+    except (NotFoundError, QueryError):  # it names a category that has gone since; the answers remain
+        return None
+    return (matching, merit) if matching.any() else None

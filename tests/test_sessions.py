@@ -1,0 +1,221 @@
+import pytest
+from samples import SUBJECTS, make_documents, subject_of
+
+import docman
+
+
+def read(session, count, subject="space"):
+    """Answer truthfully, and return what was offered."""
+    offered = []
+    for _ in range(count):
+        (hit,) = session.next()
+        session.mark(hit.id, subject_of(hit.id) == subject)
+        offered.append(hit)
+    return offered
+
+
+def subjects(hits):
+    return {subject_of(hit.id) for hit in hits}
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        {"query": "orbit OR rocket"},
+        {"like": ["space-0"]},
+        {"description": "Rockets launched into lunar orbits."},
+    ],
+)
+def test_a_session_starts_from_a_query_an_example_or_a_description(collection, start):
+    session = collection.isolate("space", **start)
+    assert subjects(read(session, 20)) == {"space"}
+
+
+def test_examples_outweigh_the_query(collection):
+    session = collection.isolate("food", query="orbit OR rocket")
+    assert subjects(session.next(5)) == {"space"}
+    session.mark([f"cooking-{number}" for number in range(8)], True)
+    assert subjects(session.next(10)) == {"cooking"}
+
+
+def test_a_query_without_matches_is_refused_and_stores_nothing(collection):
+    with pytest.raises(docman.InputError, match="No document matches"):
+        collection.isolate("space", query="zeppelin")
+    with pytest.raises(docman.NotFoundError):
+        collection.isolate("space", like=["nothing"])
+    assert collection.sessions() == []
+    assert collection.categories() == []
+
+
+def test_without_any_evidence_it_starts_from_different_clusters(collection):
+    hits = collection.isolate("anything").next(12)
+    assert {hit.reason for hit in hits} == {"exploring"}
+    assert len(subjects(hits)) == 4
+
+
+def test_an_empty_collection_has_nothing_to_offer(empty):
+    session = empty.isolate("space", description="rockets")
+    assert session.next() == []
+    assert (session.status().unread, session.keywords(), session.caught()) == (0, [], [])
+    assert "Nothing is left" in session.report()
+
+
+def test_every_document_is_offered_once_and_the_skipped_last(collection):
+    session = collection.isolate("space", like=["space-0"])
+    (first,) = session.next()
+    session.skip(first.id)
+    hits = session.next(1000)
+    assert len({hit.id for hit in hits}) == len(hits) == 159
+    assert (hits[-1].id, hits[-1].reason) == (first.id, "skipped")
+    assert [hit.id for hit in session.skipped()] == [first.id]
+    collection.undo()
+    assert session.next()[0].id == first.id
+
+
+def test_a_session_resumes_where_it_was_left(collection):
+    session = collection.isolate("space", query="orbit")
+    read(session, 5)
+    with docman.open(collection.folder) as again:
+        resumed = again.isolate("space")
+        assert resumed.status() == session.status()
+        assert resumed.next(3) == session.next(3)
+        assert [(query.kind, query.text) for query in resumed.queries()] == [("query", "orbit")]
+
+
+def test_a_changed_answer_keeps_its_place_and_undo_brings_the_old_one_back(collection):
+    session = collection.isolate("space", like=["space-0"])
+    first, second = read(session, 2)
+    session.mark(first.id, False)
+    assert [(one.id, one.relevant, one.reason) for one in session.answers()] == [
+        ("space-0", True, "picked"),
+        (first.id, False, "ranked"),
+        (second.id, True, "ranked"),
+    ]
+    collection.undo()
+    assert session.status().found == 3
+
+
+def test_only_true_and_false_are_marks(collection):
+    with pytest.raises(docman.InputError, match="True or False"):
+        collection.isolate("space").mark("space-0", "no")
+
+
+def test_notes_are_replaced_removed_and_undone(collection):
+    session = collection.isolate("space", like=["space-0"])
+    session.note("space-0", "first")
+    session.note("space-0", " second ")
+    assert session.answers()[0].note == "second"
+    session.note("space-0", "")
+    assert session.notes() == {}
+    collection.undo()
+    assert session.notes() == {"space-0": "second"}
+
+
+def test_a_second_session_skips_the_first_ones_members_but_not_what_it_rejected(collection):
+    first = collection.isolate("space", like=["space-0", "space-1"])
+    first.mark("cooking-1", False)
+    second = {hit.id for hit in collection.isolate("cooking", like=["cooking-0"]).next(1000)}
+    assert "cooking-1" in second
+    assert not second & {"space-0", "space-1"}
+    tag = {hit.id for hit in collection.isolate("good", like=["cooking-0"], group=docman.TAGS).next(1000)}
+    assert tag >= {"space-0", "space-1"}
+    assert [(one.name, one.group, one.found, one.read) for one in collection.sessions()] == [
+        ("space", "default", 2, 3),
+        ("cooking", "default", 1, 1),
+        ("good", "tags", 1, 1),
+    ]
+
+
+def test_another_categorys_members_count_against_documents_like_them(collection):
+    session = collection.isolate("mixed", description="orbit rocket moon flour butter oven")
+    assert "space" in subjects(session.next(10))
+    collection.label([f"space-{number}" for number in range(10)], "space")
+    assert subjects(session.next(10)) == {"cooking"}
+
+
+def test_a_session_follows_a_renaming_and_ends_with_its_category(collection):
+    session = collection.isolate("space", like=["space-0"])
+    collection.rename_category("space", "sky")
+    session.mark("space-1", True)
+    assert (session.name, collection.session("sky").status().found) == ("sky", 2)
+    collection.delete_category("sky")
+    assert collection.sessions() == []
+    with pytest.raises(docman.NotFoundError, match="deleted"):
+        session.mark("space-2", True)
+
+
+def test_exact_copies_are_asked_about_once_and_removed_documents_never(collection):
+    original = collection.document("space-1")
+    collection.add([docman.Document("copy", original.title, original.text)])
+    collection.remove(["space-2"])
+    session = collection.isolate("space", like=["space-0"])
+    offered = {hit.id for hit in session.next(1000)}
+    assert "space-1" in offered
+    assert not offered & {"copy", "space-2"}
+    session.mark("copy", True)
+    assert "space-1" not in {hit.id for hit in session.next(1000)}
+
+
+def test_it_says_what_it_has_learned(collection):
+    session = collection.isolate("space", query="orbit")
+    hit = read(session, 12)[-1]
+    own = set(SUBJECTS["space"].split())
+    assert set(session.defining_words(5)) <= own
+    assert len(session.keywords(5)) == 5
+    assert set(session.keywords(5)) <= own - {"orbit"}
+    passage = session.passage(hit.id)
+    assert passage.text == collection.document(hit.id).text
+    assert len({passage.text[start:end] for start, end in passage.highlights} & own) >= 5
+
+
+def test_the_border_is_accepted_as_one_step_and_is_no_training_data(collection):
+    session = collection.isolate("space", like=["space-0", "space-1"])
+    with pytest.raises(docman.NotEnoughLabelsError, match="samples"):
+        session.accept()
+    for _ in range(20):
+        (hit,) = session.sample()
+        session.mark(hit.id, subject_of(hit.id) == "space")
+    left = 40 - session.status().found
+    border = session.border()
+    assert abs(border.cut - left) <= 6
+    assert (
+        session.border(border.unread).precision.low
+        <= left / border.unread
+        <= session.border(border.unread).precision.high
+    )
+    labels = collection.labels()
+    session.accept(left)
+    assert (session.status().accepted, session.status().finished) == (left, True)
+    assert collection.labels() == labels
+    collection.undo()
+    assert (session.status().accepted, session.status().finished) == (0, False)
+
+
+def test_a_finished_session_catches_members_that_are_added_later(collection):
+    session = collection.isolate("space", like=["space-0"])
+    read(session, 60)
+    session.finish()
+    assert session.caught() == []
+    collection.add(make_documents(each=5, seed=1, start=100))
+    assert session.status().added_since == 20
+    assert {hit.id for hit in session.caught()} == {f"space-{number}" for number in range(100, 105)}
+    assert not session.status().can_stop
+
+
+def test_the_report_holds_the_session_and_keeps_text_as_text(collection):
+    session = collection.isolate("<b>space</b>", query="orbit")
+    hits = read(session, 3)
+    session.search("lunar crater")
+    session.note(hits[0].id, "<script>alert(1)</script>")
+    report = session.report()
+    for expected in (
+        "orbit",
+        "lunar crater",
+        hits[2].id,
+        "<svg",
+        "&lt;script&gt;",
+        session.defining_words()[0],
+    ):
+        assert expected in report
+    assert "<script" not in report
+    assert "<b>" not in report
