@@ -83,6 +83,12 @@ class NearCopySettings:
 
 
 @dataclass(frozen=True)
+class ServeSettings:
+    port: Annotated[int, Rule("a port number, up to 65535", lambda value: 0 <= value < 1 << 16)]
+    max_request_mb: Limit
+
+
+@dataclass(frozen=True)
 class StoreSettings:
     wait_seconds: Seconds
 
@@ -106,6 +112,7 @@ class Config:
     topics: TopicSettings
     add: AddSettings
     near_copies: NearCopySettings
+    serve: ServeSettings
     store: StoreSettings
     sync: SyncSettings
 

@@ -3,9 +3,12 @@
 import json
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Connection, Select, Table, bindparam, func, select
+
+_ROWS_A_STATEMENT = 500
 
 
 def listed(name: str) -> Select[Any]:
@@ -24,10 +27,13 @@ def among(values: Iterable[str | int]) -> Select[Any]:
 
 def insert_rows(db: Connection, table: Table, columns: str, rows: Sequence[tuple[Any, ...]]) -> None:
     """Insert plain tuples, several times faster than dicts. `columns` names them, separated by spaces."""
-    if rows:
-        names = [table.c[name].name for name in columns.split()]
-        quoted, marks = ", ".join(f'"{name}"' for name in names), ", ".join("?" * len(names))
-        db.exec_driver_sql(f"INSERT INTO {table.name} ({quoted}) VALUES ({marks})", list(rows))
+    quoted = ", ".join(f'"{table.c[name].name}"' for name in columns.split())
+    marks = f"({', '.join('?' * len(columns.split()))})"
+    # Many rows a statement: each statement must win back the GIL, which other threads may be using.
+    for start in range(0, len(rows), _ROWS_A_STATEMENT):
+        part = rows[start : start + _ROWS_A_STATEMENT]
+        statement = f"INSERT INTO {table.name} ({quoted}) VALUES {', '.join([marks] * len(part))}"
+        db.exec_driver_sql(statement, tuple(chain.from_iterable(part)))
 
 
 def now() -> str:

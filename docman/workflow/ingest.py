@@ -19,7 +19,7 @@ from docman.workflow import language
 from docman.workflow.workspace import Workspace, id_list
 
 BATCH_DOCUMENTS = 20_000
-BATCH_CHARACTERS = 16_000_000
+BATCH_CHARACTERS = 24_000_000
 _DETECTS_AFTER_GROWTH = 1.1
 
 
