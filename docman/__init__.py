@@ -12,9 +12,15 @@ from docman.errors import *
 if TYPE_CHECKING:
     from docman.collection import Collection as Collection
     from docman.collection import open as open
+    from docman.collection.sessions import Session as Session
     from docman.types import *
 else:
-    _HOMES = {"Collection": "collection", "open": "collection", "PolarClassifier": "polar.classifier"}
+    _HOMES = {
+        "Collection": "collection",
+        "open": "collection",
+        "PolarClassifier": "polar.classifier",
+        "Session": "collection.sessions",
+    }
 
     def __getattr__(name: str) -> object:
         if not name.startswith("_"):

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from docman.clustering import pruning
-from docman.space.arrays import Arrays, entry_rows, in_threads, pack, unpack
+from docman.space.arrays import Arrays, in_threads
 from docman.space.features import Features, fit_features
 from docman.space.graph import (
     BY_TOPIC,
@@ -21,6 +21,7 @@ from docman.space.graph import (
 )
 from docman.space.parts import BUILDERS
 from docman.space.space import Space
+from docman.space.sparse import entry_rows, pack, unpack
 from docman.space.topics import Projection
 from docman.space.weights import Holders, Weighting
 from docman.text import Tokens, encode

@@ -9,7 +9,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Arrays, count_pairs, from_entries, pack, unpack
+from docman.space.arrays import Arrays, count_pairs
+from docman.space.sparse import from_entries, pack, unpack
 from docman.text import GAP, Tokens, is_unspaced
 from docman.text.encoding import field_bounds, ranges
 

@@ -4,7 +4,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Floats, entry_rows, from_entries, in_threads, row_blocks
+from docman.space.arrays import Floats, in_threads, row_blocks
+from docman.space.sparse import entry_rows, from_entries
 from docman.text.encoding import ranges
 
 BY_WORDS, BY_TOPIC = 12, 5  # neighbours of each kind

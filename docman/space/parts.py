@@ -6,8 +6,9 @@ import numpy as np
 
 from docman.clustering.arrays import unit
 from docman.space import pairs
-from docman.space.arrays import Arrays, Floats, in_threads, pack
+from docman.space.arrays import Arrays, Floats, in_threads
 from docman.space.space import Space
+from docman.space.sparse import pack
 from docman.text import Tokens
 
 CONTEXT_STRENGTH, CONTEXT_HOPS = 0.8, 6

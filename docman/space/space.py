@@ -8,10 +8,11 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Floats, unpack
+from docman.space.arrays import Floats
 from docman.space.features import Features
 from docman.space.graph import both_ways, normalised
 from docman.space.pairs import PairWeighting, count_stems_and_pairs
+from docman.space.sparse import unpack
 from docman.space.topics import Projection
 from docman.space.weights import Weighting
 from docman.text import Tokens

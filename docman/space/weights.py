@@ -7,7 +7,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Floats, entry_rows, from_entries
+from docman.space.arrays import Floats
+from docman.space.sparse import entry_rows, from_entries
 
 TINY_COLLECTION = 50  # below this, a word of one document is too large a share of the evidence to drop
 FOLDS_FROM = 2000  # documents; a smaller space is fitted anew after any change, which is as quick
