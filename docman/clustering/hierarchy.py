@@ -1,11 +1,14 @@
 """Hierarchical agglomerative clustering."""
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
 from docman.clustering.arrays import Floats, Rows
 
 Merges = NDArray[np.float64]
+Tree: TypeAlias = "int | tuple[Tree, Tree]"  # a cluster, or two trees that merge
 
 
 def merge_tree(vectors: Floats) -> Merges:
@@ -28,3 +31,11 @@ def cut(merges: Merges, k: int) -> Rows:
         return np.zeros(1, np.int32)
     labels: Rows = fcluster(merges, k, criterion="maxclust") - 1
     return labels
+
+
+def top_of(merges: Merges, clusters: Rows) -> Tree:
+    """The merges that come after a `cut`, as nested pairs of its clusters."""
+    trees: list[Tree] = clusters.tolist()
+    for left, right in merges[:, :2].astype(int).tolist():
+        trees.append(trees[left] if trees[left] == trees[right] else (trees[left], trees[right]))
+    return trees[-1]

@@ -2,7 +2,8 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Literal
+from functools import cache
+from typing import Any, Literal
 
 import numpy as np
 
@@ -44,12 +45,18 @@ def kmeans(
     return min((converge(vectors, seeds, iterations) for seeds in seed_sets), key=lambda run: run.cost)
 
 
+def nearest_centre(vectors: Floats, centres: Floats) -> Rows:
+    labels: Rows = (vectors @ centres.T - np.square(centres).sum(axis=1) / 2).argmax(axis=1).astype(np.int32)
+    return labels
+
+
 def converge(vectors: Floats, seeds: Floats, iterations: int = 100) -> Partition:
     """Reassign and average from the given seeds, until the centres rest or `iterations` are done."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
-    with warnings.catch_warnings():
+    # Several threads would add up the centres in no fixed order, and one seed could give two results.
+    with _thread_pools().limit(limits=1, user_api="openmp"), warnings.catch_warnings():
         warnings.simplefilter(
             "ignore", ConvergenceWarning
         )  # duplicates leave clusters empty; those are dropped
@@ -95,3 +102,11 @@ def _without_outliers(vectors: Floats, keep: int) -> Floats:
     distances = euclidean_distances(vectors, vectors[:: -(-len(vectors) // _CANDIDATES)], squared=True)
     isolation = np.partition(distances, _OUTLIER_NEIGHBOUR, axis=1)[:, _OUTLIER_NEIGHBOUR]
     return vectors[np.sort(np.argsort(isolation, kind="stable")[:-dropped])]
+
+
+@cache
+def _thread_pools() -> Any:
+    """Finding the pools takes longer than a small k-means. Call it once scikit-learn has loaded its own."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

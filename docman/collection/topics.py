@@ -1,5 +1,49 @@
+"""Topics, searches widened by them, and how well each method does on the collection's own documents."""
+
+from collections.abc import Iterable
+
 from docman.collection.base import Part
+from docman.types.topics import ExpandedHit, Topic
 
 
 class Topics(Part):
-    pass
+    def topics(
+        self,
+        query: str | None = None,
+        *,
+        ids: Iterable[str] | None = None,
+        unrelated: bool = False,
+        group: str | None = None,
+        k: int | None = None,
+        inside: str | None = None,
+        subtopics: int | None = None,
+        tree: bool = False,
+        soft: bool = False,
+        examples: int = 3,
+        seed: int = 0,
+    ) -> list[Topic]:
+        """Cluster the collection, largest topic first. The same documents and arguments give the same topics.
+
+        `query`, `ids` and `unrelated` (to every category of `group`) each narrow what is clustered.
+        Without `k`, the number of topics is found from the data. `inside` opens the topic with that
+        number, such as "3" or "3.2", into `subtopics` parts. `tree` gives the two main branches of a
+        hierarchy instead of a list, and `soft` lets a document be in several topics.
+        """
+        from docman.workflow.topics import finding
+
+        return finding.topics(
+            self._workspace,
+            finding.Wish(k, tree, soft, seed, examples),
+            query=query,
+            ids=ids,
+            unrelated=unrelated,
+            group=group,
+            inside=inside,
+            subtopics=subtopics,
+        )
+
+    def expand(self, query: str, limit: int | None = 20) -> list[ExpandedHit]:
+        """Documents that lie among a query's hits but lack its words. Its filters and exclusions still hold."""
+        from docman.workflow.topics import expanding
+
+        return expanding.expand(self._workspace, query, limit)

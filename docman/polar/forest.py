@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
-from docman.polar.arrays import Floats, Integers, Mask, Matrix
+from docman.polar.arrays import Floats, Integers, Matrix
 from docman.polar.textbook import polar_rows
 
 TREES = 50
@@ -48,7 +47,9 @@ class Forest:
         return votes / len(self.trees)
 
 
-def grow_forest(examples: Matrix, classes: Integers, count: int, *, trees: int = TREES, seed: int = 0) -> Forest:
+def grow_forest(
+    examples: Matrix, classes: Integers, count: int, *, trees: int = TREES, seed: int = 0
+) -> Forest:
     """Grow each tree on its own bootstrap sample of the (n, d) examples and its own share of the columns."""
     random = np.random.default_rng(seed)
     used = np.flatnonzero(np.asarray(abs(examples).sum(axis=0)).ravel())
@@ -67,7 +68,9 @@ def _bootstrap(classes: Integers, random: np.random.Generator) -> Integers:
     return np.concatenate([random.choice(rows, max(1, round(share * len(rows)))) for rows in members])
 
 
-def _grow(examples: Matrix, classes: Integers, count: int, random: np.random.Generator, depth: int) -> Fork | Leaf:
+def _grow(
+    examples: Matrix, classes: Integers, count: int, random: np.random.Generator, depth: int
+) -> Fork | Leaf:
     leaf = Leaf(np.bincount(classes, minlength=count) / len(classes))
     present = np.flatnonzero(leaf.shares)
     if len(present) == 1 or depth == 0:

@@ -1,0 +1,64 @@
+"""The documents to be clustered, in the three views that clustering uses."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from docman.clustering import pruning
+from docman.clustering.arrays import Floats, Rows, unit
+
+_SMOOTHING_HOPS = 4
+_LINKS = 10
+_DOCUMENTS_PER_LINK = 10
+
+
+@dataclass(frozen=True)
+class Documents:
+    """Unit rows of `terms` and of `topics`, and a symmetric neighbour `graph` normalised by degree."""
+
+    terms: sparse.csr_array
+    topics: Floats
+    graph: sparse.csr_array
+
+    def __len__(self) -> int:
+        return len(self.topics)
+
+    def select(self, rows: Rows) -> Documents:
+        """The given rows, ascending. They get new neighbours if most of their old ones are left behind."""
+        if len(rows) == len(self):
+            return self
+        topics, graph = self.topics[rows], self.graph[rows][:, rows]
+        links = min(_LINKS, max(1, len(rows) // _DOCUMENTS_PER_LINK))
+        if graph.nnz < _LINKS * len(rows):
+            graph = _normalised(graph + _normalised(_nearest_links(topics, links)))
+        return Documents(self.terms[rows], topics, graph)
+
+    def with_neighbours(self, values: Floats, strength: float) -> Floats:
+        """Blend each document's row of `values` with those of its neighbours."""
+        blended: Floats = self.graph @ values
+        blended *= strength
+        blended += (1 - strength) * values
+        return blended
+
+    def smoothed(self) -> Floats:
+        """Unit topic vectors, averaged over the graph so that neighbours tend to stay together."""
+        vectors = self.topics
+        for _ in range(_SMOOTHING_HOPS):
+            vectors = self.with_neighbours(vectors, 0.9)
+        return unit(vectors)
+
+
+def _nearest_links(topics: Floats, count: int) -> sparse.csr_array:
+    leaders = pruning.choose_leaders(topics, method="random")
+    _, rows, similarities = pruning.neighbours(topics, leaders, count, b1=2, b2=3)
+    starts = np.arange(0, rows.size + 1, count, dtype=np.int32)
+    links = sparse.csr_array((similarities.ravel(), rows.ravel(), starts), shape=(len(rows), len(rows)))
+    return links + links.T
+
+
+def _normalised(graph: sparse.csr_array) -> sparse.csr_array:
+    scale = sparse.diags_array(np.maximum(graph.sum(axis=1), 1e-9) ** -0.5)
+    return (scale @ graph @ scale).tocsr()

@@ -1,0 +1,1 @@
+"""Discover topics, and use them to widen a search."""
