@@ -60,6 +60,10 @@ class Record:
     file: str = ""
     part: str = ""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Several times faster than the default, and every record is pickled on its way from a worker.
+        return Record, (self.title, self.text, self.metadata, self.id, self.key, self.line, self.file, self.part)
+
 
 @dataclass(frozen=True, slots=True)
 class Source:

@@ -15,13 +15,13 @@ from docman.workflow.importing.batch import Batch, extract
 from docman.workflow.importing.executors import Executor, Pending
 from docman.workflow.importing.worker import Death
 
-_JOB_BYTES = 2 * MEGABYTE
+_JOB_BYTES = 4 * MEGABYTE
 # Even a small file takes time, and a small scan takes long. Counting them as larger keeps jobs short.
-_LEAST_BYTES = 2048
+_LEAST_BYTES = 8192
 _LEAST_SLOW_BYTES = _JOB_BYTES // 8
 _SLOW_EXTENSIONS = frozenset(["pdf", "png", "jpg", "jpeg", "tif", "tiff", "gif", "bmp", "webp"])
 # Results are taken in order, so that ids do not depend on timing. This many jobs wait behind a slow one.
-_JOBS_PER_WORKER = 8
+_JOBS_PER_WORKER = 4
 _WAITING_BYTES = 256 * MEGABYTE
 
 

@@ -16,8 +16,16 @@ from dataclasses import dataclass
 from threading import Lock
 
 from docman.readers import watchdog
-from docman.readers.source import Item, Piece
+from docman.readers.source import MEGABYTE, Item, Piece
 from docman.workflow.importing.batch import extract
+
+_TUNING = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Otherwise glibc gives each job's arrays back to the system, and faults them in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * MEGABYTE),
+    "MALLOC_TRIM_THRESHOLD_": str(256 * MEGABYTE),
+}
 
 
 @dataclass(frozen=True)
@@ -60,9 +68,10 @@ class Workers:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), **_ONE_THREAD},
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), **_TUNING},
         )
         self._started.append(process)
+        _widen_pipes(process)
         return process
 
     def close(self) -> None:
@@ -72,7 +81,16 @@ class Workers:
                 _end(process)
 
 
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+def _widen_pipes(process: "subprocess.Popen[bytes]") -> None:
+    """Each time a pipe fills, its thread must wait for the interpreter lock, and the worker waits with it."""
+    if sys.platform == "linux":
+        import fcntl
+
+        for pipe in filter(None, (process.stdin, process.stdout)):
+            with suppress(OSError):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, MEGABYTE)
+
+
 _ON_THIS_HOST = Workers()
 
 
