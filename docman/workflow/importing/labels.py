@@ -68,12 +68,12 @@ class LabelColumn:
                 wanted.problems.append(f"'{self._heading}' holds {odd!r:.60}, which is not 1, 0, yes or no.")
             else:
                 wanted.answers |= {
-                    key: dict.fromkeys(_names(value, are_tags), True) for key, value in values.items()
+                    key: dict.fromkeys(cell_names(value, are_tags), True) for key, value in values.items()
                 }
         return wanted
 
 
-def _names(value: Any, are_tags: bool) -> list[str]:
+def cell_names(value: Any, are_tags: bool) -> list[str]:
     if isinstance(value, list):
         return value
     if _WRITTEN_LIST.fullmatch(text := str(value)):  # As pandas writes a list into a cell.
