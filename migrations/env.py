@@ -2,5 +2,12 @@
 
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
-context.run_migrations()
+from docman.store.schema import metadata
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=metadata,  # operations take its naming convention for constraints
+    transactional_ddl=True,
+)
+with context.begin_transaction():
+    context.run_migrations()

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -12,12 +13,14 @@ from sqlalchemy.exc import DBAPIError
 from docman.errors import StoreError
 
 FILE_NAME = "docman.db"
+OLDEST_SQLITE = (3, 35, 0)  # the first with RETURNING
 
 _PRAGMAS = """
     PRAGMA foreign_keys = ON;
     PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
     PRAGMA secure_delete = ON;
+    PRAGMA trusted_schema = OFF;
     PRAGMA cache_size = -65536;
     PRAGMA journal_size_limit = 67108864;
 """
@@ -25,13 +28,38 @@ _PRAGMAS = """
 _EXPLANATIONS = {
     sqlite3.SQLITE_BUSY: "is locked by another program. Try again when that has finished",
     sqlite3.SQLITE_FULL: "cannot grow because the disk is full. Free some space and try again",
-    sqlite3.SQLITE_READONLY: "is read-only. Make it and its folder writable, or work on a copy",
+    sqlite3.SQLITE_READONLY: "is read-only. Make its folder and all the files there writable, or work on a copy",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that it and its folder are readable and writable",
     sqlite3.SQLITE_IOERR: "cannot be read or written. Check that the disk is local, working and not full",
     sqlite3.SQLITE_NOTADB: "is not a docman database. Choose another folder, or restore a backup",
     sqlite3.SQLITE_CORRUPT: "is damaged. Keep a copy of it, then restore a backup",
     sqlite3.SQLITE_TOOBIG: "cannot hold a value of over 1 GB. Split the document",
 }
+
+
+class UnusableError(StoreError):
+    """The file's content is at fault: it is damaged, no docman database, or from a newer release."""
+
+
+def error_code(error: BaseException) -> int:
+    """SQLite's primary result code, of the driver's error or of SQLAlchemy's wrapping of it."""
+    return getattr(error.orig if isinstance(error, DBAPIError) else error, "sqlite_errorcode", 0) & 0xFF
+
+
+def explained(path: Path, code: int) -> StoreError:
+    kind = UnusableError if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT) else StoreError
+    return kind(f"{path} {_EXPLANATIONS[code]}.")
+
+
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    """Turn the failures that a user can do something about into messages about this file."""
+    try:
+        yield
+    except (DBAPIError, sqlite3.Error) as error:
+        if error_code(error) not in _EXPLANATIONS:
+            raise
+        raise explained(path, error_code(error)) from error
 
 
 class Database:
@@ -41,9 +69,20 @@ class Database:
     """
 
     def __init__(self, path: Path, wait_seconds: float) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, but docman needs 3.35 or later. "
+                "Use a newer Python, such as the one from `uv python install`."
+            )
         self.path = path
         self.wait_seconds = wait_seconds
-        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1)
+        self._engine = create_engine(
+            "sqlite://",
+            creator=self._connect,
+            poolclass=QueuePool,
+            max_overflow=-1,
+            hide_parameters=True,  # or a traceback would quote documents
+        )
         self._current = threading.local()
         self._closed = False
 
@@ -63,20 +102,21 @@ class Database:
         """A connection outside any transaction, whose failures are explained."""
         if self._closed:
             raise StoreError("The collection is closed. Open it again with docman.open.")
-        try:
-            with self._engine.connect() as connection:
-                yield connection
-        except (DBAPIError, sqlite3.Error) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error
-            explanation = _EXPLANATIONS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
-            if explanation is None:
-                raise
-            raise StoreError(f"{self.path} {explanation}.") from error
+        with explaining(self.path), self._engine.connect() as connection:
+            yield connection
 
     def flush_log(self) -> None:
         """Empty the write-ahead log, which would otherwise keep copies of erased text."""
+        deadline = time.monotonic() + self.wait_seconds
         with self.connection() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            # A blocked checkpoint says so in its result, and does not wait for another checkpoint.
+            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                if time.monotonic() > deadline:
+                    raise StoreError(
+                        f"The change is saved, but another program is reading {self.path}, whose log therefore "
+                        "still holds the erased text. The log is emptied when the last program closes it."
+                    )
+                time.sleep(0.02)
 
     @property
     def in_transaction(self) -> bool:
@@ -95,7 +135,11 @@ class Database:
             isolation_level=None,
             check_same_thread=False,
         )
-        connection.executescript(_PRAGMAS)
+        try:
+            connection.executescript(_PRAGMAS)
+        except BaseException:
+            connection.close()
+            raise
         return connection
 
     @contextmanager
@@ -105,13 +149,15 @@ class Database:
                 raise RuntimeError(
                     "A read transaction cannot become a write: it would fail under contention."
                 )
+            if writes and durable and not self._current.durable:
+                raise RuntimeError("A durable write cannot join one that a power cut may lose.")
             yield self._current.connection
             return
         with self.connection() as connection:
             if writes:
                 connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-            self._current.connection, self._current.writes = connection, writes
+            self._current.connection, self._current.writes, self._current.durable = connection, writes, durable
             try:
                 yield connection
                 connection.commit()

@@ -17,6 +17,7 @@ _SHOWN_DOCUMENTS = 20
 _BEGIN = insert(actions).returning(actions.c.id)
 
 stands = actions.c.undone_by.is_(None)
+_is_step = (actions.c.kind != UNDO) & actions.c.part_of.is_(None)
 
 
 def begin(db: Connection, who: str, kind: str, summary: str) -> int:
@@ -30,12 +31,12 @@ def describe(db: Connection, action: int, summary: str) -> None:
 
 
 def recent(db: Connection, limit: int | None, offset: int = 0) -> list[Action]:
-    query = select(actions).where(actions.c.kind != UNDO).order_by(actions.c.id.desc())
+    query = select(actions).where(_is_step).order_by(actions.c.id.desc())
     return [_action(db, row) for row in db.execute(query.limit(limit).offset(offset)).all()]
 
 
 def undo_last(db: Connection, who: str) -> Action:
-    query = select(actions.c.id).where(actions.c.who == who, actions.c.kind != UNDO, stands)
+    query = select(actions.c.id).where(actions.c.who == who, _is_step, stands)
     if (action := db.execute(query.order_by(actions.c.id.desc()).limit(1)).scalar()) is None:
         raise NotFoundError(f"There is nothing that {who} could undo. `docman history` shows who did what.")
     return undo(db, who, action)
@@ -43,7 +44,8 @@ def undo_last(db: Connection, who: str) -> Action:
 
 def undo(db: Connection, who: str, action: int) -> Action:
     undoing = begin(db, who, UNDO, f"undo {action}")
-    db.execute(update(actions).where(actions.c.id == action).values(undone_by=undoing))
+    with_parts = (actions.c.id == action) | (actions.c.part_of == action)
+    db.execute(update(actions).where(actions.c.id >= action, with_parts).values(undone_by=undoing))
     changes = select(category_changes).where(category_changes.c.action_id == action)
     for change in db.execute(changes.order_by(category_changes.c.id.desc())).all():
         _revert(db, change)

@@ -14,6 +14,7 @@ from docman.store.sql import among, insert_rows
 from docman.types.labels import Verdict
 
 Origin = Literal["person", "import", "host"]
+Event = Sequence[Any]  # a `Change`, followed by the last four fields of a `Decision`
 
 
 class Change(NamedTuple):
@@ -46,6 +47,7 @@ class Ledger:
     _replayed: Mapping[int, Decision]  # before merged and deleted categories are resolved
     _last_label: int
     _last_action: int
+    _last_at: str | None
 
     @property
     def group(self) -> GroupRow:
@@ -65,6 +67,7 @@ _POSITION = select(
     _last_action.c.at,
     select(func.coalesce(func.max(labels.c.id), 0)).scalar_subquery(),
     select(func.count()).where(actions.c.id > bindparam("after"), actions.c.kind == UNDO).scalar_subquery(),
+    select(actions.c.at).where(actions.c.id == bindparam("after")).scalar_subquery(),
 )
 
 
@@ -103,15 +106,15 @@ def ledger(db: Connection, group: GroupRow, earlier: Ledger | None = None) -> Le
     """The group as it stands. Given an `earlier` ledger, only the labels since are read."""
     known = catalogue(db, group)
     position = db.execute(_POSITION, {"after": earlier._last_action if earlier else 0}).first()
-    last_action, at, last_label, undos = position or (0, "", 0, 0)
+    last_action, at, last_label, undos, earlier_at = position or (0, None, 0, 0, None)
     stamp = f"{last_action} {last_label} {at} {len(known.names)}"
     if (
         earlier is None
         or undos
-        or last_action < earlier._last_action
+        or earlier_at != earlier._last_at  # a backup has been restored
         or known.survivors != earlier.catalogue.survivors
     ):
-        earlier = Ledger(known, {}, "", {}, 0, 0)
+        earlier = Ledger(known, {}, "", {}, 0, 0, None)
     elif stamp == earlier.stamp:
         return earlier
     replayed, decisions = dict(earlier._replayed), dict(earlier.decisions)
@@ -122,20 +125,29 @@ def ledger(db: Connection, group: GroupRow, earlier: Ledger | None = None) -> Le
             decisions[key] = decision
         else:
             decisions.pop(key, None)
-    return Ledger(known, decisions, stamp, replayed, last_label, last_action)
+    return Ledger(known, decisions, stamp, replayed, last_label, last_action, at)
 
 
 def decisions_of(db: Connection, known: Catalogue, keys: Iterable[int]) -> dict[int, Decision]:
     """The standing decisions of a few documents, without replaying the whole group."""
-    replayed: dict[int, Decision] = {}
+    return outcome(events_of(db, known.group, keys), known)
+
+
+def events_of(db: Connection, group: GroupRow, keys: Iterable[int]) -> list[Event]:
+    """The standing history of some documents, in order."""
     events = _EVENTS.where(labels.c.document_key.in_(among(keys))).order_by(None)
-    rows = db.execute(events, {"group": known.group.id, "after": 0}).all()
-    _replay(sorted(rows, key=lambda row: row.id), known.group, replayed)
+    return sorted(db.execute(events, {"group": group.id, "after": 0}), key=lambda row: row.id)
+
+
+def outcome(events: Iterable[Event], known: Catalogue) -> dict[int, Decision]:
+    """The decisions that stand after these events."""
+    replayed: dict[int, Decision] = {}
+    _replay(events, known.group, replayed)
     return {key: decision for key, raw in replayed.items() if (decision := _resolved(raw, known))}
 
 
 def _replay(
-    events: Iterable[Sequence[Any]], group: GroupRow, replayed: dict[int, Decision]
+    events: Iterable[Event], group: GroupRow, replayed: dict[int, Decision]
 ) -> dict[int, None]:
     """Apply events to `replayed`, and return the keys that they touched."""
     touched: dict[int, None] = {}

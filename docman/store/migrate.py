@@ -3,13 +3,15 @@
 import sqlite3
 import threading
 import time
+from pathlib import Path
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from docman.config import packaged
 from docman.errors import StoreError
-from docman.store.database import Database
+from docman.store import copies
+from docman.store.database import Database, UnusableError, error_code, explaining
 
 APPLICATION_ID = 0x646F636D  # "docm"
 PAGE_SIZE = 16_384  # texts waste less of a large page, and are written in fewer calls
@@ -24,24 +26,31 @@ def known_versions() -> list[str]:
     )
 
 
-def stored_version(database: Database, db: Connection) -> str | None:
-    """The database's schema version; None if it is empty."""
-    if db.exec_driver_sql("PRAGMA application_id").scalar() != APPLICATION_ID:
-        if db.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar():
-            raise StoreError(f"{database.path} is another program's database. Choose another folder.")
+def stored_version(path: Path, db: Connection) -> str | None:
+    """The schema version of the database that came from `path`; None if it is empty."""
+    tables = db.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
+    if not tables:
         return None
-    version: str = db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar_one()
+    if db.exec_driver_sql("PRAGMA application_id").scalar() != APPLICATION_ID:
+        raise UnusableError(f"{path} is another program's database, and was left as it is. Choose another.")
+    query = "SELECT version_num FROM alembic_version"
+    version: str | None = db.exec_driver_sql(query).scalar() if "alembic_version" in tables else None
+    if version is None:
+        raise UnusableError(f"{path} is damaged: it names no schema version. Restore a backup.")
     if version not in known_versions():
-        raise StoreError(
-            f"{database.path} was written by a newer release of docman. Upgrade docman to open it."
-        )
+        raise UnusableError(f"{path} was written by a newer release of docman. Upgrade docman to open it.")
     return version
 
 
-def prepare(database: Database) -> None:
-    """Make sure that the schema is the latest. An upgrade is all or nothing."""
+def prepare(database: Database, *, back_up: bool = True) -> None:
+    """Make sure that the schema is the latest. An upgrade keeps a copy first, and is all or nothing."""
+    latest = known_versions()[-1]
     with database.read() as db:
-        if stored_version(database, db) == known_versions()[-1]:
+        # A backup that was put in place by hand has no write-ahead log.
+        if (
+            stored_version(database.path, db) == latest
+            and db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        ):
             return
     with _alembic_lock, database.connection() as db:
         db.exec_driver_sql(f"PRAGMA page_size = {PAGE_SIZE}")  # only a new database takes it
@@ -50,7 +59,9 @@ def prepare(database: Database) -> None:
         db.exec_driver_sql("PRAGMA foreign_keys = OFF")
         try:
             db.exec_driver_sql("BEGIN IMMEDIATE")
-            if stored_version(database, db) != known_versions()[-1]:  # another process may have been first
+            if (version := stored_version(database.path, db)) != latest:  # another process may be first
+                if version and back_up:
+                    copies.keep(database, f"before-upgrade-from-{version}")
                 _upgrade(database, db)
             db.commit()
         finally:
@@ -63,20 +74,32 @@ def _upgrade(database: Database, db: Connection) -> None:
 
     config = Config(attributes={"connection": db})
     config.set_main_option("script_location", str(packaged("migrations")).replace("%", "%%"))
-    command.upgrade(config, "head")
+    try:
+        with explaining(database.path):
+            command.upgrade(config, "head")
+    except DBAPIError as error:
+        raise _not_upgraded(database, str(error.orig)) from error
     db.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
     if db.exec_driver_sql("PRAGMA foreign_key_check").first():
-        raise StoreError(f"Upgrading {database.path} would break its references, so it was left as it is.")
+        raise _not_upgraded(database, "its references would break")
+
+
+def _not_upgraded(database: Database, cause: str) -> StoreError:
+    return StoreError(
+        f"{database.path} cannot be upgraded ({cause}), and was left as it is. "
+        "The release of docman that wrote it still opens it."
+    )
 
 
 def _switch_to_wal(database: Database, db: Connection) -> None:
     deadline = time.monotonic() + database.wait_seconds
     while True:
         try:
-            db.exec_driver_sql("PRAGMA journal_mode = WAL")
-            return
+            mode = db.exec_driver_sql("PRAGMA journal_mode = WAL").scalar()
+            break
         except OperationalError as error:  # this statement can ignore the busy timeout
-            busy = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
-            if not busy or time.monotonic() > deadline:
+            if error_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
+    if mode != "wal":  # a refusal shows only in the result
+        raise StoreError(f"{database.path} is on a drive that cannot hold a write-ahead log. Use a local disk.")

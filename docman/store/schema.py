@@ -122,6 +122,7 @@ actions = Table(
     required("who", Text, index=True),
     required("at", Text),
     Column("undone_by", ForeignKey("actions.id")),
+    Column("part_of", ForeignKey("actions.id")),  # the restoring that brought it here, and is undone with it
 )
 
 category_changes = Table(

@@ -16,6 +16,8 @@ def upgrade() -> None:
         sa.Column("who", sa.Text(), nullable=False),
         sa.Column("at", sa.Text(), nullable=False),
         sa.Column("undone_by", sa.Integer(), nullable=True),
+        sa.Column("part_of", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["part_of"], ["actions.id"], name=op.f("fk_actions_part_of")),
         sa.ForeignKeyConstraint(["undone_by"], ["actions.id"], name=op.f("fk_actions_undone_by")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_actions")),
     )

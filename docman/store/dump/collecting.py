@@ -1,0 +1,61 @@
+"""Read a collection's standing history as the records of a dump."""
+
+import json
+
+from sqlalchemy import Connection, select
+
+from docman.store import sessions
+from docman.store.dump import records
+from docman.store.history import UNDO, stands
+from docman.store.schema import acceptances, actions, categories, documents, groups, labels, offers
+from docman.text.content import content_hash
+
+
+def identities(db: Connection) -> list[records.Document]:
+    """Every document, labelled or not: only so can a renumbered row be told from an edited one."""
+    query = select(*documents.c["key", "id", "source", "own_id", "content_hash", "title", "slot"])
+    return [
+        records.Document(key, id, source, own_id, content, content_hash(title, "") if title else None, slot)
+        for key, id, source, own_id, content, title, slot in db.execute(query.order_by(documents.c.key))
+    ]
+
+
+def collect(db: Connection) -> records.Dump:
+    standing = select(actions.c.id).where(stands)
+    queries = {
+        "group": select(groups).order_by(groups.c.id),
+        "category": select(*categories.c["id", "group_id", "name", "retired", "merged_into"]).order_by("id"),
+        "action": select(*actions.c["id", "kind", "summary", "who", "at"])
+        .where(stands, actions.c.kind != UNDO)
+        .order_by("id"),
+        "session": select(*sessions.sessions.c["category_id", "started_at"]).order_by("started_at"),
+        "label": select(
+            *labels.c["action_id", "document_key", "group_id", "category_id", "verdict", "origin", "offer_id"]
+        )
+        .where(labels.c.action_id.in_(standing))
+        .order_by(labels.c.id),
+        "acceptance": select(*acceptances.c["action_id", "document_key", "category_id"])
+        .where(acceptances.c.action_id.in_(standing))
+        .order_by("action_id"),
+        "query": select(*sessions.queries.c["session", "kind", "text", "at"]).order_by(sessions.queries.c.id),
+        "note": select(*sessions.notes.c["action_id", "session", "document_key", "text"])
+        .where(sessions.notes.c.action_id.in_(standing))
+        .order_by("action_id"),
+        "ending": select(*sessions.endings.c["action_id", "session", "slots"])
+        .where(sessions.endings.c.action_id.in_(standing))
+        .order_by("action_id"),
+    }
+    dump = records.Dump(document=identities(db), offer=_offers(db))
+    for name, query in queries.items():
+        getattr(dump, name).extend(map(records.KINDS[name]._make, db.execute(query)))
+    return dump
+
+
+def _offers(db: Connection) -> list[records.Offer]:
+    columns = offers.c["id", "document_key", "group_id", "session", "reason", "best", "runner_up", "score"]
+    query = select(*columns, offers.c.details, offers.c.at, actions.c.id)
+    query = query.outerjoin_from(offers, actions, (offers.c.skipped_by == actions.c.id) & stands)
+    return [
+        records.Offer._make((*first, json.loads(details), at, skip))
+        for *first, details, at, skip in db.execute(query.order_by(offers.c.id))
+    ]
