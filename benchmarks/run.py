@@ -12,12 +12,15 @@ from statistics import fmean, geometric_mean
 import corpora
 
 SHARES = ("filed_", "promise_", "stop_")  # averaged plainly; ratios are averaged geometrically
+TOPICAL = ["20ng", "reuters", "ohsumed-single", "bbc", "de-10kgnad-test", "zh-thucnews-titles"]
 DEFAULTS = {
-    "sorting": ["20ng", "reuters", "ohsumed-single", "bbc", "de-10kgnad-test", "zh-thucnews-titles"],
-    "similar": ["20ng", "reuters", "ohsumed-single", "bbc", "de-10kgnad-test", "zh-thucnews-titles"],
+    "sorting": TOPICAL,
+    "similar": TOPICAL,
     "isolation": ["sr-*", "20ng", "reuters"],
     "tags": ["reuters", "arxiv"],
-    "topics": ["20ng", "bbc"],
+    "topics": TOPICAL,
+    "expansion": TOPICAL,
+    "pruning": ["arxiv"],
     "speed": ["arxiv"],
 }
 

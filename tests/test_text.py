@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docman.text import GAP, encode, spans, words
+from docman.text.encoding import join
 from docman.text.languages import detect_language, stems
 
 
@@ -46,6 +47,21 @@ def test_a_selection_holds_no_word_of_the_other_documents():
     assert [chosen.words[token] for token in chosen.tokens] == ["c", "", "two", "one", "", "a", "", "one", ""]
     assert "secret" not in chosen.words
     assert chosen.words[GAP] == ""
+
+
+def test_joined_batches_spell_the_same_documents():
+    joined = join([encode(["a"], ["one two"]), encode([], []), encode([""], ["two three"])])
+    assert [joined.words[token] for token in joined.tokens] == [
+        "a",
+        "",
+        "one",
+        "two",
+        "",
+        "",
+        "two",
+        "three",
+        "",
+    ]
 
 
 def test_stems_follow_the_language():

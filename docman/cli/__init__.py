@@ -1,13 +1,18 @@
 """The `docman` command. Its modules load nothing heavy until a command runs."""
 
+import gc
 import io
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports and bulk work make many objects and next to no cycles
     from docman.cli.app import app
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a title must not crash a console that lacks its script
-    app(prog_name="docman")
+    try:
+        app(prog_name="docman")
+    finally:
+        gc.freeze()  # spares the collection at exit

@@ -7,6 +7,7 @@ import typer
 import docman
 from docman.cli.common import Ids, Json, opened, read_ids
 from docman.cli.output import counted, one_line, print_hits, print_json, remark, say
+from docman.cli.topics import expansion_note, print_topics
 
 commands = typer.Typer()
 
@@ -21,18 +22,34 @@ def search(
     limit: Annotated[
         int, typer.Option("--limit", min=0, metavar="N", help="List at most this many; 0 for all.")
     ] = 10,
+    topics: Annotated[bool, typer.Option("--topics", help="Group all hits by topic.")] = False,
+    expand: Annotated[
+        bool, typer.Option("--expand", help="Add documents from the hits' clusters that lack the words.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Find documents by keyword."""
     if unknown := [word for word in query if word.startswith("--")]:
         raise typer.BadParameter(f"No such option: {unknown[0]}")
+    if topics and expand:
+        raise typer.BadParameter("Give --topics or --expand, not both.")
+    text = " ".join(query)
     with opened(ctx) as collection:
-        hits = collection.search(" ".join(query), limit or None)
-    print_hits(hits, as_json=as_json)
-    if not hits:
-        remark("No document matches. Try fewer words, OR between them, or a wildcard as in orbit*.")
-    elif not as_json:
-        remark(f"{len(hits):,} of {counted(hits.total, 'hit')}.")
+        hits = collection.search(text, limit or None)
+        if not hits:
+            remark("No document matches. Try fewer words, OR between them, or a wildcard as in orbit*.")
+        elif topics:
+            print_topics(collection.topics(text)[: limit or None], as_json=as_json)
+        else:
+            print_hits(hits, as_json=as_json)
+            added = collection.expand(text, limit or None) if expand else []
+            print_hits(added, as_json=as_json, notes=[expansion_note(hit) for hit in added])
+            if not as_json:
+                remark(
+                    f"{len(hits):,} of {counted(hits.total, 'hit')}"
+                    + f", and {len(added):,} added" * expand
+                    + "."
+                )
 
 
 @commands.command()

@@ -27,6 +27,7 @@ Outcome = Literal["added", "updated", "unchanged"]
 
 # An id must survive a command line, a line of standard input and a spreadsheet cell.
 _USABLE_ID = re.compile(r"(?!-$)[^\s\x00-\x1f\x7f-\x9f](?:[^\x00-\x1f\x7f-\x9f\u2028\u2029]{0,254}(?<!\s))?")
+_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_json)
 _COLUMNS = "key id source own_id content_hash title metadata slot"
 
 
@@ -119,7 +120,7 @@ def metadata_json(document: Document) -> str:
     if not document.metadata:
         return "{}"
     try:
-        return storable(json.dumps(document.metadata, ensure_ascii=False, allow_nan=False, default=as_json))
+        return storable(_JSON.encode(document.metadata))
     except (TypeError, ValueError) as error:
         raise InputError(
             f"The metadata of document {document.id or document.title!r} cannot be stored ({error}). "

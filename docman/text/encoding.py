@@ -38,6 +38,13 @@ class Encoded:
         return Encoded([self.words[at] for at in np.flatnonzero(used).tolist()], numbers[tokens])
 
 
+def join(batches: Sequence[Encoded]) -> Encoded:
+    """The documents of several batches, in order, as one."""
+    numbers: defaultdict[str, int] = defaultdict(count(GAP + 1).__next__, {"": GAP})
+    pieces = [np.fromiter(map(numbers.__getitem__, one.words), np.int32)[one.tokens] for one in batches]
+    return Encoded(list(numbers), np.concatenate([np.zeros(0, np.int32), *pieces]))
+
+
 def encode(titles: Sequence[str], texts: Sequence[str]) -> Encoded:
     """Tokenise documents exactly as `words` does, but many times faster.
 
