@@ -145,6 +145,7 @@ def test_without_tesseract_scans_are_reported(monkeypatch):
         ("a.zip", b"PK\x03\x04 cut", Cause.DAMAGED),
         ("a.txt.gz", gzip.compress(b"moss " * 99)[:-12], Cause.DAMAGED),
         ("a.ris", "Only a note.", Cause.DAMAGED),
+        ("a.bib", "Only a note.", Cause.DAMAGED),
         ("a.msg", "Only a note.", Cause.DAMAGED),
         ("a.png", "other.png\n", Cause.DAMAGED),
         ("a.doc", files.compound({"WordDocument": b"x"}), Cause.UNSUPPORTED),
@@ -309,6 +310,7 @@ def test_bad_rows_are_named_by_line():
         ("", 5, Cause.UNCLEAR),
     ]
     assert [record.text for record in records("a.jsonl", lines)] == ["a", "c?"]
+    assert causes("a.json", "[1, 2, 3]") == [("", 1, Cause.UNSUPPORTED)]
     assert causes("a.json", '[\n{"text": "a"},\n{"text": "b"}') == [("", 3, Cause.DAMAGED)]
 
 

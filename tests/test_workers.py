@@ -1,5 +1,6 @@
 """Other packages' readers, parsers that crash or hang, and Dask."""
 
+import socket
 import subprocess
 import sys
 import threading
@@ -10,7 +11,7 @@ import pytest
 
 import docman
 from docman.readers import formats
-from docman.workflow.importing import extraction
+from docman.workflow.importing import executors, extraction
 
 PLUGIN = """
 import os, pathlib, re, time
@@ -107,3 +108,15 @@ def test_a_cluster_gives_the_same_collection_although_a_worker_dies(empty, folde
         assert local.add_files(folder) == remote
         assert everything(local) == everything(empty)
     assert (remote.added, len(remote.skipped)) == (5, 2)
+
+
+def test_a_scheduler_that_does_not_answer(empty, folder, monkeypatch):
+    pytest.importorskip("distributed")
+    (folder / "a.txt").write_text("Moss")
+    monkeypatch.setattr(executors, "_CONNECT_SECONDS", 0.2)
+    with pytest.raises(docman.InputError, match="tcp://HOST:PORT"):
+        empty.add_files(folder, scheduler="no address")
+    with socket.socket() as unused, pytest.raises(docman.InputError, match="No Dask scheduler answers"):
+        unused.bind(("127.0.0.1", 0))
+        empty.add_files(folder, scheduler=f"127.0.0.1:{unused.getsockname()[1]}")
+    assert empty.add_files(folder).added == 1

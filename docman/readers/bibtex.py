@@ -10,7 +10,7 @@ from pylatexenc.latex2text import LatexNodes2Text
 
 from docman.readers.decoding import decode
 from docman.readers.references import reference
-from docman.readers.source import Item, Record, Source
+from docman.readers.source import Item, Record, Source, Unreadable
 from docman.types.files import Cause
 
 _FIELDS = {
@@ -34,6 +34,8 @@ for _library in ("bibtexparser", "pylatexenc"):
 
 def read(source: Source) -> Iterator[Item]:
     library = parse_string(decode(source.read()))
+    if library.blocks and not library.entries and not library.failed_blocks:
+        raise Unreadable(Cause.DAMAGED, "it holds no BibTeX entry")
     strings = {string.key: string.value for string in library.strings}
     failed = set(map(id, library.failed_blocks))
     for block in library.blocks:

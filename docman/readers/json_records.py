@@ -45,7 +45,7 @@ def _is_line_by_line(first: list[str], extension: str) -> bool:
 
 
 def _read_lines(source: Source, first: list[str], lines: Iterator[str]) -> Iterator[Item]:
-    fields, remarks = _survey(source, _parse_lines(source, first, 1))
+    fields, remarks = _survey(source, list(_parse_lines(source, first, 1)))
     yield from remarks
     # Parsing is left to the workers, which need no more of the source than its name.
     named = replace(source, content=b"")
@@ -119,9 +119,11 @@ def _malformed(source: Source, error: Exception, line: int, consequence: str = "
     return source.skipped(Cause.DAMAGED, f"not valid JSON: {problem}{consequence}", line)
 
 
-def _survey(source: Source, rows: Iterable[_Row | Skipped]) -> tuple[Fields, list[Item]]:
+def _survey(source: Source, rows: list[_Row | Skipped]) -> tuple[Fields, list[Item]]:
     objects = [row[1] for row in rows if isinstance(row, tuple)]
     if not objects:
+        if rows and isinstance(first := rows[0], Skipped):  # One cause serves for what is no table at all.
+            raise Unreadable(first.cause, first.detail, first.line)
         return Fields(), []
     headings = list(dict.fromkeys(chain.from_iterable(objects)))
     layout, remarks = survey(source, headings, [[row.get(name) for name in headings] for row in objects])

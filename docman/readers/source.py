@@ -62,7 +62,16 @@ class Record:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Several times faster than the default, and every record is pickled on its way from a worker.
-        return Record, (self.title, self.text, self.metadata, self.id, self.key, self.line, self.file, self.part)
+        return Record, (
+            self.title,
+            self.text,
+            self.metadata,
+            self.id,
+            self.key,
+            self.line,
+            self.file,
+            self.part,
+        )
 
 
 @dataclass(frozen=True, slots=True)

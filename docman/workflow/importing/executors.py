@@ -1,6 +1,7 @@
 """Where jobs run: in processes on this machine, or on a Dask cluster."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -15,6 +16,7 @@ from docman.workflow.importing.worker import Death, Workers, run_on_cluster
 Pending = Future[bytes | Death]
 
 _CONNECT_SECONDS = 10
+_ADDRESS = re.compile(r"((tcp|tls)://)?[^/\s]+:\d{1,5}")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ def _cores() -> int:
 @contextmanager
 def cluster(address: str, patience: float) -> Iterator[Executor]:
     """Dask runs a job again when its worker dies. `patience` is how long it may be without any worker."""
+    if not _ADDRESS.fullmatch(address):
+        raise InputError(f"{address!r} is not the address of a scheduler. Write it as tcp://HOST:PORT.")
     try:
         distributed = import_module("distributed")
     except ImportError:
