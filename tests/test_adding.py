@@ -8,7 +8,7 @@ import pytest
 import docman
 from docman import Cause
 from docman.readers import reading, scans
-from docman.workflow.importing import extraction, recording
+from docman.workflow.importing import extraction
 
 
 @pytest.fixture
@@ -220,15 +220,13 @@ def test_scans_are_read_once_tesseract_is_there(empty, write, monkeypatch):
 def test_ctrl_c_keeps_what_was_done_and_the_rest_follows(empty, write, monkeypatch):
     write("t.csv", "id,text\n" + "".join(f"{n},Row {n} {'moss ' * 600}\n" for n in range(400)))
     monkeypatch.setattr(extraction, "_JOB_BYTES", 400_000)
-    take = recording.Recorder.take
 
-    def interrupted(*arguments):
-        take(*arguments)
-        raise KeyboardInterrupt
+    def press_ctrl_c(task, done, total):
+        if done > 200:
+            raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(recording.Recorder, "take", interrupted)
-        empty.add_files("in")
+    with docman.open(empty.folder, progress=press_ctrl_c) as collection, pytest.raises(KeyboardInterrupt):
+        collection.add_files("in")
     done = empty.count()
     imported = empty.add_files("in")
     assert 0 < done < 400

@@ -19,6 +19,7 @@ from docman.types.files import Cause, Columns, Imported, ImportedLabels, Skipped
 from docman.types.labels import DEFAULT_GROUP
 from docman.workflow import ingest
 from docman.workflow.importing import labels
+from docman.workflow.importing.batch import Batch, gathered
 from docman.workflow.importing.extraction import batches
 from docman.workflow.importing.identity import Matcher
 from docman.workflow.importing.recording import Recorder
@@ -28,6 +29,7 @@ from docman.workflow.workspace import Workspace
 # These may have another outcome next time although the file is the same, and are quick to find out.
 _WORTH_RETRYING = {Cause.UNSUPPORTED, Cause.TOO_LARGE, Cause.UNCLEAR}
 _FILES_FOR_A_BAR = 10
+_TASK = "Adding"
 
 
 @dataclass(frozen=True)
@@ -162,16 +164,21 @@ def _read(workspace: Workspace, request: Request, changed: Mapping[str, str], re
         for chosen in set(changed.values())
     }
     inputs = (Source(path, Path(path), options[chosen], Path(path).name) for path, chosen in changed.items())
-    by_file = len(changed) >= _FILES_FOR_A_BAR
-    task, done = "Reading files" if by_file else "Adding documents", 0
-    workspace.progress(task, done, len(changed) if by_file else None)
     with closing(batches(inputs, workers, request.scheduler, limits["timeout_seconds"])) as stream:
-        for batch, finished in stream:
-            recorder.take(batch, finished)
-            done += len(finished if by_file else batch.records)
-            workspace.progress(task, done, len(changed) if by_file else None)
+        for batch in gathered(_with_progress(workspace, stream, len(changed))):
+            recorder.take(batch)
     recorder.settle()
-    workspace.progress(task, done, done)
+    workspace.progress(_TASK, len(changed), len(changed))
+
+
+def _with_progress(workspace: Workspace, stream: Iterable[Batch], files: int) -> Iterator[Batch]:
+    """Many files are counted towards their total. Of a few, which may be large, the records are counted."""
+    done, total = 0, files if files >= _FILES_FOR_A_BAR else None
+    workspace.progress(_TASK, done, total)
+    for batch in stream:
+        done += len(batch.finished if total else batch.records)
+        workspace.progress(_TASK, min(done, total - 1) if total else done, total)
+        yield batch
 
 
 def _gone(

@@ -21,7 +21,7 @@ _LEAST_BYTES = 8192
 _LEAST_SLOW_BYTES = _JOB_BYTES // 8
 _SLOW_EXTENSIONS = frozenset(["pdf", "png", "jpg", "jpeg", "tif", "tiff", "gif", "bmp", "webp"])
 # Results are taken in order, so that ids do not depend on timing. This many jobs wait behind a slow one.
-_JOBS_PER_WORKER = 4
+_JOBS_PER_WORKER = 12
 _WAITING_BYTES = 256 * MEGABYTE
 
 
@@ -34,19 +34,20 @@ class _Job:
 
 def batches(
     sources: Iterable[Source], workers: int, scheduler: str | None, patience: float
-) -> Generator[tuple[Batch, list[str]], None, None]:
-    """Batches in the order of the sources, each with the files that end in it."""
+) -> Generator[Batch, None, None]:
+    """Batches in the order of the sources."""
     jobs = _jobs(sources, remote=scheduler is not None)
     first = list(islice(jobs, 2))
     if scheduler is None and len(first) < 2 and all(reading.is_harmless(job.items) for job in first):
-        yield from ((extract(job.items), job.finished) for job in first)
+        yield from (replace(extract(job.items), finished=job.finished) for job in first)
         return
     chosen = executors.cluster(scheduler, patience) if scheduler else executors.local(workers)
     with chosen as executor:
         waiting: deque[tuple[_Job, Pending]] = deque()
         for job in chain(first, jobs):
             waiting.append((job, executor.submit(pickle.dumps(job.items))))
-            while waiting and (waiting[0][1].done() or _is_full(waiting, executor.width)):
+            # A full queue keeps the workers busy while the caller writes.
+            while _is_full(waiting, executor.width):
                 yield _collect(executor, *waiting.popleft())
         while waiting:
             yield _collect(executor, *waiting.popleft())
@@ -87,7 +88,7 @@ def _packed(piece: Piece) -> Piece | Skipped:
         return reading.explain(error, piece.source)
 
 
-def _collect(executor: Executor, job: _Job, pending: Pending) -> tuple[Batch, list[str]]:
+def _collect(executor: Executor, job: _Job, pending: Pending) -> Batch:
     """The job's batch. A piece that hangs its worker, or crashes it twice, is left out."""
     suspects: set[int | None] = set()
     while isinstance(reply := executor.result(pending), Death):
@@ -106,4 +107,5 @@ def _collect(executor: Executor, job: _Job, pending: Pending) -> tuple[Batch, li
             )
         suspects.add(reply.place)
         pending = executor.submit(pickle.dumps(job.items))
-    return pickle.loads(reply), job.finished
+    batch: Batch = pickle.loads(reply)
+    return replace(batch, finished=job.finished)

@@ -42,8 +42,8 @@ class Recorder:
             else:
                 self.remarks.append(note)
 
-    def take(self, batch: Batch, finished: Sequence[str]) -> None:
-        """Save a batch. `finished` are the files whose last records it holds."""
+    def take(self, batch: Batch) -> None:
+        finished = batch.finished
         self.note(batch.notes)
         with self._workspace.database.write() as db:
             ready = self._matcher.match(db, batch.records, batch.hashes)
