@@ -1,3 +1,143 @@
+"""Commands that find similar documents and isolate categories."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from docman.cli.common import GroupName, Json, Limit, Tag, chosen_group, opened, read_ids, remark_on_changes
+from docman.cli.output import one_line, print_hits, print_json, quoted, remark, say
+from docman.errors import InputError
+
 commands = typer.Typer()
+
+Recall = Annotated[float | None, typer.Option(metavar="SHARE", help="The recall to stop at, such as 0.9.")]
+Confidence = Annotated[float | None, typer.Option(metavar="SHARE", help="How sure that must be.")]
+
+
+@commands.command()
+def similar(
+    ctx: typer.Context,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="Examples, or - to read them from a pipe.")
+    ] = None,
+    text: Annotated[
+        str | None, typer.Option("--text", metavar="TEXT", help="Free text as an example.")
+    ] = None,
+    unlike: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A counter-example; repeatable.")
+    ] = None,
+    query: Annotated[
+        str | None, typer.Option("--query", "-q", metavar="QUERY", help="List only matches of this query.")
+    ] = None,
+    limit: Limit = 20,
+    as_json: Json = False,
+) -> None:
+    """List the documents most like some examples, or like a text."""
+    if not ids and text is None:
+        raise typer.BadParameter("Give the id of an example, or --text.")
+    with opened(ctx) as collection:
+        examples, counter_examples = read_ids(ids or []), read_ids(unlike or [])
+        hits = collection.similar(examples, limit or None, text=text, unlike=counter_examples, query=query)
+    if not hits:
+        remark("No other document matches the query." if query else "There is no other document.")
+    shared = [] if as_json else [", ".join(hit.shared_words) for hit in hits]
+    print_hits(hits, as_json=as_json, notes=[words and f"shares: {words}" for words in shared])
+
+
+@commands.command()
+def isolate(
+    ctx: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The category, new or not.")],
+    query: Annotated[
+        str | None, typer.Option("--query", "-q", metavar="QUERY", help="Start from this query's matches.")
+    ] = None,
+    like: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A member; repeatable, or - for a pipe.")
+    ] = None,
+    description: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A sentence on what belongs in the category.")
+    ] = None,
+    border: Annotated[bool, typer.Option("--border", help="Go straight to drawing the border.")] = False,
+    recall: Recall = None,
+    confidence: Confidence = None,
+    group: GroupName = None,
+    tag: Tag = False,
+) -> None:
+    """Pull one category out of the collection, answering yes or no to one document at a time.
+
+    Answers are single keys, or one a line from a pipe. Run it again to resume.
+    """
+    from docman.cli.isolating import Dialogue
+
+    for option, share in (("--recall", recall), ("--confidence", confidence)):
+        if share is not None and not 0 < share < 1:
+            raise typer.BadParameter(f"{option} must lie between 0 and 1, such as 0.95.")
+    with opened(ctx) as collection:
+        session = collection.isolate(
+            name,
+            query=query,
+            like=read_ids(like or []),
+            description=description,
+            group=chosen_group(collection, group, tag, create=True),
+        )
+        if session.opening:
+            remark_on_changes(session.opening)
+        Dialogue(collection, session, recall, confidence).run(border=border)
+
+
+@commands.command()
+def sessions(
+    ctx: typer.Context,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Show this session in full.")] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the session's report, as HTML.")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the report's file.")] = False,
+    caught: Annotated[
+        bool, typer.Option("--caught", help="List the likely members added since the session finished.")
+    ] = False,
+    recall: Recall = None,
+    confidence: Confidence = None,
+    group: GroupName = None,
+    tag: Tag = False,
+    limit: Limit = 0,
+    as_json: Json = False,
+) -> None:
+    """List the isolation sessions with their progress, or show one."""
+    from docman.cli.isolating import views
+
+    if name is None and (report or caught):
+        raise typer.BadParameter("--report and --caught need the name of a session.")
+    with opened(ctx) as collection:
+        chosen = chosen_group(collection, group, tag)
+        if name is None:
+            every = collection.sessions(recall=recall, confidence=confidence)
+            listed = [status for status in every if chosen in (None, status.group)][: limit or None]
+            if as_json:
+                print_json(listed)
+            else:
+                views.print_sessions(collection, listed)
+            return
+        session = collection.session(name, group=chosen)
+        if report:
+            _write_report(report, session.report(recall=recall, confidence=confidence), overwrite)
+        elif caught:
+            if not (hits := session.caught(limit or None)):
+                remark(f"Nothing is caught. That takes documents added after finishing {quoted(name)}.")
+            print_hits(hits, as_json=as_json)
+        elif as_json:
+            print_json([session.status(recall=recall, confidence=confidence)])
+        else:
+            views.print_details(session, session.status(recall=recall, confidence=confidence))
+
+
+def _write_report(path: Path, html: str, overwrite: bool) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is HTML. Name its file {path.stem or 'report'}.html, for example.")
+    try:
+        with path.expanduser().open("w" if overwrite else "x", encoding="utf-8") as file:
+            file.write(html)
+    except FileExistsError:
+        raise InputError(f"{path} exists. Choose another name, or give --overwrite.") from None
+    say(one_line(f"Wrote {path}."))

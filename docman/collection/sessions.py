@@ -136,11 +136,11 @@ class Session:
 
         return border.accept(self._session, cut)
 
-    def report(self) -> str:
+    def report(self, *, recall: float | None = None, confidence: float | None = None) -> str:
         """A self-contained HTML page, to be saved as UTF-8."""
         from docman.workflow.sessions import report
 
-        return report.report(self._session)
+        return report.report(self._session, recall, confidence)
 
 
 class Sessions(Part):
@@ -181,6 +181,11 @@ class Sessions(Part):
         """A session that has been started. Unlike `isolate`, this changes nothing."""
         return Session(handle.find(self._workspace, name, group))
 
-    def sessions(self) -> list[SessionStatus]:
+    def sessions(
+        self, *, recall: float | None = None, confidence: float | None = None
+    ) -> list[SessionStatus]:
         """The progress of every session, in every group, oldest first."""
-        return [Session(session).status() for session in handle.existing(self._workspace)]
+        return [
+            Session(session).status(recall=recall, confidence=confidence)
+            for session in handle.existing(self._workspace)
+        ]

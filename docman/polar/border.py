@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from docman.polar.arrays import Floats, Integers, Mask
-from docman.polar.curve import Curves
+from docman.polar.curve import curves_for
 
 DRAWS = 2000
 SAMPLING_SPREAD = 0.8  # of the logarithm of a sample's rank, around the cut
@@ -18,34 +18,44 @@ class Quality(NamedTuple):
     recall: Floats
 
 
-def best_cut(curves: Curves, found: int) -> int:
-    """The cut with the best expected F1, counting the `found` members that were read already."""
-    cuts = _best_cuts(curves, found)
-    return int(curves.edges[np.argmax(cuts.mean(axis=0))])
+class Cuts:
+    """The cuts through a list of `size` documents, judged by the answers at some ranks, counted from 0.
 
+    `found` members have been read already, and count towards recall.
+    """
 
-def quality(curves: Curves, cut: int, found: int, confidence: float) -> Quality:
-    random, size = np.random.default_rng(0), int(curves.edges[-1])
-    drawn = _drawn(curves)
-    expected = drawn.members_before(cut)
-    rest = drawn.members_before(size) - expected
-    above = random.binomial(cut, (expected / max(1, cut)).clip(0, 1))
-    below = random.binomial(size - cut, (rest / max(1, size - cut)).clip(0, 1))
-    levels = [0.5, (1 - confidence) / 2, (1 + confidence) / 2]
-    return Quality(
-        np.quantile(above / cut if cut else [1.0], levels),
-        np.quantile((found + above) / np.maximum(1, found + above + below), levels),
-    )
+    def __init__(self, size: int, ranks: Integers, relevant: Mask, found: int) -> None:
+        self._size, self._found, self._seed = size, found, len(ranks)
+        self._curves = curves = curves_for(max(1, size), found)
+        chances = curves.chances(curves.tally(ranks, relevant))
+        self._shares = curves.shares[np.random.default_rng(0).choice(len(chances), DRAWS, p=chances)]
+        above = np.pad(np.cumsum(self._shares * curves.widths(0), axis=1), ((0, 0), (1, 0)))
+        self._f1 = 2 * (found + above) / (2 * found + curves.edges + above[:, -1:])  # (draws, edges)
 
+    def best(self) -> int:
+        """The cut with the best expected F1."""
+        return min(self._size, int(self._curves.edges[np.argmax(self._f1.mean(axis=0))]))
 
-def ranks_to_check(curves: Curves, found: int, cut: int | None, count: int, seed: int) -> Integers:
-    """Distinct ranks at random around a cut or, without one, around the places where the best cut may be."""
-    random, size = np.random.default_rng(seed), int(curves.edges[-1])
-    centres = curves.edges[_best_cuts(curves, found).argmax(axis=1)] if cut is None else np.array([cut])
-    wanted = (1 + random.choice(centres, DRAWS)) * random.lognormal(0, SAMPLING_SPREAD, DRAWS)
-    ranks = list(dict.fromkeys(wanted[wanted < size].astype(int).tolist()))[:count]
-    spare = np.setdiff1d(np.arange(min(size, 2 * count)), ranks)
-    return np.concatenate([ranks, spare])[:count].astype(np.intp)
+    def quality(self, cut: int, confidence: float) -> Quality:
+        above, below = self._members(0, cut), self._members(cut, self._size)
+        levels, taken = [0.5, (1 - confidence) / 2, (1 + confidence) / 2], self._found + above
+        return Quality(
+            np.quantile(above / cut if cut else [1.0], levels),
+            np.quantile(np.where(below, taken / np.maximum(1, taken + below), 1), levels),
+        )
+
+    def ranks_to_check(self, count: int, cut: int | None) -> Integers:
+        """Distinct ranks at random around a cut or, without one, around wherever the best cut may be."""
+        random = np.random.default_rng(self._seed)
+        centres = self._curves.edges[self._f1.argmax(axis=1)] if cut is None else np.array([cut])
+        wanted = (1 + random.choice(centres, DRAWS)) * random.lognormal(0, SAMPLING_SPREAD, DRAWS)
+        ranks = dict.fromkeys([*wanted[wanted < self._size].astype(int), *range(min(self._size, count))])
+        return np.array(list(ranks)[:count], np.intp)
+
+    def _members(self, start: int, end: int) -> Integers:
+        """How many lie in a range of ranks, once for each curve drawn."""
+        share = self._shares @ self._curves.widths(start, end) / max(1, end - start)
+        return np.random.default_rng(start).binomial(end - start, share.clip(0, 1))
 
 
 def best_level(scores: Floats, members: Mask) -> float:
@@ -53,14 +63,3 @@ def best_level(scores: Floats, members: Mask) -> float:
     order = np.argsort(-scores, kind="stable")
     last = np.argmax(np.cumsum(members[order]) / (4 * members.sum() + np.arange(1, len(order) + 1)))
     return float(scores[order[last : last + 2]].mean())
-
-
-def _drawn(curves: Curves) -> Curves:
-    chosen = np.random.default_rng(0).choice(len(curves.chances), DRAWS, p=curves.chances)
-    return Curves(curves.edges, curves.shares[chosen], np.full(DRAWS, 1 / DRAWS))
-
-
-def _best_cuts(curves: Curves, found: int) -> Floats:
-    """(draws, edges): the F1 of a cut at each edge, for curves drawn by their chances."""
-    members = np.pad(np.cumsum(_drawn(curves).shares * np.diff(curves.edges), axis=1), ((0, 0), (1, 0)))
-    return np.asarray(2 * (found + members) / (2 * found + curves.edges + members[:, -1:]))

@@ -4,6 +4,7 @@ A curve is a plateau that falls off as a power of the rank, plus a floor of memb
 ranking cannot see. Weighing a grid of such curves by the answers gives estimates with their spread.
 """
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,45 +13,66 @@ import numpy as np
 from docman.polar.arrays import Floats, Integers, Mask
 
 BANDS = 96
-MIDDLES = 40  # ranks at which the plateau has halved
-STEEPNESS = (1.0, 1.4, 2.0, 2.8, 4.0, 6.0, 10.0)
-PLATEAUS = (0.3, 0.6, 0.85, 0.95, 0.995)
-UNSEEN = (0.0, 0.01, 0.03, 0.08, 0.2, 0.5, 1.5)  # members on the floor for each one under the curve
+MIDDLES = 36  # ranks at which the plateau has halved
+STEEPNESS = np.array([1.0, 1.4, 2.0, 2.8, 4.0, 6.0, 10.0])
+PLATEAUS = np.array([0.2, 0.45, 0.75, 0.92, 0.99])
+# Members on the floor for each one that is not, and how likely that is before any answer.
+UNSEEN = np.array([0, 0.005, 0.01, 0.02, 0.04, 0.07, 0.11, 0.17, 0.27, 0.45, 0.8, 1.6])
+UNSEEN_ODDS = np.array([3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1])
+
+
+class Tally(NamedTuple):
+    """Answers in each band of ranks. They may be fractions."""
+
+    members: Floats
+    others: Floats
 
 
 class Curves(NamedTuple):
-    edges: Integers  # band i holds the ranks from edges[i] up to edges[i + 1]
+    """Every curve of the grid, for one list."""
+
+    edges: Integers  # band i holds the ranks from edges[i] up to edges[i + 1], counted from 0
     shares: Floats  # (curves, bands)
-    chances: Floats  # of each curve, summing to one
+    log_member: Floats
+    log_other: Floats
 
-    def members_before(self, rank: int) -> Floats:
-        """The members that each curve expects above a rank."""
-        widths = np.diff(self.edges.clip(max=rank)).astype(np.float32)
-        return np.asarray(self.shares @ widths)
+    def tally(self, ranks: Integers, relevant: Mask) -> Tally:
+        bands = np.searchsorted(self.edges, np.minimum(ranks, self.edges[-1] - 1), side="right") - 1
+        counts = (np.bincount(bands[side], minlength=len(self.edges) - 1) for side in (relevant, ~relevant))
+        return Tally(*(count.astype(np.float32) for count in counts))
+
+    def chances(self, tally: Tally) -> Floats:
+        """How likely each curve is, given the answers. They sum to one."""
+        likelihood = (self.log_member @ tally.members + self.log_other @ tally.others).astype(np.float64)
+        chances = (np.exp(likelihood - likelihood.max()).reshape(-1, len(UNSEEN)) * UNSEEN_ODDS).ravel()
+        return np.asarray(chances / chances.sum())
+
+    def widths(self, start: int, end: int | None = None) -> Floats:
+        """How many ranks of a range lie in each band: `shares @ widths` are the members expected there."""
+        return np.diff(self.edges.clip(start, end)).astype(np.float32)
 
 
-def fit(size: int, ranks: Integers, relevant: Mask) -> Curves:
-    """Curves for a list of `size` documents, given the answers at some ranks, counted from 0."""
-    edges, shares, log_hit, log_miss = _grid(max(1, size))
-    bands = np.searchsorted(edges[1:-1], ranks, side="right")
-    hits, misses = (
-        np.bincount(bands[side], minlength=len(edges) - 1).astype(np.float32)
-        for side in (relevant, ~relevant)
-    )
-    likelihood = (log_hit @ hits + log_miss @ misses).astype(np.float64)
-    chances = np.exp(likelihood - likelihood.max())
-    return Curves(edges, shares, chances / chances.sum())
+def curves_for(size: int, known: int) -> Curves:
+    """The curves for a list of at least one document, beside which `known` members were found."""
+    grid = _grid(_rounded_up(size), _rounded_up(known))
+    return grid._replace(edges=grid.edges.clip(max=size))
+
+
+def _rounded_up(number: int) -> int:
+    """By at most 5%, so that one grid serves many turns."""
+    return number and math.ceil(1.05 ** math.ceil(math.log(number, 1.05)))
 
 
 @lru_cache(maxsize=2)
-def _grid(size: int) -> tuple[Integers, Floats, Floats, Floats]:
+def _grid(size: int, known: int) -> Curves:
     edges = np.unique(np.r_[0, np.geomspace(1, size, BANDS).round().astype(int)])
     centres = ((edges[:-1] + edges[1:]) / 2).astype(np.float32)
+    middles = np.geomspace(min(2, size / 10), 2 * size, MIDDLES)
     middle, steepness, plateau, unseen = (
-        np.asarray(axis, np.float32)[..., None]
-        for axis in np.ix_(np.geomspace(1, size, MIDDLES), *map(np.array, (STEEPNESS, PLATEAUS, UNSEEN)))
+        axis.astype(np.float32)[..., None] for axis in np.ix_(middles, STEEPNESS, PLATEAUS, UNSEEN)
     )
     seen = plateau / (1 + np.minimum(centres / middle, 1e3) ** steepness)
-    floor = np.minimum(unseen * (seen @ np.diff(edges).astype(np.float32))[..., None] / size, plateau)
-    shares = (seen + floor * (1 - seen / plateau)).reshape(-1, len(centres)).clip(1e-9, 0.999)
-    return edges, shares, np.log(shares), np.log1p(-shares)
+    members = known + (seen @ np.diff(edges).astype(np.float32))[..., None]
+    floor = np.minimum(unseen * members / size, plateau)
+    shares = (seen + floor * (1 - seen / plateau)).reshape(-1, len(centres)).clip(1e-9, None)
+    return Curves(edges, shares, np.log(shares), np.log1p(-shares))

@@ -68,7 +68,8 @@ class SessionStatus:
     target: float
     confidence: float
     can_stop: bool
-    more_reads: int  # about how many until `can_stop`
+    more_reads: int | None  # about how many until `can_stop`; None before there is evidence
+    only_skipped_left: bool  # it could stop but for the skipped documents
     since_last_find: int
     dry: bool  # finds have dried up: a good time to search for `keywords`
     finished: bool

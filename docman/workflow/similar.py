@@ -39,13 +39,13 @@ def similar(
     if not snapshot.alive.any():
         return []
     examples, counter_examples = (rows.rows_of(workspace, snapshot, given) for given in (ids, unlike))
-    views = _views(workspace, snapshot, examples, counter_examples, text)
-    if not views[0].like.any():
+    terms, topics = _views(workspace, snapshot, examples, counter_examples, text)
+    if not terms.like.any():
         what = "examples have" if ids else "text has"
         raise InputError(
             f"The {what} no telling word that several documents share. Try `docman search`, or a longer example."
         )
-    scores = likeness(views, snapshot.space.smooth)
+    scores = likeness(terms, topics)
 
     wanted = snapshot.alive.copy()
     if query is not None:
@@ -55,13 +55,13 @@ def similar(
     wanted[examples] = wanted[counter_examples] = False
     candidates = np.flatnonzero(wanted)
     best = candidates[largest(scores[candidates], len(candidates) if limit is None else limit)]
-    return _hits(workspace, snapshot, best, scores[best], views[0])
+    return _hits(workspace, snapshot, best, scores[best], terms)
 
 
 def _views(
     workspace: Workspace, snapshot: Snapshot, like: Integers, unlike: Integers, text: str | None
 ) -> list[View]:
-    spaces = (snapshot.space.terms, snapshot.space.topics)
+    spaces = (snapshot.space.terms, snapshot.space.context)
     totals = workspace.keep("sums of all documents", snapshot.stamp, lambda: list(map(_sum, spaces)))
     given = rows.embed(workspace, snapshot, "", text or "")
     return [

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from docman.errors import InputError, NotEnoughLabelsError
-from docman.polar import border as cuts
-from docman.polar import curve
 from docman.polar.arrays import Floats, Integers
+from docman.polar.border import Cuts
 from docman.store import history, labels, sessions
 from docman.types.sessions import Border, Estimate, OfferReason, SessionHit
 from docman.workflow.sessions import offering, progress, ranking
@@ -21,7 +20,7 @@ SAMPLES_WANTED = 50
 class _Ranked(NamedTuple):
     rows: Integers  # the unread, best first
     scores: Floats
-    curves: curve.Curves
+    cuts: Cuts
     sampled: int
 
 
@@ -38,11 +37,7 @@ def sample(session: Handle, count: int, cut: int | None) -> list[SessionHit]:
     now = standing(session)
     ranked = _ranked(now)
     _check_cut(cut, ranked)
-    if not len(ranked.rows):
-        return []
-    ranks = cuts.ranks_to_check(
-        ranked.curves, len(now.members), cut, count + len(now.skipped), ranked.sampled
-    )
+    ranks = ranked.cuts.ranks_to_check(count + len(now.skipped), cut)
     return offering.offered(now, _choices(ranked, ranks[now.offerable[ranked.rows[ranks]]][:count], "sample"))
 
 
@@ -86,22 +81,18 @@ def _ranked(now: Standing) -> _Ranked:
     order, scores = now.session.workspace.keep(("ranked list", now.session.category), stamp, in_order)
     rows = order[now.unread[order]]
     ranks = np.searchsorted(-scores[rows], -scores[read.rows[is_sample]])
-    curves = curve.fit(len(rows), ranks, read.relevant[is_sample])
-    return _Ranked(rows, scores[rows], curves, len(ranks))
+    cuts = Cuts(len(rows), ranks, read.relevant[is_sample], len(now.members) + len(now.accepted))
+    return _Ranked(rows, scores[rows], cuts, len(ranks))
 
 
 def _border(now: Standing, ranked: _Ranked, cut: int | None) -> Border:
     _check_cut(cut, ranked)
-    found, size = len(now.members) + len(now.accepted), len(ranked.rows)
-    proposed = min(size, cuts.best_cut(ranked.curves, found))
+    proposed = ranked.cuts.best()
     cut = proposed if cut is None else cut
-    certain = Estimate(1.0, 1.0, 1.0)
-    precision, recall = certain, certain
-    if size:
-        quality = cuts.quality(ranked.curves, cut, found, now.session.workspace.config.session.confidence)
-        precision, recall = (Estimate(*values.tolist()) for values in quality)
+    quality = ranked.cuts.quality(cut, now.session.workspace.config.session.confidence)
+    precision, recall = (Estimate(*values.tolist()) for values in quality)
     wanted = min(max(0, SAMPLES_WANTED - ranked.sampled), int(np.count_nonzero(now.offerable)))
-    return Border(cut, proposed, size, precision, recall, ranked.sampled, wanted)
+    return Border(cut, proposed, len(ranked.rows), precision, recall, ranked.sampled, wanted)
 
 
 def _check_cut(cut: int | None, ranked: _Ranked) -> None:

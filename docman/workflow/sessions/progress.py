@@ -16,6 +16,7 @@ from docman.workflow.sessions.offering import DRY_AFTER
 from docman.workflow.sessions.standing import Standing, standing
 
 CATCHING_UP = 10  # ranked reads that must follow an addition, so that its members can come up
+TOO_MANY_TO_READ = 200
 
 
 class Reading(NamedTuple):
@@ -28,6 +29,13 @@ class Reading(NamedTuple):
 
     def offered_as(self, reason: OfferReason) -> Mask:
         return np.array([one == reason for one in self.reasons], bool)
+
+    def without_copies(self, original: Integers) -> "Reading":
+        """Of exact copies that were answered one by one, only the first."""
+        kept = np.sort(np.unique(original[self.rows], return_index=True)[1])
+        return Reading(
+            self.rows[kept], self.relevant[kept], [self.reasons[at] for at in kept], self.slots[kept]
+        )
 
 
 def reading(now: Standing) -> Reading:
@@ -54,7 +62,7 @@ def answers(session: Handle) -> list[Answer]:
     ]
 
 
-def checked_share(value: float | None, default: float, name: str) -> float:
+def _checked_share(value: float | None, default: float, name: str) -> float:
     if value is not None and not 0 < value < 1:
         raise InputError(f"The {name} is {value}, but must lie between 0 and 1, such as 0.95.")
     return default if value is None else value
@@ -62,23 +70,23 @@ def checked_share(value: float | None, default: float, name: str) -> float:
 
 def status(session: Handle, recall: float | None = None, confidence: float | None = None) -> SessionStatus:
     settings = session.workspace.config.session
-    target = checked_share(recall, settings.recall, "recall target")
-    confidence = checked_share(confidence, settings.confidence, "confidence")
+    target = _checked_share(recall, settings.recall, "recall target")
+    confidence = _checked_share(confidence, settings.confidence, "confidence")
     now = standing(session)
-    read, slots = reading(now), now.snapshot.slots
-    ranked = read.offered_as("ranked")
-    found = len(np.unique(now.snapshot.original[now.members]))
-    allowed = math.floor(found / target - found + 1e-9)
+    read, slots = reading(now).without_copies(now.snapshot.original), now.snapshot.slots
+    drawn, found = read.offered_as("ranked"), int(read.relevant.sum())
 
     # The draws say nothing of documents that they passed over, or that came too late for them.
-    horizon = read.slots[ranked][-CATCHING_UP:].min(initial=now.snapshot.revision.slots)
-    late = int(np.count_nonzero(now.offerable & (slots >= horizon)))
-    covered, skipped = int(np.count_nonzero(now.offerable)) - late, len(now.skipped)
-    outlook = stopping.outlook(read.relevant[ranked], covered, allowed, confidence)
+    horizon = read.slots[drawn][-CATCHING_UP:].min(initial=now.snapshot.revision.slots)
+    late, skipped = int(np.count_nonzero(now.offerable & (slots >= horizon))), len(now.skipped)
+    unread = int(np.count_nonzero(now.unread))
+    outlook = stopping.outlook(read.relevant, drawn, unread - late - skipped, target, confidence)
     most, proven = (bound + late + skipped for bound in (outlook.most_remaining, outlook.proven_remaining))
-    unread = covered + late + skipped
+    allowed = stopping.may_miss(found, target)
     can_stop = most <= allowed and (found > 0 or not unread)
-    more = 0 if can_stop else min(unread, max(1, outlook.more_reads + skipped + min(late, CATCHING_UP)))
+    more = outlook.more_reads
+    if can_stop or more is not None:
+        more = 0 if can_stop else min(unread, max(1, (more or 0) + skipped + min(late, CATCHING_UP)))
 
     with session.workspace.database.read() as db:
         ended = sessions.ended_at(db, session.category)
@@ -86,7 +94,7 @@ def status(session: Handle, recall: float | None = None, confidence: float | Non
         name=now.name,
         group=session.group,
         found=found,
-        read=len(np.unique(now.snapshot.original[now.read])),
+        read=len(read.rows),
         unread=unread,
         skipped=skipped,
         accepted=len(now.accepted),
@@ -98,6 +106,7 @@ def status(session: Handle, recall: float | None = None, confidence: float | Non
         confidence=confidence,
         can_stop=can_stop,
         more_reads=more,
+        only_skipped_left=most - skipped <= allowed < most,
         since_last_find=now.since_last_find,
         dry=now.since_last_find >= DRY_AFTER,
         finished=ended is not None,
@@ -108,30 +117,30 @@ def status(session: Handle, recall: float | None = None, confidence: float | Non
 
 
 def _advice(status: SessionStatus, late: int) -> str:
-    claim = f"at least {percent(status.recall)} of the category is found, with {percent(status.confidence)} confidence"
-    if status.finished and status.added_since:
-        return "Finished, but documents have been added since. Reading on starts with the likeliest of them."
+    claim = f"at least {percent(status.recall)} is found, with {percent(status.confidence)} confidence"
+    if status.added_since:
+        return "Finished, but documents have been added since. Reading on starts with the likeliest."
     if status.finished and status.accepted:
         return "Finished at a border."
     if not status.unread:
         return "Nothing is left to read."
-    if status.can_stop:
+    if status.finished or status.can_stop:
         return f"{'Finished' if status.finished else 'You can stop'}: {claim}."
     if not status.found:
         return "Nothing is found yet. A search for words that members would have is the quickest start."
-    if (
-        status.skipped
-        and status.found / (status.found + status.most_remaining - status.skipped) >= status.target
-    ):
+    if status.only_skipped_left:
         return "Only the skipped documents stand in the way of stopping. Answer them."
     if late:
         return "Documents have been added. Read on, so that the members among them can come up."
+    if status.more_reads is None:
+        return "It is too early to say how many remain."
+    if status.remaining is not None and status.remaining > max(TOO_MANY_TO_READ, status.found):
+        return "Finds have not begun to thin out. If there are too many to read, draw the border."
     more = f"About {status.more_reads:,} more to read for {percent(status.target)} recall."
-    return f"{more} So far, {claim}." if status.recall >= 0.01 else more
+    return f"{more} So far {claim}." if status.recall >= 0.01 else more
 
 
 def percent(share: float) -> str:
     """Rounded down, so that no claim is overstated."""
-    return (
-        f"{math.floor(share * 1000 + 1e-6) / 10:g}%" if share > 0.99 else f"{math.floor(share * 100 + 1e-6)}%"
-    )
+    steps = 1000 if share > 0.99 else 100
+    return f"{100 * math.floor(share * steps + 1e-6) / steps:g}%"

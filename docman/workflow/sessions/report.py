@@ -20,8 +20,8 @@ _REASONS = {
 }
 
 
-def report(session: Handle) -> str:
-    status, answers = progress.status(session), progress.answers(session)
+def report(session: Handle, recall: float | None, confidence: float | None) -> str:
+    status, answers = progress.status(session, recall, confidence), progress.answers(session)
     with session.workspace.database.read() as db:
         queries = sessions.queries_of(db, session.category)
     asked = [(f"{query.at:%Y-%m-%d %H:%M} UTC", query.kind, query.text) for query in queries]
@@ -75,7 +75,8 @@ def _curve(answers: list[Answer]) -> Html:
 def _evidence(status: SessionStatus) -> list[Html]:
     evidence = {
         "Target": f"{percent(status.target)} recall, with {percent(status.confidence)} confidence",
-        "Target reached": "yes" if status.can_stop else f"no; about {status.more_reads:,} more to read",
+        "Target reached": "yes" if status.can_stop else "no",
+        "More to read, estimated": "unknown" if status.more_reads is None else f"{status.more_reads:,}",
         "Read since the last find": f"{status.since_last_find:,}",
         "Members unread, estimated": "unknown" if status.remaining is None else f"{status.remaining:,}",
         "Members unread, at most": f"{status.most_remaining:,}",

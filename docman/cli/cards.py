@@ -1,0 +1,58 @@
+"""Show one document to a person who is to judge it. It loads rich: import it inside a command."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from collections import Counter
+
+from rich.text import Text
+
+from docman.cli.output import console, highlighted, one_line, say
+from docman import NearCopy, Passage
+
+NEAR_COPIES_SHOWN = 5
+_LINES_BESIDES_TEXT = 12
+_MOST_LINES = 14
+
+
+class Card:
+    """A document's text, a screenful at a time. A long one opens where its highlights are densest."""
+
+    def __init__(self, id: str, title: str, passage: Passage) -> None:
+        self.id, self.title, self._passage = id, title, passage
+        screen = shutil.get_terminal_size()
+        self._length = min(screen.columns, 120) * max(4, min(_MOST_LINES, screen.lines - _LINES_BESIDES_TEXT))
+        self._position = self._best_start()
+
+    def show(self, header: str, near_copies: Sequence[NearCopy] = ()) -> None:
+        say()
+        console().rule(Text(one_line(header), "dim"), align="left", style="dim")
+        console().print(Text.assemble((one_line(self.id), "cyan"), "  ", (one_line(self.title), "bold")))
+        self.show_more()
+        for copy in near_copies[:NEAR_COPIES_SHOWN]:
+            say(one_line(f"Near-copy, {copy.overlap:.0%} the same: {copy.id} {copy.title:.60}"))
+        if len(near_copies) > NEAR_COPIES_SHOWN:
+            say(f"… and {len(near_copies) - NEAR_COPIES_SHOWN:,} more near-copies.")
+
+    def show_more(self) -> None:
+        """The next screenful; after the last, the first."""
+        text, start = self._passage.text, self._position
+        end = self._word_start(start + self._length)
+        self._position = end if end < len(text) else 0
+        # Line breaks become spaces one for one, so that the highlights stay in place.
+        spans = tuple((a - start, b - start) for a, b in self._passage.highlights if start <= a < end)
+        words = highlighted(Passage(re.sub(r"\s", " ", text[start:end]), spans)).split(" ")
+        before, after = [Text("…")] * (start > 0), [Text("…")] * (end < len(text))
+        console().print(Text(" ").join([*before, *filter(None, words), *after]))
+
+    def _best_start(self) -> int:
+        starts = [start for start, _ in self._passage.highlights]
+        if len(self._passage.text) <= 3 * self._length or not starts:
+            return 0
+        pages = [start // self._length for start in starts]
+        return self._word_start(Counter(pages).most_common(1)[0][0] * self._length)
+
+    def _word_start(self, position: int) -> int:
+        """The position, or the end of the word that it would split."""
+        space = re.search(r"\s", self._passage.text[position : position + 40]) if position else None
+        return position + space.end() if space else position

@@ -1,0 +1,232 @@
+"""The loop of a session: show a document, take a key, act on it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from docman import Collection, DocmanError, InputError, Session, SessionHit, SessionStatus
+from docman.cli.cards import Card
+from docman.cli.common import remark_on_changes
+from docman.cli.isolating import views
+from docman.cli.output import console, counted, highlighted, one_line, remark, say
+from docman.cli.prompts import QUIT, is_interactive, read_key, read_line
+
+SEARCH_HITS = 10
+RECENT_ANSWERS = 9
+MORE_SAMPLES = 10
+
+KEYS = "[y]es [n]o [s]kip [u]ndo [m]ore [/]search [b]order [f]inish [?]help [q]uit"
+BORDER_KEYS = "[a]ccept [c]ut elsewhere [s]ample more [u]ndo [r]ead on [q]uit"
+HELP = """\
+y  yes, a member            m  show more of the text      i  progress, and whether to stop
+n  no                       /  search, and mark hits      k  keywords worth a search
+s  skip for now             c  change an earlier answer   b  draw the border
+u  undo the last step       o  add a note                 f  finish the session
+g  answer near-copies too   a  add files                  q  quit; it resumes later"""
+_SPELLED_OUT = {"yes": "y", "no": "n", "skip": "s", "undo": "u", "quit": QUIT, "accept": "a"}
+_REASONS = {"exploring": " · from another region", "skipped": " · skipped before"}
+
+
+class _Quit(Exception):
+    """The user is done for now."""
+
+
+class _Leave(Exception):
+    """The user wants to go from reading to the border, or back."""
+
+
+class Dialogue:
+    def __init__(
+        self, collection: Collection, session: Session, recall: float | None, confidence: float | None
+    ) -> None:
+        self._collection, self._session = collection, session
+        self._recall, self._confidence = recall, confidence
+        self._told: tuple[bool, bool] = (False, False)
+        self._asked_again: set[str] = set()
+
+    def run(self, *, border: bool) -> None:
+        with suppress(_Quit):
+            while True:
+                with suppress(_Leave):
+                    self._draw_border() if border else self._read()
+                border = not border
+        status = self._status()
+        say(f"\n{one_line(views.progress_line(status))}\n{status.advice}")
+        if status.finished or not status.unread:
+            remark(f"For a report: {views.command('sessions', status)} --report report.html")
+        else:
+            remark(f"To resume: {views.command('isolate', status)}")
+
+    def _status(self) -> SessionStatus:
+        return self._session.status(recall=self._recall, confidence=self._confidence)
+
+    def _read(self) -> None:
+        while True:
+            status = self._status()
+            hit = self._overdue(status) or next(iter(self._session.next()), None)
+            if hit is None:
+                raise _Quit
+            self._ask(hit, views.progress_line(status) + _REASONS.get(hit.reason, ""), self._news(status))
+
+    def _overdue(self, status: SessionStatus) -> SessionHit | None:
+        """Once only the skipped stand in the way of stopping, each of them comes up again."""
+        skipped = self._session.skipped() if status.only_skipped_left else []
+        if hit := next((hit for hit in skipped if hit.id not in self._asked_again), None):
+            self._asked_again.add(hit.id)
+        return hit
+
+    def _news(self, status: SessionStatus) -> str:
+        """Said when it may stop, and when finds dry up, but not again with every document."""
+        (could_stop, was_dry), self._told = self._told, (status.can_stop, status.dry)
+        if status.can_stop and not could_stop and not status.finished:
+            return f"{status.advice} Press f to finish."
+        if status.dry and not was_dry and (words := self._session.keywords()):
+            return f"No find in {status.since_last_find:,} reads. Words worth a search: {', '.join(words)}"
+        return ""
+
+    def _ask(self, hit: SessionHit, header: str, news: str = "") -> None:
+        """Take keys until one of them changes what should come next."""
+        card = Card(hit.id, hit.title, self._session.passage(hit.id))
+        copies = self._collection.near_copies(hit.id)
+        card.show(header, copies)
+        if news:
+            console().print(one_line(news), style="bold green")
+        moving_on: dict[str, Callable[[], object]] = {
+            "y": lambda: self._mark([hit.id], True),
+            "n": lambda: self._mark([hit.id], False),
+            "s": lambda: self._session.skip(hit.id),
+            "g": lambda: self._mark_together([hit.id, *(copy.id for copy in copies)]),
+            "u": self._undo,
+            "/": self._search,
+            "c": self._change,
+            "a": self._add,
+            "b": _leave if hit.reason == "sample" else self._to_border,
+            "f": self._finish,
+        }
+        staying: dict[str, Callable[[], object]] = {
+            "m": card.show_more,
+            "o": lambda: self._note(hit.id),
+            "i": lambda: views.print_details(self._session, self._status()),
+            "k": lambda: say(", ".join(self._session.keywords()) or "There are none before the first find."),
+            "?": lambda: say(HELP),
+        }
+        keys = (KEYS.replace("[b]order", "[b]ack") if hit.reason == "sample" else KEYS) + " [g]roup" * bool(copies)
+        while _act(keys, moving_on | staying) not in moving_on:
+            pass
+
+    def _mark(self, ids: Sequence[str], relevant: bool) -> None:
+        remark_on_changes(self._session.mark(ids, relevant))
+
+    def _mark_together(self, ids: Sequence[str]) -> None:
+        answers = {"y": lambda: self._mark(ids, True), "n": lambda: self._mark(ids, False), "c": lambda: None}
+        _act(f"For {counted(len(ids), 'document')}: [y]es [n]o [c]ancel", answers)
+
+    def _undo(self) -> None:
+        say(f"Undone: {self._collection.undo().summary}")
+
+    def _note(self, id: str) -> None:
+        if text := read_line("Note:"):
+            self._session.note(id, text)
+
+    def _search(self) -> None:
+        if not (query := read_line("Search:")):
+            return
+        hits = self._session.search(query, SEARCH_HITS)
+        known = {one.id: " (yes)" if one.relevant else " (no)" for one in self._session.answers()}
+        for number, hit in enumerate(hits, 1):
+            console().print(f"{number:2} {one_line(hit.title or hit.id)}{known.get(hit.id, '')}", style="bold")
+            console().print(highlighted(hit.passage))
+        say(f"{counted(hits.total, 'match', 'matches')}.")
+        picks = read_line("Members by number, and others with a minus, as in 1 3 -2:") if hits or not is_interactive() else ""
+        numbers = _numbers(picks, len(hits))
+        self._mark([hits[number - 1].id for number in numbers if number > 0], True)
+        self._mark([hits[-number - 1].id for number in numbers if number < 0], False)
+
+    def _change(self) -> None:
+        answers = self._session.answers()
+        for one in answers[-RECENT_ANSWERS:]:
+            say(f"{'yes' if one.relevant else 'no ':3} {one_line(f'{one.id} {one.title:.60}')}")
+        if not (id := read_line("The id of the document whose answer is to be reversed:")):
+            return
+        if (answer := next((one for one in answers if one.id == id), None)) is None:
+            raise InputError(f"{id!r} has not been answered in this session. Search for it to mark it.")
+        self._mark([id], not answer.relevant)
+        say(one_line(f"{id} is now {'no member' if answer.relevant else 'a member'}."))
+
+    def _add(self) -> None:
+        if path := read_line("File or folder:"):
+            added = self._collection.add_files(path)
+            say(f"{added.added:,} added, {added.updated:,} updated, {len(added.skipped):,} skipped.")
+
+    def _to_border(self) -> None:
+        self._session.border()  # which explains it if there is nothing to rank by yet
+        raise _Leave
+
+    def _finish(self) -> None:
+        self._session.finish()
+        raise _Quit
+
+    def _draw_border(self) -> None:
+        cut: int | None = None
+        wanted = self._session.border().sampled + self._session.border().samples_wanted
+
+        def move() -> None:
+            nonlocal cut
+            if (typed := read_line("Cut after how many documents?").replace(",", "")).isdecimal():
+                cut = self._session.border(int(typed)).cut
+            elif typed:
+                raise InputError(f"{typed!r} is not a whole number.")
+
+        def sample_more() -> None:
+            nonlocal wanted
+            wanted = self._session.border().sampled + MORE_SAMPLES
+
+        while True:
+            border = self._session.border()
+            cut = cut and min(cut, border.unread)
+            if border.sampled < wanted and (hits := self._session.sample(cut=cut)):
+                self._ask(hits[0], f"{self._session.name}: border sample {border.sampled + 1} of {wanted}")
+                continue
+            views.print_border(self._session, self._session.border(cut))
+            actions = {"a": lambda: self._accept(cut), "c": move, "s": sample_more, "u": self._undo, "r": _leave}
+            _act(BORDER_KEYS, actions)
+
+    def _accept(self, cut: int | None) -> None:
+        border = self._session.accept(cut)
+        say(f"Accepted {counted(border.cut, 'document')}. `docman undo` takes that back.")
+        raise _Quit
+
+
+def _leave() -> None:
+    raise _Leave
+
+
+def _act(prompt: str, actions: Mapping[str, Callable[[], object]]) -> str:
+    """Take keys until the action of one succeeds, and return that key.
+
+    A mistake in piped answers ends the run: the answers after it would fall on the wrong documents.
+    """
+    while True:
+        if is_interactive():
+            console().print(prompt, style="dim")
+        answer = read_key()
+        if (key := _SPELLED_OUT.get(answer.lower(), answer)) == QUIT:
+            raise _Quit
+        try:
+            if key not in actions:
+                raise InputError(f"{answer!r:.40} is no answer here. The keys are: {prompt}")
+            actions[key]()
+        except DocmanError as error:
+            if not is_interactive():
+                raise
+            remark(str(error))
+        else:
+            return key
+
+
+def _numbers(typed: str, most: int) -> list[int]:
+    parts = typed.replace(",", " ").split()
+    for part in parts:
+        if not re.fullmatch(r"-?\d{1,3}", part) or not 1 <= abs(int(part)) <= most:
+            raise InputError(f"{part!r:.40} is not the number of a hit. Nothing was marked.")
+    return list(map(int, parts))
