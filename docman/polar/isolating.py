@@ -17,6 +17,7 @@ RIVALS_WEIGHT = 0.1
 RECENCY = 1.0  # the latest find weighs e times the first: what is left resembles the late finds
 INTERCEPT = 2.0
 RIDGE = 3.0
+POWER = 1.0
 LANCZOS_STEPS = 8
 
 SMOOTHING = 0.2
@@ -55,7 +56,7 @@ def learn(vectors: Matrix, examples: Examples) -> Floats:
         mix = roots * mix
         return np.asarray(roots * (chosen @ (transposed @ mix) + np.float32(INTERCEPT) * mix.sum()))
 
-    mix = inverse_root_times(gram_times, targets, RIDGE, LANCZOS_STEPS)
+    mix = inverse_root_times(gram_times, targets, RIDGE, LANCZOS_STEPS, power=POWER)
     return np.asarray(transposed @ (roots * mix))
 
 
