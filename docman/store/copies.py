@@ -43,15 +43,19 @@ def writing(path: Path) -> Iterator[Path]:
     with draft_beside(path) as draft:
         with explaining(path):
             yield draft
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-        with suppress(OSError):  # Windows cannot sync a folder, and needs no such step
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        put_in_place(draft, path)
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())
+    draft.replace(path)
+    with suppress(OSError):  # Windows cannot sync a folder
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def write_backup(database: Database, draft: Path, step: Step = lambda done, total: None) -> None:

@@ -32,7 +32,7 @@ _EXPLANATIONS = {
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that it and its folder are readable and writable",
     sqlite3.SQLITE_IOERR: "cannot be read or written. Check that the disk is local, working and not full",
     sqlite3.SQLITE_NOTADB: "is not a docman database. Choose another folder, or restore a backup",
-    sqlite3.SQLITE_CORRUPT: "is damaged. Keep a copy of it, then restore a backup",
+    sqlite3.SQLITE_CORRUPT: "is damaged. Restore a sound backup: `docman restore FILE --replace` keeps the damaged file",
     sqlite3.SQLITE_TOOBIG: "cannot hold a value of over 1 GB. Split the document",
 }
 
@@ -68,13 +68,14 @@ class Database:
     A transaction opened inside another on the same thread joins it, so that steps compose into one.
     """
 
-    def __init__(self, path: Path, wait_seconds: float) -> None:
+    def __init__(self, path: Path, wait_seconds: float, *, shown_as: Path | None = None) -> None:
+        """Messages about a temporary copy name the file that it is `shown_as`."""
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
             raise StoreError(
                 f"This Python has SQLite {sqlite3.sqlite_version}, but docman needs 3.35 or later. "
                 "Use a newer Python, such as the one from `uv python install`."
             )
-        self.path = path
+        self.path, self.shown_as = path, shown_as or path
         self.wait_seconds = wait_seconds
         self._engine = create_engine(
             "sqlite://",
@@ -102,7 +103,7 @@ class Database:
         """A connection outside any transaction, whose failures are explained."""
         if self._closed:
             raise StoreError("The collection is closed. Open it again with docman.open.")
-        with explaining(self.path), self._engine.connect() as connection:
+        with explaining(self.shown_as), self._engine.connect() as connection:
             yield connection
 
     def flush_log(self) -> None:

@@ -72,7 +72,13 @@ def _needed(db: Connection, category: int) -> bool:
         exists().where(table.c.category_id == category, table.c.action_id == actions.c.id, stands)
         for table in (labels, acceptances, category_changes)
     ]
-    return any(db.execute(select(*uses, exists().where(categories.c.merged_into == category))).one())
+    inherits = exists().where(
+        categories.c.merged_into == category,
+        category_changes.c.category_id == categories.c.id,
+        category_changes.c.action_id == actions.c.id,
+        stands,
+    )
+    return any(db.execute(select(*uses, inherits)).one())
 
 
 def _action(db: Connection, row: Row[Any]) -> Action:

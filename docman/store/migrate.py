@@ -3,7 +3,6 @@
 import sqlite3
 import threading
 import time
-from pathlib import Path
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, OperationalError
@@ -26,8 +25,9 @@ def known_versions() -> list[str]:
     )
 
 
-def stored_version(path: Path, db: Connection) -> str | None:
-    """The schema version of the database that came from `path`; None if it is empty."""
+def stored_version(database: Database, db: Connection) -> str | None:
+    """The database's schema version; None if it is empty."""
+    path = database.shown_as
     tables = db.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
     if not tables:
         return None
@@ -48,7 +48,7 @@ def prepare(database: Database, *, back_up: bool = True) -> None:
     with database.read() as db:
         # A backup that was put in place by hand has no write-ahead log.
         if (
-            stored_version(database.path, db) == latest
+            stored_version(database, db) == latest
             and db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
         ):
             return
@@ -59,7 +59,7 @@ def prepare(database: Database, *, back_up: bool = True) -> None:
         db.exec_driver_sql("PRAGMA foreign_keys = OFF")
         try:
             db.exec_driver_sql("BEGIN IMMEDIATE")
-            if (version := stored_version(database.path, db)) != latest:  # another process may be first
+            if (version := stored_version(database, db)) != latest:  # another process may be first
                 if version and back_up:
                     copies.keep(database, f"before-upgrade-from-{version}")
                 _upgrade(database, db)
@@ -75,7 +75,7 @@ def _upgrade(database: Database, db: Connection) -> None:
     config = Config(attributes={"connection": db})
     config.set_main_option("script_location", str(packaged("migrations")).replace("%", "%%"))
     try:
-        with explaining(database.path):
+        with explaining(database.shown_as):
             command.upgrade(config, "head")
     except DBAPIError as error:
         raise _not_upgraded(database, str(error.orig)) from error
@@ -86,7 +86,7 @@ def _upgrade(database: Database, db: Connection) -> None:
 
 def _not_upgraded(database: Database, cause: str) -> StoreError:
     return StoreError(
-        f"{database.path} cannot be upgraded ({cause}), and was left as it is. "
+        f"{database.shown_as} cannot be upgraded ({cause}), and was left as it is. "
         "The release of docman that wrote it still opens it."
     )
 

@@ -10,6 +10,8 @@ from docman.store.history import stands
 from docman.store.schema import actions, offers
 from docman.store.sql import among, as_list, insert_rows, listed, now
 
+SLOTS = "slots"  # in `details`: how many the collection had given out, which a dump must translate
+
 
 class Offer(NamedTuple):
     key: int

@@ -1,1 +1,58 @@
-"""Values of this family."""
+"""What backing up, restoring and checking report."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Backup:
+    """What a backup or a dump holds. `labeled` counts the documents that have a label in any group."""
+
+    path: Path
+    documents: int
+    labeled: int
+    categories: int
+    sessions: int
+
+
+@dataclass(frozen=True)
+class Restored:
+    """A collection brought back from a backup. `kept` holds what was in its place, if anything was."""
+
+    backup: Backup
+    kept: Path | None
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """A document on which a dump and the collection disagree, with what each says."""
+
+    id: str
+    group: str
+    here: str
+    dumped: str
+
+
+@dataclass(frozen=True)
+class Applied:
+    """What a dump brought. Decisions are labels, acceptances and notes, counted once a document and group."""
+
+    decisions: int  # new ones, and replacing ones
+    present: int  # those that the collection had already
+    conflicts: tuple[Conflict, ...]
+    missing: tuple[str, ...]  # the dump's ids of documents that have decisions, and were not found
+    categories: int  # new ones
+    sessions: int  # new ones
+
+
+@dataclass(frozen=True)
+class Checked:
+    """`problems` need a person. `remarks` do not, such as a damaged cache that has been discarded."""
+
+    versions: dict[str, str]
+    problems: tuple[str, ...]
+    remarks: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems

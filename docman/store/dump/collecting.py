@@ -5,6 +5,7 @@ import json
 from sqlalchemy import Connection, select
 
 from docman.store import sessions
+from docman.store.categories import all_groups, catalogue
 from docman.store.dump import records
 from docman.store.history import UNDO, stands
 from docman.store.schema import acceptances, actions, categories, documents, groups, labels, offers
@@ -24,7 +25,6 @@ def collect(db: Connection) -> records.Dump:
     standing = select(actions.c.id).where(stands)
     queries = {
         "group": select(groups).order_by(groups.c.id),
-        "category": select(*categories.c["id", "group_id", "name", "retired", "merged_into"]).order_by("id"),
         "action": select(*actions.c["id", "kind", "summary", "who", "at"])
         .where(stands, actions.c.kind != UNDO)
         .order_by("id"),
@@ -45,10 +45,20 @@ def collect(db: Connection) -> records.Dump:
         .where(sessions.endings.c.action_id.in_(standing))
         .order_by("action_id"),
     }
-    dump = records.Dump(document=identities(db), offer=_offers(db))
+    dump = records.Dump(category=_categories(db), document=identities(db), offer=_offers(db))
     for name, query in queries.items():
         getattr(dump, name).extend(map(records.KINDS[name]._make, db.execute(query)))
     return dump
+
+
+def _categories(db: Connection) -> list[records.Category]:
+    """A merged category names the one that it now is, however many merges ago."""
+    heirs = {id: heir for group in all_groups(db) for id, heir in catalogue(db, group).survivors.items()}
+    query = select(*categories.c["id", "group_id", "name", "retired"]).order_by(categories.c.id)
+    return [
+        records.Category(id, group, name, retired, heirs.get(id) if retired else None)
+        for id, group, name, retired in db.execute(query)
+    ]
 
 
 def _offers(db: Connection) -> list[records.Offer]:

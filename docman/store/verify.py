@@ -1,0 +1,79 @@
+"""Look for damage in a database. Each finding is a sentence for its owner."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+from sqlalchemy import Connection, LargeBinary, cast, select
+
+from docman.store import blocks, documents, labels, revisions, sessions, vocabulary
+from docman.store.categories import all_groups
+from docman.store.schema import documents as document_table
+from docman.store.schema import texts
+from docman.text import Tokens, encode
+from docman.text.content import content_hash
+from docman.text.encoding import document_bounds
+
+_SHOWN = 5
+
+
+def counts(db: Connection) -> tuple[int, int, int, int]:
+    """How many documents, labelled documents, categories and sessions there are."""
+    ledgers = [labels.ledger(db, group) for group in all_groups(db)]
+    return (
+        documents.count(db),
+        len({key for ledger in ledgers for key in ledger.decisions}),
+        sum(len(ledger.catalogue.names) for ledger in ledgers),
+        len(sessions.current(db)),
+    )
+
+
+def structure(db: Connection) -> list[str]:
+    """What SQLite itself finds wrong: in pages, indexes, constraints and references."""
+    found = db.exec_driver_sql(f"PRAGMA integrity_check({_SHOWN})").scalars().all()
+    if found != ["ok"]:
+        return [f"SQLite reports: {' '.join(finding.split()):.200}" for finding in found]
+    query = 'SELECT "table", parent, count(*) FROM pragma_foreign_key_check GROUP BY 1, 2'
+    return [
+        f"{count:,} rows of {table} refer to {parent} that are missing."
+        for table, parent, count in db.exec_driver_sql(query)
+    ]
+
+
+def content(db: Connection, step: Callable[[int, int], None]) -> list[str]:
+    """What SQLite cannot see, since it keeps no checksums: texts and term vectors that have changed."""
+    table = document_table
+    mismatched = table.c.slot.is_(None) != texts.c.key.is_(None)
+    query = select(table.c.id).outerjoin_from(table, texts).where(mismatched)
+    findings = {
+        "The text is missing, or was not erased": db.execute(query).scalars().all(),
+        "The text or its stored words have changed": list(_changed(db, step)),
+    }
+    return [
+        f"{what}, in {len(ids):,} of the documents: {', '.join(ids[:_SHOWN])}{', …' * (len(ids) > _SHOWN)}"
+        for what, ids in findings.items()
+        if ids
+    ]
+
+
+def _changed(db: Connection, step: Callable[[int, int], None]) -> Iterator[str]:
+    table, layout = document_table, blocks.layout(db, revisions.latest(db))
+    # As bytes, because the driver refuses to read a text that damage has made invalid.
+    as_bytes = (cast(column, LargeBinary) for column in (table.c.title, texts.c.text))
+    query = select(table.c.slot, table.c.id, table.c.content_hash, *as_bytes).join_from(table, texts)
+    batches = layout.batches(np.arange(len(layout.revisions)))
+    for done, numbers in enumerate(batches, 1):
+        first, end = int(layout.slots[numbers[0]]), int(layout.slots[numbers[-1] + 1])
+        rows = db.execute(query.where(table.c.slot >= first, table.c.slot < end)).all()
+        titles, bodies = ([row[at].decode(errors="replace") for row in rows] for at in (3, 4))
+        encoded = encode(titles, bodies)
+        expected = _split(vocabulary.ids_of(db, encoded.words)[encoded.tokens])
+        stored = dict(enumerate(_split(blocks.read(db, layout.slots[numbers].tolist())), first))
+        for row, title, body, tokens in zip(rows, titles, bodies, expected, strict=True):
+            if content_hash(title, body) != row.content_hash or stored.get(row.slot) != tokens:
+                yield row.id
+        step(done, len(batches))
+
+
+def _split(tokens: Tokens) -> list[bytes]:
+    return [tokens[start:end].tobytes() for start, end in pairwise(document_bounds(tokens).tolist())]
