@@ -158,7 +158,11 @@ class Database:
             if writes:
                 connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-            self._current.connection, self._current.writes, self._current.durable = connection, writes, durable
+            self._current.connection, self._current.writes, self._current.durable = (
+                connection,
+                writes,
+                durable,
+            )
             try:
                 yield connection
                 connection.commit()

@@ -146,9 +146,7 @@ def outcome(events: Iterable[Event], known: Catalogue) -> dict[int, Decision]:
     return {key: decision for key, raw in replayed.items() if (decision := _resolved(raw, known))}
 
 
-def _replay(
-    events: Iterable[Event], group: GroupRow, replayed: dict[int, Decision]
-) -> dict[int, None]:
+def _replay(events: Iterable[Event], group: GroupRow, replayed: dict[int, Decision]) -> dict[int, None]:
     """Apply events to `replayed`, and return the keys that they touched."""
     touched: dict[int, None] = {}
     for key, verdict, category, *latest in events:

@@ -102,4 +102,6 @@ def _switch_to_wal(database: Database, db: Connection) -> None:
                 raise
             time.sleep(0.02)
     if mode != "wal":  # a refusal shows only in the result
-        raise StoreError(f"{database.path} is on a drive that cannot hold a write-ahead log. Use a local disk.")
+        raise StoreError(
+            f"{database.path} is on a drive that cannot hold a write-ahead log. Use a local disk."
+        )

@@ -1,7 +1,13 @@
 """What backing up, restoring and checking report."""
 
 from dataclasses import dataclass
+from os import PathLike, fspath
 from pathlib import Path
+
+
+def is_dump(path: str | PathLike[str]) -> bool:
+    """Whether a file's name stands for a dump of the labels rather than for a whole backup."""
+    return fspath(path).lower().endswith((".jsonl", ".jsonl.gz"))
 
 
 @dataclass(frozen=True)

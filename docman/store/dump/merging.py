@@ -41,7 +41,10 @@ class Merger:
             if ending.session in self._sessions and sessions.ended_at(db, self._session(ending)) is None
         ]
         action = self._places.copy_actions(
-            [*skips.values(), *(one.action for some in (chosen_labels, accepted, notes, endings) for one in some)]
+            [
+                *skips.values(),
+                *(one.action for some in (chosen_labels, accepted, notes, endings) for one in some),
+            ]
         )
         rows = [
             (
@@ -50,7 +53,9 @@ class Merger:
             )
             for one in chosen_labels
         ]
-        insert_rows(db, schema.labels, "action_id document_key group_id category_id verdict origin offer_id", rows)
+        insert_rows(
+            db, schema.labels, "action_id document_key group_id category_id verdict origin offer_id", rows
+        )
         rows = [(action[one.action], keys[one.document], category[one.category]) for one in accepted]
         insert_rows(db, schema.acceptances, "action_id document_key category_id", rows)
         for note in notes:
@@ -99,9 +104,13 @@ class Merger:
                 categories.ensure_pinned(self._db, known.group, known.names[id])
                 new = insert(sessions.sessions).values(category_id=id, started_at=session.started_at)
                 started += self._db.execute(new.on_conflict_do_nothing()).rowcount
-        there = set(map(tuple, self._db.execute(select(*sessions.queries.c["session", "kind", "text", "at"]))))
+        there = set(
+            map(tuple, self._db.execute(select(*sessions.queries.c["session", "kind", "text", "at"])))
+        )
         rows = [(self._session(one), *one[1:]) for one in self._dump.query if one.session in self._sessions]
-        insert_rows(self._db, sessions.queries, "session kind text at", [row for row in rows if row not in there])
+        insert_rows(
+            self._db, sessions.queries, "session kind text at", [row for row in rows if row not in there]
+        )
         return started
 
     def _write_offers(self, horizon: Horizon) -> tuple[dict[int | None, int], dict[int, int]]:
@@ -116,7 +125,12 @@ class Merger:
         for offer in self._dump.offer:
             if offer.document not in keys:
                 continue
-            identity = keys[offer.document], self._places.groups[offer.group].id, category[offer.session], offer.at
+            identity = (
+                keys[offer.document],
+                self._places.groups[offer.group].id,
+                category[offer.session],
+                offer.at,
+            )
             ids[offer.number] = id = there.get(identity, last + len(rows) + 1)
             if identity not in there:
                 details = dict(offer.details)
@@ -126,7 +140,9 @@ class Merger:
                 rows.append((id, *identity, offer.reason, *guess, json.dumps(details)))
             if offer.skipped_by is not None and id not in skipped:
                 skips[id] = offer.skipped_by
-        insert_rows(self._db, table, "id document_key group_id session at reason best runner_up score details", rows)
+        insert_rows(
+            self._db, table, "id document_key group_id session at reason best runner_up score details", rows
+        )
         return ids, skips
 
     def _labels(self) -> list[records.Label]:
@@ -141,7 +157,9 @@ class Merger:
             decisions = labels.outcome(dumped, known)
             own = labels.events_of(self._db, known.group, (keys[one] for one in decisions if one in keys))
             before = labels.outcome(own, known)
-            after = labels.outcome([*own, *((keys[one], *rest) for one, *rest in dumped if one in keys)], known)
+            after = labels.outcome(
+                [*own, *((keys[one], *rest) for one, *rest in dumped if one in keys)], known
+            )
             for document, theirs in decisions.items():
                 if (key := self._key(document)) is not None:
                     mine = before.get(key)
@@ -171,7 +189,9 @@ class Merger:
         for (document, asked), (acceptance, known, theirs) in latest.items():
             if (key := self._key(document)) is not None:
                 mine = own.get((key, asked))
-                clash = None if mine is None else _quoted("accepted as", known.names[mine], known.names[theirs])
+                clash = (
+                    None if mine is None else _quoted("accepted as", known.names[mine], known.names[theirs])
+                )
                 if self._settle(key, known, present=mine == theirs, clash=clash):
                     chosen.append(acceptance)
         return chosen

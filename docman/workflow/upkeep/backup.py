@@ -23,7 +23,11 @@ def checked_target(workspace: Workspace, path: Path, *, replace: bool) -> Path:
     target, folder = path.resolve(), workspace.folder.resolve()
     if target.is_dir():
         raise InputError(f"{path} is a folder. Name a file in it, such as {path / 'backup.db'}.")
-    if target.name in _DATABASE_FILES or target == folder / config.FILE_NAME or folder / "cache" in target.parents:
+    if (
+        target.name in _DATABASE_FILES
+        or target == folder / config.FILE_NAME
+        or folder / "cache" in target.parents
+    ):
         raise InputError(f"{path} is the name of a collection's own file. Choose another.")
     if target.exists():
         with workspace.database.read() as db:
@@ -39,7 +43,9 @@ def back_up(workspace: Workspace, path: Path, *, replace: bool) -> Backup:
     with copies.writing(target) as draft:
         copies.write_backup(workspace.database, draft, partial(workspace.progress, "Backing up"))
         with closing(Database(draft, 0, shown_as=workspace.database.path)) as copy:
-            return _verified(copy, path, "No backup was written. A dump (FILE.jsonl) may still save the labels")
+            return _verified(
+                copy, path, "No backup was written. A dump (FILE.jsonl) may still save the labels"
+            )
 
 
 def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> Restored:

@@ -24,10 +24,6 @@ _REFERENCES = {
 }
 
 
-def is_dump(path: Path) -> bool:
-    return path.name.lower().endswith((".jsonl", ".jsonl.gz"))
-
-
 def write(dump: Dump, draft: Path, path: Path) -> None:
     """Write into `draft` what is to become `path`."""
     with _open(draft, "wt", packed=_is_packed(path)) as file:

@@ -32,13 +32,17 @@ def apply(workspace: Workspace, path: Path, *, replace: bool) -> Applied:
     with workspace.database.write() as db:
         here = collecting.identities(db)
         origins = sources.origins(db, (one.number for one in here))
-        keys = matching.match(records.document, here, {key: one.is_whole_file for key, one in origins.items()})
+        keys = matching.match(
+            records.document, here, {key: one.is_whole_file for key, one in origins.items()}
+        )
         places = Places(db, records, keys, workspace.who, f"{storable(path.name)} applied")
         horizon = _horizon(records.document, here, keys, revisions.latest(db).slots)
         return Merger(db, records, places, replace=replace).merge(horizon)
 
 
-def _horizon(dumped: Sequence[Document], here: Sequence[Document], keys: Mapping[int, int], slots: int) -> Horizon:
+def _horizon(
+    dumped: Sequence[Document], here: Sequence[Document], keys: Mapping[int, int], slots: int
+) -> Horizon:
     """A session's advice to stop must not cover documents that it never had before it."""
     old_slots = {
         (keys[one.number], one.content_hash): one.slot

@@ -16,7 +16,9 @@ Key = Callable[[Document], Hashable]
 Steps = tuple[str, ...]
 
 
-def match(dumped: Sequence[Document], here: Sequence[Document], whole_files: Mapping[int, bool]) -> dict[int, int]:
+def match(
+    dumped: Sequence[Document], here: Sequence[Document], whole_files: Mapping[int, bool]
+) -> dict[int, int]:
     """The number in `here` of each dumped document that is there.
 
     `whole_files` has the documents here that came from files: true for one that is all of its file.
@@ -96,7 +98,9 @@ def _moved_sources(dumped: Sequence[Document], here: Sequence[Document]) -> dict
         (one for one in here if one.source not in old_sources),
         lambda one: one.content_hash,
     )
-    pairs = Counter((olds[0].source, news[0].source) for olds, news in witnesses if len(olds) == len(news) == 1)
+    pairs = Counter(
+        (olds[0].source, news[0].source) for olds, news in witnesses if len(olds) == len(news) == 1
+    )
     moves = Counter(_differing_starts(_steps(old), _steps(new)) for old, new in pairs)
     moved = {}
     for before, after in (move for move, _ in moves.most_common(_MOST_MOVES)):
