@@ -32,23 +32,27 @@ class Examples(NamedTuple):
     """Rows of one matrix, by the part that they play."""
 
     members: Integers  # in the order found
+    hints: Integers  # made-up members, which fade as real ones come
     rejected: Integers
     background: Integers  # unread documents at random, most of which are no members
     rivals: Integers  # one for each other category: the sum of its members
 
 
 def learn(vectors: Matrix, examples: Examples) -> Floats:
-    """The category's row: one float32 weight for each column. There must be a member."""
+    """The category's row: one float32 weight for each column. There must be a member or a hint."""
     found = len(examples.members)
     recency = np.exp(RECENCY * np.linspace(0, 1, found))
+    pro = np.concatenate(
+        [recency * found / max(1, recency.sum()), np.full(len(examples.hints), fading(found))]
+    )
     shares = (REJECTED_WEIGHT, BACKGROUND_WEIGHT, RIVALS_WEIGHT)
     against = [
-        np.full(len(rows), share * found / max(1, len(rows)))
-        for rows, share in zip(examples[1:], shares, strict=True)
+        np.full(len(rows), share * pro.sum() / max(1, len(rows)))
+        for rows, share in zip(examples[2:], shares, strict=True)
     ]
-    weights = np.concatenate([recency / recency.mean(), *against])
+    weights = np.concatenate([pro, *against])
     roots = np.sqrt(weights / weights.mean()).astype(np.float32)
-    targets = np.where(np.arange(len(roots)) < found, roots, -roots)
+    targets = np.where(np.arange(len(roots)) < len(pro), roots, -roots)
     chosen = vectors[np.concatenate(examples)]
     transposed = chosen.T
 
@@ -58,6 +62,11 @@ def learn(vectors: Matrix, examples: Examples) -> Floats:
 
     mix = inverse_root_times(gram_times, targets, RIDGE, LANCZOS_STEPS, power=POWER)
     return np.asarray(transposed @ (roots * mix))
+
+
+def fading(answers: float) -> float:
+    """What a query or a description still counts for."""
+    return float((1 + answers) ** -2)
 
 
 def spread(scores: Floats) -> float:

@@ -18,6 +18,7 @@ BACKGROUND = 200
 RIVAL_MEMBERS = 2000  # in all; the sums of more would hardly differ
 QUERY_HITS = 10  # the best of them together stand in for one member
 MATCH_BONUS = 6.0  # standard deviations for the best match of the query, before any answer
+REJECTIONS_PER_FIND = 20  # so many wear the bonus down as much as one find does
 SHORTLIST = 1000
 SHORTLIST_FROM = 5000  # documents
 SHORTLIST_LASTS = 0.05  # of the number read, and of the number found
@@ -77,7 +78,7 @@ def _full(now: Standing) -> tuple[Floats, Floats]:
     spread = isolating.spread(own[now.unread])
     extra = isolating.neighbours_share(own, now.read, now.relevant, spread, space.graph, space.smooth)
     if hint.matches is not None:
-        fading = (1 + now.relevant.sum() + (~now.relevant).sum() / 10) ** -1.5
+        fading = isolating.fading(now.relevant.sum() + (~now.relevant).sum() / REJECTIONS_PER_FIND)
         extra += np.float32(MATCH_BONUS * fading * spread) * hint.matches
     return own, extra
 
@@ -122,7 +123,8 @@ def _examples(now: Standing, used: Integers) -> Examples:
     read, sample = np.searchsorted(used, now.read), background(now)
     hinted = len(used) + np.arange(_hint(now).examples.shape[0])
     return Examples(
-        members=np.concatenate([hinted, read[now.relevant]]),
+        members=read[now.relevant],
+        hints=hinted,
         rejected=read[~now.relevant],
         background=np.searchsorted(used, sample[now.unread[sample]]),
         rivals=len(used) + len(hinted) + np.arange(len(now.rivals)),
