@@ -32,7 +32,7 @@ _EXPLANATIONS = {
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that it and its folder are readable and writable",
     sqlite3.SQLITE_IOERR: "cannot be read or written. Check that the disk is local, working and not full",
     sqlite3.SQLITE_NOTADB: "is not a docman database. Choose another folder, or restore a backup",
-    sqlite3.SQLITE_CORRUPT: "is damaged. Restore a sound backup: `docman restore FILE --replace` keeps the damaged file",
+    sqlite3.SQLITE_CORRUPT: "is damaged. Bring a sound backup back with `docman restore FILE --replace`",
     sqlite3.SQLITE_TOOBIG: "cannot hold a value of over 1 GB. Split the document",
 }
 

@@ -136,7 +136,8 @@ def decisions_of(db: Connection, known: Catalogue, keys: Iterable[int]) -> dict[
 def events_of(db: Connection, group: GroupRow, keys: Iterable[int]) -> list[Event]:
     """The standing history of some documents, in order."""
     events = _EVENTS.where(labels.c.document_key.in_(among(keys))).order_by(None)
-    return sorted(db.execute(events, {"group": group.id, "after": 0}), key=lambda row: row.id)
+    rows = db.execute(events, {"group": group.id, "after": 0}).all()
+    return [tuple(row) for row in sorted(rows, key=lambda row: row.id)]
 
 
 def outcome(events: Iterable[Event], known: Catalogue) -> dict[int, Decision]:

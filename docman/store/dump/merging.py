@@ -56,8 +56,8 @@ class Merger:
         insert_rows(
             db, schema.labels, "action_id document_key group_id category_id verdict origin offer_id", rows
         )
-        rows = [(action[one.action], keys[one.document], category[one.category]) for one in accepted]
-        insert_rows(db, schema.acceptances, "action_id document_key category_id", rows)
+        taken = [(action[one.action], keys[one.document], category[one.category]) for one in accepted]
+        insert_rows(db, schema.acceptances, "action_id document_key category_id", taken)
         for note in notes:
             sessions.add_note(db, action[note.action], self._session(note), keys[note.document], note.text)
         for ending in endings:
@@ -121,7 +121,8 @@ class Merger:
         skipped = set(self._db.execute(select(table.c.id).join(schema.actions).where(stands)).scalars())
         last = self._db.execute(select(func.max(table.c.id))).scalar() or 0
         ids: dict[int | None, int] = {}
-        skips, rows = {}, []
+        skips: dict[int, int] = {}
+        rows: list[tuple[object, ...]] = []
         for offer in self._dump.offer:
             if offer.document not in keys:
                 continue

@@ -68,14 +68,14 @@ class Places:
                     ids[name] = categories.create(self._db, group, name, self.restoring)
                     self.new_categories += 1
                 self.categories[category.number] = ids[name]
+        heirs = {number: id for number, id in self.categories.items() if number in dumped}
 
         # Deleted and merged categories come too: a label in one has replaced an earlier label.
         retired = select(table.c.id, table.c.name).where(table.c.group_id == group.id, table.c.retired)
         spare = {id: (name, known.survivors.get(id)) for id, name in self._db.execute(retired)}
         for category in dumped.values():
             if category.retired:
-                heir = dumped[category.merged_into] if category.merged_into in dumped else None
-                into = self.categories[heir.number] if heir and not heir.retired else None
+                into = heirs.get(category.merged_into)
                 id = next((id for id, found in spare.items() if found == (category.name, into)), None)
                 if id is None:
                     new = insert(table).values(

@@ -102,7 +102,7 @@ def _moved_sources(dumped: Sequence[Document], here: Sequence[Document]) -> dict
         (olds[0].source, news[0].source) for olds, news in witnesses if len(olds) == len(news) == 1
     )
     moves = Counter(_differing_starts(_steps(old), _steps(new)) for old, new in pairs)
-    moved = {}
+    moved: dict[str, str] = {}
     for before, after in (move for move, _ in moves.most_common(_MOST_MOVES)):
         for source in gone - moved.keys():
             steps = _steps(source)
