@@ -1,0 +1,155 @@
+"""A fitted sorting model, and its view of documents."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import scipy.sparse as sp
+
+from docman.polar.arrays import Floats, Integers, Mask, Matrix
+from docman.polar.forest import Forest
+from docman.polar.vectors import Labels, Vectors
+
+AMBIGUOUS_MARGIN = 0.15  # scores are scaled so that a typical member leads by about 1
+_NEVER_FAR = 0.55  # a cosine that is near, however alike all the documents are
+_LIFT = 0.12  # of the way from a stranger's cosine to 1
+_ROWS_AT_ONCE = 16_384
+
+
+class Scorer(Protocol):
+    def scores(self, vectors: Vectors) -> Floats:
+        """(documents, classes); the largest wins."""
+
+
+@dataclass(frozen=True)
+class Linear:
+    """Weights on the context, and on the few terms that occur in the examples."""
+
+    places: Integers  # each term's row of `term_weights`; row 0 is all zeros
+    term_weights: Floats
+    context_weights: Floats
+
+    def scores(self, vectors: Vectors) -> Floats:
+        by_terms = narrowed(vectors.terms, self.places, len(self.term_weights)) @ self.term_weights
+        return np.asarray(by_terms + vectors.context @ self.context_weights)
+
+    def of_terms(self, columns: Integers) -> Floats:
+        return self.term_weights[self.places[columns]]
+
+
+@dataclass(frozen=True)
+class Votes:
+    forest: Forest
+
+    def scores(self, vectors: Vectors) -> Floats:
+        return self.forest.votes(vectors.context).astype(np.float32)
+
+
+def narrowed(terms: Matrix, places: Integers, width: int) -> Matrix:
+    """Term vectors with their columns renumbered, so that weights stay small under a large vocabulary."""
+    return sp.csr_array((terms.data, places.take(terms.indices), terms.indptr), (terms.shape[0], width))
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far the categories extend: the unit centres of their examples, and the least cosine that is near."""
+
+    centres: Floats
+    least: float
+
+    @classmethod
+    def around(cls, centres: Floats, context: Floats) -> Reach:
+        """Near means clearly nearer than the sampled documents are to categories not their own."""
+        cosines = context @ centres.T
+        if len(centres) > 1:
+            cosines = (cosines.sum(axis=1) - cosines.max(axis=1)) / (len(centres) - 1)
+        stranger = max(0.0, float(np.median(cosines))) if cosines.size else 0.0
+        return cls(centres, min(_NEVER_FAR, stranger + _LIFT * (1 - stranger)))
+
+    @classmethod
+    def everywhere(cls, centres: Floats) -> Reach:
+        """Whatever has anything in common with a centre is near."""
+        return cls(centres, 1e-3)
+
+    def nearness(self, context: Floats) -> Floats:
+        """The cosine to the nearest centre, as a multiple of the least that is near."""
+        return np.asarray((self.centres @ context.T).max(axis=0, initial=0) / self.least)
+
+
+class View(NamedTuple):
+    """What a model makes of each of some documents. Classes are columns of the labels."""
+
+    best: Integers
+    runner_up: Integers
+    margin: Floats  # the lead of the best over the runner-up
+    nearness: Floats
+
+    def take(self, chosen: Integers | Mask | slice) -> View:
+        return View(self.best[chosen], self.runner_up[chosen], self.margin[chosen], self.nearness[chosen])
+
+    @property
+    def far(self) -> Mask:
+        return self.nearness < 1
+
+    @property
+    def ambiguous(self) -> Mask:
+        return self.margin < AMBIGUOUS_MARGIN
+
+    def clear(self, none: int) -> Mask:
+        """Where a category wins clearly."""
+        return np.asarray((self.best != none) & ~self.far & ~self.ambiguous)
+
+
+@dataclass(frozen=True)
+class Model:
+    """Scores the `classes` that have examples. Without two of them, everything is near nothing."""
+
+    classes: Integers
+    none: int
+    scorer: Scorer | None
+    reach: Reach
+
+    def scores(self, vectors: Vectors) -> Floats:
+        """(documents, categories + 1), with minus infinity for a class without examples."""
+        scores = np.full((len(vectors), self.none + 1), -np.inf, np.float32)
+        if self.scorer:
+            scores[:, self.classes] = self.scorer.scores(vectors)
+        return scores
+
+    def view(self, vectors: Vectors, known: Labels | None = None) -> View:
+        """`known` rules classes out for some rows of `vectors`."""
+        size = len(vectors)
+        best, runner_up = np.full((2, size), self.none, np.int32)
+        view = View(best, runner_up, np.zeros(size, np.float32), np.zeros(size, np.float32))
+        if self.scorer is None:
+            return view
+        for start in range(0, size, _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            block = vectors[part] if size > _ROWS_AT_ONCE else vectors
+            scores = self.scorer.scores(block)
+            if known is not None:
+                here = known[(known.rows >= start) & (known.rows < part.stop)]
+                _rule_out(scores, here.rows - start, here.allowed[:, self.classes])
+            first, second, view.margin[part] = leaders(scores)
+            best[part], runner_up[part] = self.classes[first], self.classes[second]
+            view.nearness[part] = self.reach.nearness(block.context)
+        if known is not None:
+            barred = ~known.allowed[np.arange(len(known)), best[known.rows]]
+            best[known.rows[barred]] = self.none
+        return view
+
+
+def leaders(scores: Floats) -> tuple[Integers, Integers, Floats]:
+    """Each row's best column, its second best, and the lead of one over the other."""
+    rows, first = np.arange(len(scores)), scores.argmax(axis=1)
+    rest = scores.copy()
+    rest[rows, first] = -np.inf
+    second = rest.argmax(axis=1)
+    return first, second, scores[rows, first] - scores[rows, second]
+
+
+def _rule_out(scores: Floats, rows: Integers, allowed: Mask) -> None:
+    """Put barred classes just under the worst, so that a winner by default does not look clear."""
+    scores[rows] = np.where(allowed, scores[rows], scores[rows].min(axis=1, keepdims=True) - 1e-3)

@@ -1,0 +1,70 @@
+"""Documents as the sorting learners see them, and what people have said about some of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from docman.polar.arrays import Floats, Integers, Mask, Matrix
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Sparse term vectors and dense context vectors (topics blended with the neighbours'), in unit rows."""
+
+    terms: Matrix
+    context: Floats
+
+    def __len__(self) -> int:
+        return len(self.context)
+
+    def __getitem__(self, rows: Integers | slice) -> Vectors:
+        return Vectors(self.terms[rows], self.context[rows])
+
+    def joined(self, other: Vectors) -> Vectors:
+        return Vectors(sp.vstack([self.terms, other.terms], "csr"), np.vstack([self.context, other.context]))
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What is known of some rows. The last of the columns stands for "none of these".
+
+    `allowed` is (rows, columns): one True for "is A", all but one for "is not A".
+    """
+
+    rows: Integers
+    allowed: Mask
+
+    @classmethod
+    def of_classes(cls, rows: Integers, classes: Integers, categories: int) -> Labels:
+        """Labels that each name one class; the class `categories` is "none of these"."""
+        return cls(np.asarray(rows), np.eye(categories + 1, dtype=bool)[classes])
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: Integers | Mask) -> Labels:
+        return Labels(self.rows[chosen], self.allowed[chosen])
+
+    def within(self, rows: Integers) -> Labels:
+        """The labels on some rows, which are in ascending order, renumbered as positions among them."""
+        inside = self[np.isin(self.rows, rows)]
+        return Labels(np.searchsorted(rows, inside.rows), inside.allowed)
+
+    @property
+    def none(self) -> int:
+        """The column of "none of these", which is also the number of categories."""
+        return int(self.allowed.shape[1]) - 1
+
+    @cached_property
+    def classes(self) -> Integers:
+        """Each row's column, or -1 where several are still possible."""
+        return np.where(self.allowed.sum(axis=1) == 1, self.allowed.argmax(axis=1), -1)
+
+    @cached_property
+    def sizes(self) -> Integers:
+        """The number of examples in each column."""
+        return np.bincount(self.classes[self.classes >= 0], minlength=self.none + 1)

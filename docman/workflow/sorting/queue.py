@@ -1,0 +1,214 @@
+"""The review queue: what to ask next, and the record of having asked."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from docman.polar.arrays import Integers, Mask
+from docman.polar.learner import SAMPLE
+from docman.polar.model import View
+from docman.polar.questions import questions as choose
+from docman.store import categories, documents, history, offers, runs
+from docman.store.runs import Question
+from docman.types.labels import DEFAULT_GROUP
+from docman.types.sorting import QueueItem, QueueReason
+from docman.workflow import rows
+from docman.workflow.labeling import mention
+from docman.workflow.sorting import state
+from docman.workflow.sorting.state import NONE, Problem, Sorter
+from docman.workflow.workspace import Workspace, check_limit, id_list
+
+CANDIDATES = 4
+_RECORDED = 1000  # a longer list is for reading, and would only swell the record of offers
+
+
+class _Pick(NamedTuple):
+    row: int
+    reason: QueueReason
+    best: int
+    runner_up: int
+    margin: float
+    problem: Problem
+
+
+def queue(workspace: Workspace, limit: int | None, group: str | None) -> list[QueueItem]:
+    check_limit(limit)
+    sorter = state.current(workspace, group)
+    with workspace.database.read() as db:
+        run = runs.current(db, sorter.ledger.group.id, sorter.stamp)
+        asked = runs.queue(db, run, limit) if run and limit else []
+    if len(asked) != limit:
+        asked = questions(sorter, limit)
+    offer(sorter, asked[:_RECORDED])
+    return items(sorter, asked)
+
+
+def questions(sorter: Sorter, limit: int | None, among: Iterable[int] | None = None) -> list[Question]:
+    """The head of the queue, optionally among some document keys. Nothing is recorded."""
+    snapshot, sampled = sorter.snapshot, limit is not None and limit <= SAMPLE // 10
+    wanted = snapshot.alive
+    if among is not None:
+        wanted = wanted & np.isin(snapshot.keys, list(among))
+
+    def stream(problem: Problem) -> Iterator[_Pick]:
+        yield from _Asker(sorter, problem, wanted).everything(sampled=sampled)
+
+    return _as_questions(sorter, list(islice(_picks(sorter, stream), limit)))
+
+
+def through_the_ambiguous(sorter: Sorter) -> list[Question]:
+    """The queue as far as it takes to hold every ambiguous document that nobody has skipped."""
+    picks = _picks(
+        sorter, lambda problem: _Asker(sorter, problem, sorter.snapshot.alive).through_the_ambiguous()
+    )
+    return _as_questions(sorter, list(picks))
+
+
+def offer(sorter: Sorter, asked: Sequence[Question]) -> None:
+    """Record what the model thinks before anyone answers, which makes the answers evidence."""
+    details = {"method": sorter.method}
+    made = [
+        offers.Offer(key, reason, best, runner_up, None if reason == "near nothing" else margin, details)
+        for key, reason, best, runner_up, margin, _ in asked
+    ]
+    if made:
+        with sorter.workspace.database.write(durable=False) as db:
+            offers.record(db, sorter.ledger.group.id, None, made)
+
+
+def items(sorter: Sorter, asked: Sequence[Question]) -> list[QueueItem]:
+    workspace, names = sorter.workspace, sorter.ledger.catalogue.names
+    keys = [question.key for question in asked]
+    margins = [round(question.margin, 3) for question in asked]
+    hits = {
+        hit.id: hit for hit in rows.hits(workspace, sorter.snapshot, sorter.snapshot.rows_of(keys), margins)
+    }
+    found = []
+    for id, question in zip(workspace.ids(keys), asked, strict=True):
+        if hit := hits.get(id):
+            candidates = tuple(names[category] for category in question.candidates)
+            tag = candidates[0] if candidates and not sorter.exclusive else None
+            why = _why(sorter, question, tag)
+            found.append(QueueItem(id, hit.title, hit.score, hit.cut, candidates, question.reason, why, tag))
+    return found
+
+
+def skip(workspace: Workspace, ids: Iterable[str], group: str | None) -> None:
+    if ids := id_list(ids):
+        with workspace.database.write() as db:
+            keys, found = documents.keys_of(db, ids), categories.get_group(db, group or DEFAULT_GROUP)
+            action = history.begin(db, workspace.who, "skip", f"{mention(ids)}: skipped")
+            offers.skip(db, action, found.id, None, keys)
+
+
+def _why(sorter: Sorter, question: Question, tag: str | None) -> str:
+    best, runner_up = (sorter.name(id) or "none of these" for id in (question.best, question.runner_up))
+    if question.reason == "near nothing":
+        return (
+            "near nothing that is labelled"
+            if sorter.ledger.decisions
+            else "typical of a part of the collection"
+        )
+    if question.reason == "between":
+        return f"between {tag} and not {tag}" if tag else f"between {best} and {runner_up}"
+    return f"spot check of {best}" if question.reason == "spot check" else "filed earlier, now doubted"
+
+
+def _picks(sorter: Sorter, stream: Callable[[Problem], Iterator[_Pick]]) -> Iterator[_Pick]:
+    """Each document once. Tags take turns, and the one with the fewest labels goes first."""
+    problems = sorter.problems or [Problem.without_categories()]
+    streams, seen = [stream(problem) for problem in problems], set()
+    turns = sorted((len(problem.labels), at) for at, problem in enumerate(problems))
+    while turns:
+        turn, at = heapq.heappop(turns)
+        if pick := next((pick for pick in streams[at] if pick.row not in seen), None):
+            seen.add(pick.row)
+            heapq.heappush(turns, (turn + 1, at))
+            yield pick
+
+
+class _Asker:
+    """The questions of one problem, among the rows that are `wanted`."""
+
+    def __init__(self, sorter: Sorter, problem: Problem, wanted: Mask) -> None:
+        self._sorter, self._problem, self._fit = sorter, problem, sorter.fit(problem)
+        self._open = wanted & (sorter.accepted(problem) < 0)
+        self._open[problem.settled.rows] = False
+        # Exact copies share their answer, so one of them stands for all.
+        self._skipped = sorter.snapshot.original[sorter.skipped]
+        self._fresh = self._open & sorter.distinct
+        self._fresh[self._skipped] = False
+
+    def everything(self, *, sampled: bool) -> Iterator[_Pick]:
+        """`sampled` starts with the rows that the fit has scored already. Skipped documents come last."""
+        rest, usable = self._fresh.copy(), self._fresh[self._fit.sample]
+        if sampled and 2 * usable.sum() >= len(usable):
+            rest[self._fit.sample] = False
+            yield from self._chosen(self._fit.sample[usable], self._fit.view.take(usable))
+        pool = np.flatnonzero(rest)
+        yield from self._chosen(pool, self._sorter.view(self._problem, pool))
+
+        left = self._open & ~self._fresh & (self._sorter.snapshot.original == np.arange(len(rest)))
+        skipped = self._skipped[left[self._skipped]]
+        left[skipped] = False
+        pool = np.concatenate([np.flatnonzero(left), skipped])
+        view = self._sorter.view(self._problem, pool)
+        for at, far in enumerate(view.far.tolist()):
+            yield self._pick(pool, view, at, "near nothing" if far else "between")
+
+    def through_the_ambiguous(self) -> Iterator[_Pick]:
+        pool = np.flatnonzero(self._fresh)
+        view = self._sorter.view(self._problem, pool)
+        waiting = set(pool[view.ambiguous & ~view.far].tolist())
+        for pick in self._chosen(pool, view):
+            if not waiting:
+                return
+            waiting.discard(pick.row)
+            yield pick
+
+    def _chosen(self, pool: Integers, view: View) -> Iterator[_Pick]:
+        sorter, problem = self._sorter, self._problem
+        chosen = choose(
+            sorter.vectors.context,
+            pool,
+            view,
+            self._fit.model,
+            problem.labels.rows,
+            turn=int(problem.offered.sum() + self._open[self._skipped].sum()),
+            spot_check_every=sorter.workspace.config.review.spot_check_every,
+        )
+        return (self._pick(pool, view, at, reason) for at, reason in chosen)
+
+    def _pick(self, pool: Integers, view: View, at: int, reason: QueueReason) -> _Pick:
+        ids = self._problem.ids
+        best, runner_up = ids.item(view.best.item(at)), ids.item(view.runner_up.item(at))
+        return _Pick(pool.item(at), reason, best, runner_up, view.margin.item(at), self._problem)
+
+
+def _as_questions(sorter: Sorter, picks: list[_Pick]) -> list[Question]:
+    chosen = np.array([pick.row for pick in picks], np.intp)
+    if sorter.exclusive and picks:
+        candidates = _candidates(sorter, chosen)
+    else:
+        candidates = [pick.problem.ids[:-1].tolist() for pick in picks]
+    return [
+        Question(key, reason, None if best == NONE else best, None if second == NONE else second, margin, own)
+        for key, (_, reason, best, second, margin, _), own in zip(
+            sorter.snapshot.keys[chosen].tolist(), picks, candidates, strict=True
+        )
+    ]
+
+
+def _candidates(sorter: Sorter, chosen: Integers) -> list[list[int]]:
+    """For each row of an exclusive group, the likeliest categories that nobody has ruled out."""
+    problem, rising = sorter.problems[0], np.sort(chosen)
+    scores = sorter.fit(problem).model.scores(sorter.vectors[rising])[:, :-1].clip(-1e9)
+    known = problem.known.within(rising)
+    scores[known.rows] = np.where(known.allowed[:, :-1], scores[known.rows], -np.inf)
+    scores = scores[np.searchsorted(rising, chosen)]
+    order = np.argsort(-scores, axis=1, kind="stable")[:, :CANDIDATES]
+    counts = np.isfinite(scores).sum(axis=1).tolist()
+    return [ids[:count] for ids, count in zip(problem.ids[order].tolist(), counts, strict=True)]

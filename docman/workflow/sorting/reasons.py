@@ -1,0 +1,200 @@
+"""Why the model thinks what it does: about one document, a category, or a label."""
+
+from collections import Counter
+
+import numpy as np
+
+from docman.errors import InputError, NotEnoughLabelsError
+from docman.polar import validation
+from docman.polar.arrays import Integers, dense, largest
+from docman.polar.model import AMBIGUOUS_MARGIN, Linear
+from docman.polar.textbook import defining_terms, polar_rows
+from docman.search.passages import marked
+from docman.store import documents, offers
+from docman.types.sorting import Doubt, Example, Explanation, TellingPassage, WordWeight
+from docman.workflow import rows
+from docman.workflow.sorting import evidence, state, status
+from docman.workflow.sorting.state import Problem, Sorter
+from docman.workflow.workspace import Workspace, check_limit
+
+_WORDS_SHOWN = 8
+_TELLING_WORDS = 12
+_EXAMPLES_A_SIDE = 2
+_HIGHLIGHTED = 200_000  # characters; tokenising more would keep a reviewer waiting
+_STRETCH = 1000
+_DEFINING_TERMS = 30_000
+_DOUBT = "doubt"
+
+
+def explain(
+    workspace: Workspace, id: str, category: str | None, against: str | None, group: str | None
+) -> Explanation:
+    sorter = state.current(workspace, group)
+    row = rows.rows_of(workspace, sorter.snapshot, [id])
+    status.require_labels(sorter)
+    row = sorter.snapshot.original[row]
+    problem, first, second = _contest(sorter, row, category, against)
+    model, vectors = sorter.fit(problem).model, sorter.vectors[row]
+    scores = model.scores(vectors)[0]
+    score = float(scores[first] - scores[second])
+    by_word, by_topic = np.zeros(len(vectors.terms.data)), score
+    if isinstance(model.scorer, Linear):
+        lead = (model.classes == first).astype(np.float32) - (model.classes == second)
+        by_word = vectors.terms.data * (model.scorer.of_terms(vectors.terms.indices) @ lead)
+        # The context is the document's own topic, plus what its neighbours add to that.
+        topic = sorter.snapshot.space.topics[row[0]]
+        by_topic = float((vectors.context[0] @ topic) * (topic @ model.scorer.context_weights @ lead))
+
+    def words(sign: int) -> tuple[WordWeight, ...]:
+        best = largest(sign * by_word, _WORDS_SHOWN)
+        names = rows.term_names(workspace, sorter.snapshot, vectors.terms.indices[best])
+        weights = by_word[best].tolist()
+        return tuple(
+            WordWeight(*pair) for pair in zip(names, weights, strict=True) if pair[0] and sign * pair[1] > 0
+        )
+
+    return Explanation(
+        id=id,
+        category=sorter.name(problem.ids.item(first)),
+        rival=sorter.name(problem.ids.item(second)),
+        score=score,
+        words=float(by_word.sum()),
+        topic=by_topic,
+        neighbours=score - float(by_word.sum()) - by_topic,
+        words_for=words(1),
+        words_against=words(-1),
+        examples=tuple(_nearest_examples(sorter, problem, row, (first, second))),
+    )
+
+
+def _contest(
+    sorter: Sorter, row: Integers, category: str | None, against: str | None
+) -> tuple[Problem, int, int]:
+    """The problem and the two columns to compare: those named, else the model's best two."""
+    catalogue = sorter.ledger.catalogue
+    named = [None if name is None else catalogue.id_of(name) for name in (category, against)]
+    if against is not None and (named[0] == named[1] or not sorter.exclusive):
+        raise InputError("Name two different categories of an exclusive group; a tag is judged alone.")
+    problems = sorter.problems if named[0] is None else [sorter.problem_of(named[0])]
+    models = [(problem, model) for problem in problems if (model := sorter.fit(problem).model).scorer]
+    if not models:
+        raise NotEnoughLabelsError(
+            "There is nothing to compare yet. Label an example, or run `docman review`."
+        )
+    scored = [(problem, model.scores(sorter.vectors[row])[0]) for problem, model in models]
+    problem, scores = max(scored, key=lambda pair: float(pair[1][0]))
+    if not sorter.exclusive:
+        return problem, 0, 1
+    first, second = (None if id is None else problem.column(id) for id in named)
+    for column, name in ((first, category), (second, against)):
+        if column is not None and np.isinf(scores[column]):
+            raise NotEnoughLabelsError(f"{name!r} has no example yet. Give it one with `docman label`.")
+    allowed = problem.known.within(row).allowed.all(axis=0)
+    ranked = (
+        at
+        for at in np.lexsort((-scores, ~allowed)).tolist()
+        if at not in (first, second) and np.isfinite(scores[at])
+    )
+    return problem, next(ranked) if first is None else first, next(ranked) if second is None else second
+
+
+def _nearest_examples(
+    sorter: Sorter, problem: Problem, row: Integers, columns: tuple[int, int]
+) -> list[Example]:
+    found = []
+    own = sorter.vectors[row]
+    for column in columns:
+        members = problem.labels.rows[problem.labels.classes == column]
+        members = members[sorter.snapshot.original[members] != row[0]]
+        vectors = sorter.vectors[members]
+        cosines = (dense(vectors.terms @ own.terms.T)[:, 0] + vectors.context @ own.context[0]) / 2
+        best = largest(cosines, _EXAMPLES_A_SIDE)
+        for hit in rows.hits(sorter.workspace, sorter.snapshot, members[best], cosines[best]):
+            found.append(
+                Example(hit.id, hit.title or hit.snippet, sorter.name(problem.ids.item(column)), hit.score)
+            )
+    return found
+
+
+def passage(workspace: Workspace, id: str, category: str | None, group: str | None) -> TellingPassage:
+    sorter = state.current(workspace, group)
+    row = rows.rows_of(workspace, sorter.snapshot, [id])
+    vectors = sorter.vectors[row]
+    # Where the model has no opinion, the words that set the document apart are the telling ones.
+    merit = 1e-3 * vectors.terms.data
+    named = None if category is None else sorter.ledger.catalogue.id_of(category)
+    for problem in sorter.problems if named is None else [sorter.problem_of(named)]:
+        if isinstance(scorer := (model := sorter.fit(problem).model).scorer, Linear):
+            leading = largest(scorer.scores(vectors)[0], 2)
+            shown = (
+                model.classes[leading] != problem.none
+                if named is None
+                else problem.ids[model.classes] == named
+            )
+            weights = scorer.of_terms(vectors.terms.indices)
+            weights = weights[:, leading][:, shown] if named is None else weights[:, shown]
+            merit = np.maximum(merit, vectors.terms.data * weights.max(axis=1, initial=0))
+    count = min(_TELLING_WORDS, 1 + len(merit) // 4)
+    names = rows.term_names(workspace, sorter.snapshot, vectors.terms.indices[largest(merit, count)])
+    with workspace.database.read() as db:
+        text = "".join(
+            found.text for found in documents.whole(db, sorter.snapshot.keys[row].tolist()).values()
+        )
+    highlights = marked(text[:_HIGHLIGHTED], rows.word_forms(workspace, list(filter(None, names)))).highlights
+    busiest = Counter(start // _STRETCH for start, _ in highlights).most_common(1)
+    start = busiest[0][0] * _STRETCH if busiest and len(text) > 3 * _STRETCH else 0
+    return TellingPassage(text, highlights, start and max(start - 80, text.rfind(" ", 0, start) + 1))
+
+
+def defining_words(workspace: Workspace, group: str | None, limit: int) -> dict[str, tuple[str, ...]]:
+    check_limit(limit)
+    sorter = state.current(workspace, group)
+    found: dict[str, tuple[str, ...]] = dict.fromkeys(sorter.ledger.catalogue.names.values(), ())
+    for problem in sorter.problems:
+        if not problem.labels.sizes[:-1].any():
+            continue
+        # Clear documents join their category's sum, and the unrelated ones form a row that takes the common words.
+        fit = sorter.fit(problem)
+        guesses = np.where(fit.view.far, problem.none, np.where(fit.view.ambiguous, -1, fit.view.best))
+        terms = sorter.vectors.terms[np.concatenate([problem.labels.rows, fit.sample])]
+        common = largest(
+            np.bincount(terms.indices, minlength=terms.shape[1]).astype(np.float32), _DEFINING_TERMS
+        )
+        polar = polar_rows(
+            terms[:, common], np.concatenate([problem.labels.classes, guesses]), problem.none + 1
+        )
+        for id, columns in zip(problem.ids[:-1].tolist(), defining_terms(polar, 2 * limit), strict=False):
+            names = rows.term_names(workspace, sorter.snapshot, common[columns])
+            found[sorter.ledger.catalogue.names[id]] = tuple(name for name in names if name)[:limit]
+    return found
+
+
+def doubts(workspace: Workspace, limit: int | None, group: str | None) -> list[Doubt]:
+    check_limit(limit)
+    sorter = state.current(workspace, group)
+    snapshot = sorter.snapshot
+    ranked: list[tuple[float, int, int, int]] = []
+    looked_at_again = {offer.key for offer in evidence.answered(sorter) if offer.reason == _DOUBT}
+    for problem in sorter.problems:
+        sample = sorter.vectors[sorter.fit(problem).sample]
+        likely, leads = validation.contradictions(
+            sorter.vectors, problem.labels, sample, evidence.learn(sorter)
+        )
+        for at in np.flatnonzero(leads >= AMBIGUOUS_MARGIN).tolist():
+            if snapshot.keys.item(row := problem.labels.rows.item(at)) not in looked_at_again:
+                labeled, likely_id = problem.ids[[problem.labels.classes[at], likely[at]]].tolist()
+                ranked.append((round(leads.item(at), 3), row, labeled, likely_id))
+    ranked = sorted(ranked, reverse=True)[:limit]
+    found = []
+    for lead, row, labeled, likely_id in ranked:
+        tag = None if sorter.exclusive else sorter.name(max(labeled, likely_id))
+        for hit in rows.hits(workspace, snapshot, np.array([row]), [lead]):
+            found.append(
+                Doubt(hit.id, hit.title, lead, hit.cut, sorter.name(labeled), sorter.name(likely_id), tag)
+            )
+    if ranked:
+        # A label given after this offer is a second look, and ends the doubt.
+        with workspace.database.write(durable=False) as db:
+            made = [offers.Offer(snapshot.keys.item(row), _DOUBT) for _, row, _, _ in ranked]
+            offers.record(db, sorter.ledger.group.id, None, made)
+    return found

@@ -1,0 +1,138 @@
+"""Where a group stands: its counts, the precision that the evidence shows, and what is still needed."""
+
+import shlex
+
+import numpy as np
+
+from docman.errors import NotEnoughLabelsError
+from docman.polar.arrays import Floats, Integers
+from docman.polar.confidence import tally
+from docman.polar.questions import spot_checked
+from docman.store import runs
+from docman.types.labels import DEFAULT_GROUP, TAGS
+from docman.types.sorting import STATUSES, CategoryStatus, Counts, GroupStatus, Precision
+from docman.workflow.sorting import queue, state, verdicts
+from docman.workflow.sorting.state import Sorter
+from docman.workflow.sorting.verdicts import FILED, SUGGESTED, UNRELATED, Outcome, Verdicts
+from docman.workflow.workspace import Workspace
+
+
+def classify(workspace: Workspace, group: str | None) -> GroupStatus:
+    sorter = state.current(workspace, group)
+    require_labels(sorter)
+    standing, run = _record(sorter)
+    questions = queue.through_the_ambiguous(sorter)
+    with workspace.database.write(durable=False) as db:
+        runs.save_queue(db, sorter.ledger.group.id, run or 0, questions)
+    return standing
+
+
+def status(workspace: Workspace, group: str | None) -> GroupStatus:
+    return _record(state.current(workspace, group))[0]
+
+
+def require_labels(sorter: Sorter) -> None:
+    if problem := _missing(sorter):
+        raise NotEnoughLabelsError(problem)
+
+
+def _missing(sorter: Sorter) -> str | None:
+    name = sorter.ledger.group.name
+    option = {DEFAULT_GROUP: "", TAGS: " --tag"}.get(name, f" --group {shlex.quote(name)}")
+    review, label = f"`docman review{option}`", f"`docman label{option} CATEGORY ID...`"
+    if not sorter.snapshot.alive.any():
+        return "The collection has no documents. Add some with `docman add PATH`."
+    taught = [id for problem in sorter.problems for id in problem.ids[:-1][problem.labels.sizes[:-1] > 0]]
+    if not taught:
+        return f"No category has an example yet. Name some as you go with {review}, or use {label}."
+    labels = sorter.problems[0].labels
+    if (
+        sorter.exclusive
+        and len(taught) == 1
+        and labels.allowed[:, sorter.problems[0].column(taught[0])].all()
+    ):
+        return (
+            f'Only {sorter.name(int(taught[0]))!r} has examples. Give one of another category, or of "none of these", '
+            f"with {review} or {label}."
+        )
+    return None
+
+
+def _record(sorter: Sorter) -> tuple[GroupStatus, int | None]:
+    """The status and, once there is a model, the run that stands for it in the rounds."""
+    workspace, group, missing = sorter.workspace, sorter.ledger.group, _missing(sorter)
+    outcome = verdicts.outcome(sorter)
+    found, counts = outcome.verdicts, _counts(outcome.verdicts)
+    judged = _judged_by(found)
+    precision, run = precision_of(outcome, judged), None
+    if missing is None:
+        with workspace.database.read() as db:
+            run = runs.current(db, group.id, sorter.stamp)
+    if missing is None and run is None:
+        with workspace.database.write(durable=False) as db:
+            run = runs.record(
+                db, group.id, sorter.stamp, len(sorter.ledger.decisions), counts.filed, precision
+            )
+    with workspace.database.read() as db:
+        rounds = runs.rounds(db, group.id)
+
+    related = found.take(found.status != UNRELATED)
+    related = related.take(np.argsort(related.best, kind="stable"))
+    by_category = []
+    for id, name in sorter.ledger.catalogue.names.items():
+        own = related.take(slice(*np.searchsorted(related.best, [id, id + 1])))
+        by_category.append(CategoryStatus(name, _counts(own), precision_of(outcome, _judged_by(own))))
+    standing = GroupStatus(
+        group=group.name,
+        kind=group.kind,
+        documents=int(sorter.snapshot.alive.sum()),
+        counts=counts,
+        categories=tuple(by_category),
+        promised=workspace.config.filing.precision,
+        precision=precision,
+        answers_needed=0 if counts.filed else _answers_needed(sorter, outcome, judged),
+        rounds=tuple(rounds),
+        missing=missing,
+    )
+    return standing, run
+
+
+def _counts(found: Verdicts) -> Counts:
+    return Counts(*np.bincount(found.status, minlength=len(STATUSES)).tolist())
+
+
+def _judged_by(found: Verdicts) -> Verdicts:
+    """The filed documents or, while there are none, the suggested ones."""
+    return found.take(found.status == (FILED if (found.status == FILED).any() else SUGGESTED))
+
+
+def _tallied(found: Verdicts, ids: Integers) -> Floats:
+    own = np.isin(found.best, ids)
+    return tally(np.searchsorted(ids, found.best[own]), found.margin[own], len(ids))
+
+
+def precision_of(outcome: Outcome, found: Verdicts) -> Precision | None:
+    """The precision of some guesses. Tags are judged one by one, and then weighed by their size."""
+    sizes, intervals, checks = [], [], 0
+    for ids, evidence in outcome.evidence:
+        if (guesses := _tallied(found, ids)).any():
+            if (interval := evidence.precision(guesses)) is None:
+                return None
+            sizes.append(guesses.sum())
+            intervals.append(interval)
+            checks += evidence.count
+    if not sizes:
+        return None
+    value, low, high = np.average(intervals, axis=0, weights=sizes).round(3).tolist()
+    return Precision(value, low, high, checks)
+
+
+def _answers_needed(sorter: Sorter, outcome: Outcome, suggested: Verdicts) -> int | None:
+    settings, needed = sorter.workspace.config, []
+    for ids, evidence in outcome.evidence:
+        own = suggested.take(np.isin(suggested.best, ids))
+        checked = _tallied(own.take(spot_checked(own.margin)), ids)
+        checks = evidence.checks_needed(_tallied(own, ids), checked, settings.filing.precision)
+        needed += [checks] if checks is not None and checks <= len(own.rows) else []
+    # Tags take turns in the queue.
+    return min(needed) * settings.review.spot_check_every * len(outcome.evidence) if needed else None

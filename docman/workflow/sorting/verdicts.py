@@ -1,0 +1,167 @@
+"""Give documents their category and status."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from docman.errors import StoreError
+from docman.polar.arrays import Floats, Integers, Mask
+from docman.polar.confidence import Checks, Evidence, passes, tally
+from docman.polar.model import View
+from docman.space import shelf
+from docman.space.arrays import Arrays
+from docman.types.sorting import STATUSES
+from docman.workflow.sorting import evidence
+from docman.workflow.sorting.state import NONE, Problem, Sorter
+
+LABELED, ACCEPTED, FILED, SUGGESTED, AMBIGUOUS, UNRELATED = range(len(STATUSES))
+_NO_GUESS = 0.5  # a nearness at which even the nearest category is not worth naming
+_SHELVED_FROM = 30_000  # documents plus ten for each label; less is derived again as fast as it is saved
+
+
+class Verdicts(NamedTuple):
+    """By ascending row: one entry for each document or, among tags, for each of a document's tags.
+
+    `best` and `runner_up` are category ids or NONE, and `status` indexes STATUSES.
+    """
+
+    rows: Integers
+    best: Integers
+    runner_up: Integers
+    margin: Floats
+    status: Integers
+
+    def take(self, chosen: Integers | Mask | slice) -> "Verdicts":
+        return Verdicts(*(column[chosen] for column in self))  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Every document's verdicts, and the checks behind them with their categories as ids."""
+
+    verdicts: Verdicts
+    checks: Checks
+    ids: Integers  # of the categories, ascending
+    exclusive: bool
+
+    @cached_property
+    def evidence(self) -> list[tuple[Integers, Evidence]]:
+        """For each problem, its categories and what is known of their precision."""
+        found = []
+        for ids in [self.ids] if self.exclusive else self.ids[:, None]:
+            own = np.isin(self.checks.category, ids)
+            columns = np.searchsorted(ids, self.checks.category[own])
+            found.append(
+                (ids, Evidence.of(Checks(columns, self.checks.margin[own], self.checks.right[own]), len(ids)))
+            )
+        return found
+
+
+def outcome(sorter: Sorter) -> Outcome:
+    """The whole group, fully up to date."""
+    name = ("outcome", sorter.ledger.group.id)
+    return sorter.workspace.keep(name, sorter.stamp, lambda: _shelved(sorter) or _derived(sorter))
+
+
+def of_rows(sorter: Sorter, rows: Integers) -> Verdicts:
+    """The verdicts of a few rows, without scoring the others."""
+    if done := _shelved(sorter):
+        return done.verdicts.take(np.isin(done.verdicts.rows, rows))
+    rows = np.unique(rows)
+    return combined(sorter, rows, [_judged(sorter, problem, rows) for problem in sorter.problems])
+
+
+def guessed(sorter: Sorter, problem: Problem, rows: Integers, view: View) -> Verdicts:
+    """Verdicts from the model's view alone, as if nobody had decided on these rows."""
+    status = np.full(len(rows), UNRELATED, np.int8)
+    status[view.ambiguous & ~view.far] = AMBIGUOUS
+    clear = np.flatnonzero(view.clear(problem.none))
+    if len(clear):
+        filed = passes(view.best[clear], view.margin[clear], _filing(sorter, problem).bars)
+        status[clear] = np.where(filed, FILED, SUGGESTED)
+    best = np.where(view.nearness < _NO_GUESS, problem.none, view.best)
+    runner_up = np.where(best == view.best, view.runner_up, problem.none)
+    return Verdicts(rows, problem.ids[best], problem.ids[runner_up], view.margin.copy(), status)
+
+
+def combined(sorter: Sorter, rows: Integers, parts: list[Verdicts]) -> Verdicts:
+    """One group's verdicts from those of its problems. A document without any tag keeps one entry."""
+    if sorter.exclusive:
+        return parts[0]
+    nothing = np.full(len(rows), NONE)
+    untagged = Verdicts(
+        rows, nothing, nothing.copy(), np.zeros(len(rows), np.float32), np.zeros(len(rows), np.int8)
+    )
+    untagged.status[:] = LABELED if parts else UNRELATED
+    tagged = np.zeros(len(rows), bool)
+    for part in parts:
+        tagged |= part.best != NONE
+        untagged.status[(part.status != LABELED) & (untagged.status == LABELED)] = UNRELATED
+        close = part.status == AMBIGUOUS
+        untagged.status[close], untagged.runner_up[close] = AMBIGUOUS, part.runner_up[close]
+    entries = [untagged.take(~tagged), *(part.take(part.best != NONE) for part in parts)]
+    joined = Verdicts(*map(np.concatenate, zip(*entries, strict=True)))
+    return joined.take(np.lexsort((-joined.margin, joined.status, joined.rows)))
+
+
+class _Filing(NamedTuple):
+    checks: Checks
+    bars: Integers
+
+
+def _filing(sorter: Sorter, problem: Problem) -> _Filing:
+    def decide() -> _Filing:
+        checks, fit = evidence.checks(sorter, problem), sorter.fit(problem)
+        view = fit.view.take(fit.view.clear(problem.none) & (sorter.accepted(problem)[fit.sample] < 0))
+        guesses = tally(view.best, view.margin, problem.none)
+        bars = Evidence.of(checks, problem.none).bars(guesses, sorter.workspace.config.filing.precision)
+        return _Filing(checks, bars)
+
+    return sorter.workspace.keep(("filing", int(problem.ids[0])), sorter.stamp, decide)
+
+
+def _judged(sorter: Sorter, problem: Problem, rows: Integers) -> Verdicts:
+    verdicts = guessed(sorter, problem, rows, sorter.view(problem, rows))
+    accepted, settled = sorter.accepted(problem)[rows], problem.settled.within(rows)
+    taken = np.flatnonzero(accepted >= 0)
+    for at, columns, status in ((taken, accepted[taken], ACCEPTED), (settled.rows, settled.classes, LABELED)):
+        verdicts.best[at], verdicts.status[at] = problem.ids[columns], status
+        verdicts.runner_up[at], verdicts.margin[at] = NONE, 0
+    return verdicts
+
+
+def _derived(sorter: Sorter) -> Outcome:
+    rows = np.flatnonzero(sorter.snapshot.alive)
+    verdicts = combined(sorter, rows, [_judged(sorter, problem, rows) for problem in sorter.problems])
+    checks = Checks(np.zeros(0, np.intp), np.zeros(0, np.float32), np.zeros(0, bool))
+    for problem in sorter.problems:
+        if problem.none:
+            own = _filing(sorter, problem).checks
+            checks = checks.joined(own._replace(category=problem.ids[own.category]))
+    arrays = verdicts._asdict() | {f"checks_{name}": column for name, column in checks._asdict().items()}
+    if len(rows) + 10 * len(sorter.ledger.decisions) >= _SHELVED_FROM:
+        folder = _folder(sorter)
+        with suppress(StoreError):  # a full disk must not withhold a result that is at hand
+            shelf.exclusively(folder, lambda: shelf.save(folder, [arrays], {"stamp": sorter.stamp}))
+    return _outcome(sorter, arrays)
+
+
+def _shelved(sorter: Sorter) -> Outcome | None:
+    shelved = shelf.load(_folder(sorter))
+    if shelved is None or shelved.facts.get("stamp") != sorter.stamp:
+        return None
+    return _outcome(sorter, {name: array.copy() for name, array in shelved.arrays.items()})
+
+
+def _outcome(sorter: Sorter, arrays: Arrays) -> Outcome:
+    verdicts = Verdicts(*(arrays[name] for name in Verdicts._fields))
+    checks = Checks(*(arrays[f"checks_{name}"] for name in Checks._fields))
+    return Outcome(verdicts, checks, np.array(list(sorter.ledger.catalogue.names), np.intp), sorter.exclusive)
+
+
+def _folder(sorter: Sorter) -> Path:
+    return sorter.workspace.cache / f"verdicts-{sorter.ledger.group.id}"
