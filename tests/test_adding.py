@@ -203,9 +203,15 @@ def test_asreview_decisions(empty, write, name, content):
 def test_chosen_columns_are_remembered(empty, run, write):
     write("t.csv", "name,story\nMoss,On walls\n")
     assert "the columns are name, story" in run("add", "in", status=1).stderr
-    run("add", "in", "--title", "name", "--text", "story")
+    write("other.csv", "text\nFrost\n")
+    assert "other.csv: unclear" in run("add", "in", "--title", "name", "--text", "story", status=1).stderr
     write("t.csv", "name,story\nMoss,On walls\nBees,On pears\n")
-    assert run("add", "in").stdout.startswith("1 added, 0 updated, 1 unchanged")
+    assert run("add", "in", "--date-order", "dmy").stdout.startswith("2 added, 0 updated, 1 unchanged")
+
+
+def test_a_label_column_does_not_turn_into_a_title_later(empty, write):
+    empty.add_files(write("t.csv", "subject,text\nplants,Moss\n"), labels="subject")
+    assert (empty.add_files("in", reread=True).unchanged, empty.search("plants")) == (1, [])
 
 
 @pytest.mark.skipif(not scans.can_recognize(), reason="Tesseract is not installed")

@@ -10,12 +10,13 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
+from functools import partial
 
 from docman.readers import reading
 from docman.readers.decoding import decode
 from docman.readers.fields import Fields
 from docman.readers.markup import html_title_and_text
-from docman.readers.source import Item, Piece, Record, Source, Unreadable
+from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
 from docman.types.files import Cause, Skipped
 
 _SEPARATOR = re.compile(rb"From \S.*(\d\d:\d\d|\d{4})|From -?\s*$")
@@ -33,9 +34,10 @@ def read_mbox(source: Source) -> Iterator[Item]:
 
 def _split_mailbox(source: Source) -> Iterator[tuple[int, bytes]]:
     lines: list[bytes] = []
-    start, previous = 1, b""
+    start, previous, size = 1, b"", 0
+    limit = int(source.options.max_file_mb * MEGABYTE) + 1
     with source.open() as stream:
-        for number, line in enumerate(stream):
+        for number, line in enumerate(iter(partial(stream.readline, limit), b"")):
             # A line of the body may start with "From " too, but no header follows it.
             if (
                 previous.startswith(b"From ")
@@ -44,8 +46,10 @@ def _split_mailbox(source: Source) -> Iterator[tuple[int, bytes]]:
             ):
                 if content := b"".join(lines[:-1]).strip():
                     yield start, content
-                lines, start = [], number
+                lines, start, size = [], number, 0
             lines.append(previous := line)
+            if (size := size + len(line)) >= limit:
+                source.options.check_size(size, "max_file_mb", start)
     if content := b"".join(lines).strip():
         yield start, content
 

@@ -14,6 +14,7 @@ from docman.readers.source import Item, Record, Source
 from docman.types.files import Cause
 
 _DISPLAY_CC, _DISPLAY_TO, _MESSAGE_ID, _CONTENT_ID, _CODE_PAGE = 0x0E03, 0x0E04, 0x1035, 0x3712, 0x3FFD
+_RTF_BODY = 0x1009
 
 # oxmsg asks for these code pages by names that Python does not know.
 aliases.setdefault("windows_950", "cp950")
@@ -39,6 +40,10 @@ def read(source: Source) -> Iterator[Item]:
         "date": message.sent_date,
     }
     text = message.body or html_title_and_text(message.html_body or "")[1]
+    if not text and message.body is None and properties.binary_prop_value(_RTF_BODY):
+        yield source.within("body").skipped(
+            Cause.UNSUPPORTED, "it is stored only as RTF; save the message as EML"
+        )
     attachments = []
     for attachment in message.attachments:
         name = header(attachment.file_name) or "attachment"

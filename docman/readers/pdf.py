@@ -14,6 +14,8 @@ from docman.types.files import Cause
 # A scanned page may still carry a stamp or a page number as text.
 _STAMP_LENGTH = 40
 _SCAN_COVERAGE = 0.5
+# So many shapes on a page without text are likely to be letters, drawn as outlines.
+_OUTLINED_LETTERS = 100
 _OCR_SCALE = 300 / 72
 _OCR_LONGEST_SIDE = 5000
 # pdfium marks a hyphen at a line's end with U+FFFE, and typesetters lay loose accents over letters.
@@ -61,9 +63,10 @@ def _open(source: Source) -> pdfium.PdfDocument:
 def _is_scan(page: pdfium.PdfPage, text: str) -> bool:
     if len(text) > _STAMP_LENGTH:
         return False
-    if not text:  # Letters may also be drawn as outlines.
-        return any(True for _ in page.get_objects())
-    bounds = (image.get_bounds() for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+    objects = list(page.get_objects())
+    bounds = [one.get_bounds() for one in objects if one.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE]
+    if not text:
+        return bool(bounds) or len(objects) > _OUTLINED_LETTERS
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
     return bool(covered > _SCAN_COVERAGE * page.get_width() * page.get_height())
 

@@ -9,7 +9,7 @@ from typing import Any
 from docman.readers.decoding import lines_of
 from docman.readers.fields import Fields, iso_date
 from docman.readers.source import Item, Record, Source, Unreadable
-from docman.readers.tables import ASREVIEW_LABEL
+from docman.readers.tables import ASREVIEW_LABEL, label_hint
 from docman.types.files import Cause
 
 _Tags = dict[str, list[str]]
@@ -96,7 +96,7 @@ def read_web_of_science(source: Source) -> Iterator[Item]:
 
 
 def _read(source: Source, dialect: _Dialect) -> Iterator[Item]:
-    found = False
+    found = has_decisions = False
     for line, tags in _split(source, dialect):
         values: _Tags = {}
         for tag, field in dialect.roles:
@@ -105,7 +105,10 @@ def _read(source: Source, dialect: _Dialect) -> Iterator[Item]:
         # Search histories between records have tags too, but neither a start nor a title.
         if dialect.first_tag in tags or "title" in values or "text" in values:
             found = True
-            yield reference(values, line)
+            yield (record := reference(values, line))
+            has_decisions = has_decisions or ASREVIEW_LABEL in record.metadata
+    if has_decisions and not source.options.label_column:
+        yield source.remark(label_hint("asreview"))
     if not found:
         raise Unreadable(Cause.DAMAGED, f"it holds no {dialect.name} record")
 

@@ -17,13 +17,14 @@ from docman.types.files import Cause, Remark
 
 def read(source: Source) -> Iterator[Item]:
     workbook = _open(source)
-    names = [
-        sheet.name
-        for sheet in workbook.sheets_metadata
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-    ]
     unclear, any_read = [], False
-    for name in names:
+    for listed in workbook.sheets_metadata:
+        name = listed.name
+        if listed.typ != SheetTypeEnum.WorkSheet:
+            continue
+        if listed.visible != SheetVisibleEnum.Visible:
+            yield source.within(name).remark("passed over: the sheet is hidden")
+            continue
         watchdog.allow(source.options.timeout_seconds)
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is None:

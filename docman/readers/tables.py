@@ -47,6 +47,7 @@ _IDS = _names(
     "id doc_id document_id record_id docid identifier uid uuid key reference_id pmid eid ut "
     "ut_unique_wos_id pui"
 )
+_LABELS = ("label", "labels", "category")
 _USUAL = frozenset(chain(_TITLES, *_TEXTS))
 _SYNONYMS = {
     "authors": "author author_names authors_primary first_authors au",
@@ -97,6 +98,10 @@ def label_fields(heading: str) -> list[str]:
     """The fields that `--labels` may mean, the likeliest first."""
     name = field_name(heading)
     return [*ASREVIEW_COLUMNS, "label"] if name == "asreview" else [name, _STANDARD_NAME.get(name, name)]
+
+
+def label_hint(name: str) -> str:
+    return f"its labels are imported only with --labels {name}"
 
 
 def choose_layout(headings: Sequence[str], options: Options, fields: Fields) -> Layout:
@@ -153,6 +158,9 @@ def survey(
         for role, places in roles.items()
     )
     remarks: list[Item] = [source.remark(", ".join(choice))]
+    if not source.options.label_column:
+        for name in [name for name in (*ASREVIEW_COLUMNS, *_LABELS) if name in names][:1]:
+            remarks.append(source.remark(label_hint(name)))
     for place, _ in layout.metadata if order is None else ():
         if unclear := next(
             filter(is_unclear_date, (layout.fields.value(row[place]) for row in sample)), None

@@ -3,7 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from itertools import count
+from typing import NamedTuple
 
 from sqlalchemy import (
     Boolean,
@@ -115,44 +116,35 @@ def is_source(db: Connection, path: str) -> bool:
     return bool(db.execute(select(query)).scalar())
 
 
-def begin_reading(db: Connection, known: Mapping[str, File], columns: Mapping[str, str]) -> dict[str, File]:
-    """Note that these files are about to be read, with these choices of columns."""
-    last = db.execute(select(func.max(files.c.id))).scalar() or 0
-    new = {path: last + n for n, path in enumerate((path for path in columns if path not in known), 1)}
+def begin_reading(db: Connection, known: Mapping[str, File], paths: Sequence[str]) -> dict[str, File]:
+    """Note that these files are about to be read."""
+    ids = count((db.execute(select(func.max(files.c.id))).scalar() or 0) + 1)
+    new = {path: File(next(ids), None, "{}") for path in paths if path not in known}
     insert_rows(
-        db, files, "id path columns", [(id, os.fsencode(path), columns[path]) for path, id in new.items()]
+        db, files, "id path columns", [(id, os.fsencode(path), "{}") for path, (id, *_) in new.items()]
     )
-    _update_files(
-        db,
-        [
-            {"file": known[path].id, "stamp": None, "columns": columns[path]}
-            for path in columns
-            if path in known
-        ],
-    )
-    return {path: known.get(path) or File(new[path], None, chosen) for path, chosen in columns.items()}
+    stale = (known[path].id for path in paths if path in known)
+    db.execute(update(files).where(files.c.id.in_(among(stale))).values(stamp=None))
+    return {path: known.get(path) or new[path] for path in paths}
 
 
-def finish_reading(db: Connection, read: Mapping[int, tuple[str | None, Sequence[Skipped]]]) -> None:
-    """Store each file's stamp, and what was skipped in it."""
-    _update_files(db, [{"file": id, "stamp": stamp} for id, (stamp, _) in read.items()])
-    db.execute(delete(skips).where(skips.c.file_id.in_(among(read))))
+def finish_reading(db: Connection, read: Sequence[tuple[File, Sequence[Skipped]]]) -> None:
+    """Store each file's stamp and columns, and what was skipped in it."""
+    if changes := [{"file": file.id, "stamp": file.stamp, "columns": file.columns} for file, _ in read]:
+        db.execute(update(files).where(files.c.id == bindparam("file")), changes)
+    db.execute(delete(skips).where(skips.c.file_id.in_(among(file.id for file, _ in read))))
     rows = [
-        (id, storable(one.part), one.line, str(one.cause), storable(one.detail))
-        for id, (_, some) in read.items()
+        (file.id, storable(one.part), one.line, str(one.cause), storable(one.detail))
+        for file, some in read
         for one in some
     ]
     insert_rows(db, skips, "file_id part line cause detail", rows)
 
 
-def _update_files(db: Connection, changes: list[dict[str, Any]]) -> None:
-    if changes:
-        db.execute(update(files).where(files.c.id == bindparam("file")), changes)
-
-
 def forget(db: Connection, ids: Sequence[int]) -> None:
     """Drop what is known of files that are no longer there. Their records stay, should they come back."""
-    finish_reading(db, dict.fromkeys(ids, (None, ())))
+    db.execute(update(files).where(files.c.id.in_(among(ids))).values(stamp=None))
+    db.execute(delete(skips).where(skips.c.file_id.in_(among(ids))))
     db.execute(update(records).where(records.c.file_id.in_(among(ids))).values(gone=True))
     db.execute(
         delete(files).where(files.c.id.in_(among(ids)), ~exists().where(records.c.file_id == files.c.id))
@@ -233,3 +225,12 @@ def labeled_by_people(db: Connection, group: int, keys: Iterable[int]) -> dict[i
     for key, category in db.execute(query.where(*chosen, stands)):
         found[key].add(category)
     return dict(found)
+
+
+def field_names_of(db: Connection, keys: Iterable[int]) -> list[str]:
+    """The names in these documents' metadata, in the order of the columns that they came from."""
+    fields = func.json_each(documents.c.metadata).table_valued("key", "id", joins_implicitly=True)
+    query = select(fields.c.key).select_from(documents).where(documents.c.key.in_(among(keys)))
+    return list(
+        db.execute(query.group_by(fields.c.key).order_by(func.min(fields.c.id), fields.c.key)).scalars()
+    )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
+from functools import cache
 from os import PathLike
 from pathlib import Path
 
@@ -27,7 +28,7 @@ from docman.workflow.importing.walking import Found, is_gone, walk
 from docman.workflow.workspace import Workspace
 
 # These may have another outcome next time although the file is the same, and are quick to find out.
-_WORTH_RETRYING = {Cause.UNSUPPORTED, Cause.TOO_LARGE, Cause.UNCLEAR}
+_WORTH_RETRYING = {Cause.UNSUPPORTED, Cause.TOO_LARGE}
 _FILES_FOR_A_BAR = 10
 _TASK = "Adding"
 
@@ -100,19 +101,31 @@ def _import(
     unreachable = {one.file: one for one in listing if isinstance(one, Skipped)}
     unlisted = known.keys() - found.keys() - unreachable.keys()
     vanished = {path: known[path] for path in sorted(unlisted) if is_gone(path)}
-    chosen = json.dumps(asdict(request.columns)) if request.columns else None
-    changed = {
-        path: chosen or (known[path].columns if path in known else "{}")
+    given = {name: value for name, value in asdict(request.columns or Columns()).items() if value}
+    given |= {"labels": request.labels} if request.labels else {}
+    changed = [
+        path
         for path, one in found.items()
-        if path not in known or _must_read(one, known[path], skipped.get(path, []), request, chosen)
-    }
+        if request.reread
+        or path not in known
+        or _must_read(one, known[path], skipped.get(path, []), bool(given))
+    ]
     with workspace.database.write() as db:
-        files = sources.begin_reading(db, known, changed | dict.fromkeys(unreachable, "{}"))
-        sources.finish_reading(db, {files[path].id: (None, [one]) for path, one in unreachable.items()})
+        files = sources.begin_reading(db, known, [*changed, *unreachable])
+        sources.finish_reading(
+            db, [(files[path]._replace(stamp=None), [one]) for path, one in unreachable.items()]
+        )
         matcher = Matcher(db, {path: files[path] for path in changed}, vanished)
+    # A table is read as it was last time, except for what is given now. A former label column stays no text.
+    reading = {
+        path: files[path]._replace(
+            stamp=found[path].stamp, columns=json.dumps(json.loads(files[path].columns) | given)
+        )
+        for path in changed
+    }
     column = labels.LabelColumn(request.labels, request.category) if request.labels else None
-    recorder = Recorder(workspace, matcher, files, {path: found[path].stamp for path in changed}, column)
-    _read(workspace, request, changed, recorder)
+    recorder = Recorder(workspace, matcher, files, reading, column)
+    _read(workspace, request, reading, recorder)
 
     files = known | files
     gone, removed = _gone(
@@ -123,14 +136,14 @@ def _import(
         added=counts["added"],
         updated=counts["updated"],
         moved=counts["moved"],
-        unchanged=counts["unchanged"] + sum(files[path].records for path in found if path not in changed),
+        unchanged=counts["unchanged"] + sum(files[path].records for path in found if path not in reading),
         duplicates=counts["duplicate"],
         skipped=(
             *unreachable.values(),
             *(
                 one
                 for path in found
-                for one in (recorder.skipped if path in changed else skipped).get(path, ())
+                for one in (recorder.skipped if path in reading else skipped).get(path, ())
             ),
         ),
         gone=gone,
@@ -140,30 +153,32 @@ def _import(
     )
 
 
-def _must_read(
-    found: Found, file: File, skipped: list[Skipped], request: Request, chosen: str | None
-) -> bool:
+def _must_read(found: Found, file: File, skipped: list[Skipped], columns_given: bool) -> bool:
     causes = {one.cause for one in skipped}
-    is_table = file.rows > 0 or any(one.line or one.cause is Cause.UNCLEAR for one in skipped)
+    is_table = file.rows > 0 or any(one.line for one in skipped)
     return (
-        request.reread
-        or file.stamp != found.stamp
+        file.stamp != found.stamp
         or file.removed > 0
-        or (is_table and (request.labels is not None or chosen not in (None, file.columns)))
+        or (is_table and columns_given)
+        or any(one.cause is Cause.UNCLEAR and not one.line for one in skipped)
         or (not file.records and bool(causes & _WORTH_RETRYING))
         or Cause.UNREADABLE in causes
         or (Cause.NEEDS_OCR in causes and scans.can_recognize())
     )
 
 
-def _read(workspace: Workspace, request: Request, changed: Mapping[str, str], recorder: Recorder) -> None:
+def _read(workspace: Workspace, request: Request, changed: Mapping[str, File], recorder: Recorder) -> None:
     limits = asdict(workspace.config.add)
     workers = limits.pop("workers")
-    options = {
-        chosen: Options(**limits, columns=Columns(**json.loads(chosen)), label_column=request.labels)
-        for chosen in set(changed.values())
-    }
-    inputs = (Source(path, Path(path), options[chosen], Path(path).name) for path, chosen in changed.items())
+
+    @cache
+    def options(remembered: str) -> Options:
+        columns = json.loads(remembered)
+        return Options(**limits, label_column=columns.pop("labels", None), columns=Columns(**columns))
+
+    inputs = (
+        Source(path, Path(path), options(file.columns), Path(path).name) for path, file in changed.items()
+    )
     with closing(batches(inputs, workers, request.scheduler, limits["timeout_seconds"])) as stream:
         for batch in gathered(_with_progress(workspace, stream, len(changed))):
             recorder.take(batch)

@@ -9,7 +9,7 @@ from docman.store.saving import Entry
 from docman.store.sources import File, Known
 from docman.text import Encoded, encode
 from docman.types.documents import Document
-from docman.types.files import Remark, Skipped
+from docman.types.files import Cause, Remark, Skipped
 from docman.workflow import ingest
 from docman.workflow.importing.batch import Batch
 from docman.workflow.importing.identity import Match, Matcher, mark_of
@@ -25,11 +25,12 @@ class Recorder:
         workspace: Workspace,
         matcher: Matcher,
         files: Mapping[str, File],
-        stamps: Mapping[str, str],
+        reading: Mapping[str, File],
         column: LabelColumn | None,
     ) -> None:
+        """`files` are as they were before; `reading` are as they will be once they have been read."""
         self._workspace, self._matcher, self._column = workspace, matcher, column
-        self._files, self._stamps = files, stamps
+        self._files, self._reading = files, reading
         self._unsettled: list[str] = []
         self.counts: Counter[str] = Counter()
         self.skipped: defaultdict[str, list[Skipped]] = defaultdict(list)
@@ -70,7 +71,14 @@ class Recorder:
             self._finish(db, self._unsettled)
 
     def _finish(self, db: Connection, paths: Sequence[str]) -> None:
-        read = {self._files[path].id: (self._stamps[path], self.skipped.get(path, ())) for path in paths}
+        read = []
+        for path in paths:
+            file, skipped = self._reading[path], self.skipped.get(path, [])
+            if any(
+                one.cause is Cause.UNCLEAR and not one.line for one in skipped
+            ):  # Those columns were meant for another table.
+                file = file._replace(columns=self._files[path].columns)
+            read.append((file, skipped))
         sources.finish_reading(db, read)
 
     def _save(self, db: Connection, matches: Sequence[Match], encoded: Encoded) -> None:
