@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from docman.cli import demo, documents, files, hosts, labels, serve, sessions, sorting, topics, upkeep
+from docman.cli import demo, documents, evaluation, files, hosts, labels, serve, sessions, sorting, topics, upkeep
 from docman.cli.output import remark
 from docman.errors import DocmanError
 
@@ -41,7 +41,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for family in (files, documents, labels, sorting, sessions, topics, serve, hosts, upkeep, demo):
+for family in (files, documents, labels, sorting, sessions, topics, evaluation, serve, hosts, upkeep, demo):
     app.add_typer(family.commands)
 
 

@@ -14,6 +14,7 @@ from docman.space.snapshot import Snapshot
 from docman.types.topics import Topic, numbered_topic
 from docman.workflow import rows as row_maps
 from docman.workflow import searching
+from docman.workflow.sorting import state, verdicts
 from docman.workflow.topics.describing import Describer
 from docman.workflow.workspace import Workspace, check_limit
 
@@ -87,7 +88,12 @@ def _mask(workspace: Workspace, snapshot: Snapshot, ids: Iterable[str]) -> Mask:
 
 
 def _unrelated(workspace: Workspace, snapshot: Snapshot, group: str | None) -> Mask:
-    raise NotImplementedError
+    """What the model puts near no category, and what people have labelled as none of these."""
+    sorter = state.current(workspace, group)
+    found = verdicts.outcome(sorter).verdicts
+    labelled_none = (found.status == verdicts.LABELED) & (found.best == state.NONE)
+    related = found.rows[(found.status != verdicts.UNRELATED) & ~labelled_none]
+    return ~np.isin(snapshot.keys, sorter.snapshot.keys[related])
 
 
 def _remembered(

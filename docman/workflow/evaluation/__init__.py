@@ -1,0 +1,1 @@
+"""Compare methods on a collection's own documents, without changing it."""
