@@ -1,0 +1,81 @@
+"""What docman remembers of a host between syncs: each value on each document, and who put it there."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    """A category of the host."""
+
+    field: str
+    id: str | None
+    """None until it has been created there."""
+
+
+class Mark(StrEnum):
+    """How a category came to be on a document, or to be kept off it."""
+
+    PERSON = "person"
+    UNCHECKED = "unchecked"  # not ours, and not learned from: in the inbox, hidden or ignored
+    LABELED = "labeled"
+    ACCEPTED = "accepted"
+    FILED = "filed"
+    PARENT = "parent"  # came along with a nested tag of ours
+    REVIEW = "review"
+    REMOVED = "removed"  # a person took it off
+    UNSURE = "unsure"  # our write was cut off: it never arrived, or a person took it off
+
+    @property
+    def present(self) -> bool:
+        return self not in (Mark.REMOVED, Mark.UNSURE)
+
+    @property
+    def ours(self) -> bool:
+        return self.present and self not in (Mark.PERSON, Mark.UNCHECKED)
+
+
+@dataclass
+class Mirror:
+    """One document of the host, as last seen."""
+
+    document: int
+    """Its key in the collection."""
+    host_id: str
+    birth: str
+    revision: str
+    editable: bool
+    marks: dict[Key, Mark] = field(default_factory=dict)
+    asked_tag: int | None = None
+    """The category that the review tag for tags is about."""
+
+    def present(self, field: str) -> set[Key]:
+        return {key for key, mark in self.marks.items() if mark.present and key.field == field}
+
+
+@dataclass(frozen=True)
+class Link:
+    """Ties a category of the host to one of the collection, or to its job as a review tag."""
+
+    key: Key
+    name: str
+    """The host's name for it when last seen."""
+    category: int | None = None
+    reviews: str | None = None
+    """For a review tag, the field that it asks about."""
+    deleted: bool = False
+
+
+@dataclass(frozen=True)
+class Write:
+    """One category put on one document, or taken off. Recorded before it is sent."""
+
+    document: int
+    key: Key
+    present: bool
+    mark: Mark
+    """The mark that it gives, or takes away."""
+    revision: str
+    """The document's, just before."""
+    id: int = 0
+    run: int = 0

@@ -1,0 +1,1 @@
+"""Sync with a document manager, written once for every host."""

@@ -1,0 +1,222 @@
+"""The host's categories, tied by id to the collection's, through renames and deletions on either side."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from docman.hosts import FieldKind, Host, HostCategory, HostRefusal
+from docman.store import Connection, categories, documents, history, hosts, labels
+from docman.store.categories import LONGEST_NAME, Catalogue
+from docman.types.hosts import HostConnection
+from docman.types.mirror import Key, Link
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The host's categories as just read. A field that the token may not read is missing from `fields`."""
+
+    kinds: Mapping[str, FieldKind]
+    fields: frozenset[str]
+    categories: Mapping[Key, HostCategory]
+    review_field: str | None
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    listing: Listing
+    links: dict[Key, Link]
+    catalogues: dict[str, Catalogue]
+    """The collection's categories for each field that is synced."""
+    synced: dict[Key, int]
+    """The categories that are learned and written, and what each is in the collection."""
+    learn_from_inbox: bool
+    review_prefix: str
+
+    @cached_property
+    def deleted(self) -> set[Key]:
+        return {key for key, link in self.links.items() if link.deleted}
+
+    def is_exclusive(self, field: str) -> bool:
+        return self.listing.kinds[field] == "exclusive"
+
+    def name(self, key: Key) -> str:
+        known = self.listing.categories.get(key) or self.links.get(key)
+        return known.name if known else f"a hidden value (id {key.id})"
+
+    def ancestors(self, key: Key) -> list[Key]:
+        found: list[Key] = []
+        while (category := self.listing.categories.get(key)) and category.parent is not None:
+            key = Key(key.field, category.parent)
+            if key in found:
+                break
+            found.append(key)
+        return found
+
+    def reviewed_by(self, key: Key) -> str | None:
+        """The field that this review tag asks about. A tag that is gone answers nothing by its absence."""
+        link = self.links.get(key)
+        return (
+            link.reviews
+            if link and link.reviews in self.catalogues and key in self.listing.categories
+            else None
+        )
+
+    def review_name(self, field: str) -> str:
+        return review_name(self.review_prefix, field)
+
+    def review_key(self, field: str) -> Key | None:
+        """None if there can be no review tag: the host has no tags, or a person deleted this one."""
+        if self.listing.review_field is None:
+            return None
+        linked = [key for key, link in self.links.items() if link.reviews == field]
+        return self._usable(linked, Key(self.listing.review_field, None))
+
+    def key_of(self, field: str, category: int) -> Key | None:
+        """What to write for a category. None if it is ignored, hidden, or was deleted in the host."""
+        linked = self._linked.get(category, [])
+        key = self._usable(linked, Key(field, None))
+        return key if not linked or key in self.synced else None
+
+    def _usable(self, linked: list[Key], new: Key) -> Key | None:
+        return next((key for key in linked if key in self.listing.categories), None) if linked else new
+
+    @cached_property
+    def _linked(self) -> dict[int, list[Key]]:
+        """The keys of each category: its own first, then those of categories merged into it."""
+        found: dict[int, list[Key]] = {}
+        for key, link in self.links.items():
+            if (
+                key.field in self.catalogues
+                and link.category in (known := self.catalogues[key.field]).survivors
+            ):
+                survivor = known.survivors[link.category]
+                keys = found.setdefault(survivor, [])
+                keys.insert(0 if survivor == link.category else len(keys), key)
+        return found
+
+
+def review_name(prefix: str, field: str) -> str:
+    return f"{prefix}: {field.replace('_', ' ')}"
+
+
+def read_listing(host: Host, connection: HostConnection, notes: list[str]) -> Listing:
+    review_field = next((field for field, kind in host.fields.items() if kind == "tags"), None)
+    found, fields = {}, set()
+    for field in host.fields:
+        if field in connection.groups or field == review_field:
+            try:
+                found.update({Key(field, category.id): category for category in host.categories(field)})
+                fields.add(field)
+            except HostRefusal as refusal:
+                notes.append(f"The field {field} is left as it is: {refusal}")
+    return Listing(host.fields, frozenset(fields), found, review_field if review_field in fields else None)
+
+
+def align(
+    db: Connection,
+    connection: HostConnection,
+    listing: Listing,
+    gone: set[Key],
+    prefix: str,
+    notes: list[str],
+) -> Taxonomy:
+    """Follow what happened to the host's categories. Those in `gone` are known to have been deleted."""
+    before = hosts.links(db)
+    aligner = _Aligner(db, connection, listing, dict(before), notes)
+    for key in sorted(gone & before.keys()):
+        aligner.follow_deletion(before[key])
+    reviews = {review_name(prefix, field): field for field in listing.kinds}
+    # Renames come first, since they free names for new categories.
+    for key in sorted(listing.categories, key=lambda key: key not in before):
+        aligner.follow(key, reviews if key.field == listing.review_field else {})
+    hosts.save_links(db, [link for key, link in aligner.links.items() if before.get(key) != link])
+    known = {field: aligner.catalogue(field) for field in connection.groups if field in listing.fields}
+    synced = {
+        key: known[key.field].survivors[link.category]
+        for key, link in aligner.links.items()
+        if key in listing.categories and key.field in known and link.name not in connection.ignored
+        if link.category is not None and link.category in known[key.field].survivors
+    }
+    return Taxonomy(listing, aligner.links, known, synced, connection.learn_from_inbox, prefix)
+
+
+@dataclass
+class _Aligner:
+    db: Connection
+    connection: HostConnection
+    listing: Listing
+    links: dict[Key, Link]
+    notes: list[str]
+
+    def catalogue(self, field: str) -> Catalogue:
+        return categories.catalogue(self.db, categories.get_group(self.db, self.connection.groups[field]))
+
+    def follow(self, key: Key, reviews: Mapping[str, str]) -> None:
+        name, ignored = self.listing.categories[key].name, self.connection.ignored
+        link = self.links.get(key)
+        if link is None or link.deleted:
+            link = Link(key, name, reviews=reviews.get(name))
+        if link.name in ignored:  # it keeps the name under which it is ignored, whatever it is called now
+            self.links[key] = link
+            return
+        if link.reviews is None and key.field in self.connection.groups:
+            if link.category is None and name not in ignored:
+                link = replace(link, category=self._adopt(key, name))
+            elif link.category is not None and link.name != name:
+                self._rename(link, link.category, name)
+        self.links[key] = replace(link, name=name)
+
+    def follow_deletion(self, link: Link) -> None:
+        if link.deleted:
+            return
+        self.links[link.key] = replace(link, deleted=True)
+        if link.key.field not in self.connection.groups or link.category is None:
+            return
+        known = self.catalogue(link.key.field)
+        if link.category not in known.names:
+            return
+        deleted = f"{known.names[link.category]} was deleted in {self.connection.kind}"
+        if link.category in self._taken(known) or self._has_members_elsewhere(known, link.category):
+            self.notes.append(f"{deleted}. The category stays here, since other documents are in it.")
+        else:
+            action = history.begin(self.db, self.connection.kind, "delete", deleted)
+            categories.retire(self.db, action, link.category)
+            self.notes.append(f"{deleted}, and so here too.")
+
+    def _adopt(self, key: Key, name: str) -> int:
+        """The category of that name, or a new one if another of the host's has it: names there can repeat."""
+        known = self.catalogue(key.field)
+        taken = [known.names[id] for id in self._taken(known)]
+        return categories.ensure_pinned(self.db, known.group, _free_name(key, name, taken))
+
+    def _rename(self, link: Link, category: int, name: str) -> None:
+        known = self.catalogue(link.key.field)
+        if category in known.names:
+            new = _free_name(link.key, name, [other for id, other in known.names.items() if id != category])
+            summary = f"{known.names[category]} was renamed to {new} in {self.connection.kind}"
+            categories.rename(
+                self.db, history.begin(self.db, self.connection.kind, "rename", summary), category, new
+            )
+            self.notes.append(f"{summary}, and so here too.")
+
+    def _taken(self, known: Catalogue) -> set[int]:
+        """The categories that stand for one that the host lists."""
+        listed = (link.category for key, link in self.links.items() if key in self.listing.categories)
+        return {known.survivors[id] for id in listed if id is not None and id in known.survivors}
+
+    def _has_members_elsewhere(self, known: Catalogue, category: int) -> bool:
+        decisions = labels.ledger(self.db, known.group).decisions
+        members = documents.by_keys(
+            self.db, (key for key, one in decisions.items() if category in one.members)
+        )
+        return any(member.source != self.connection.source for member in members.values())
+
+
+def _free_name(key: Key, name: str, taken: Iterable[str]) -> str:
+    printable = "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in name)
+    wanted = categories.clean_name(printable.strip()[: LONGEST_NAME - 50] or "unnamed")
+    names = set(taken)
+    while wanted in names:
+        wanted = f"{wanted} ({key.id})"
+    return wanted
