@@ -61,7 +61,7 @@ class NotesArchive:
     def __init__(self, path):
         self.address = str(path)
         self.db = sqlite3.connect(path, isolation_level=None)
-        self.db.executescript(documented("sql"))
+        self.db.executescript("PRAGMA synchronous = OFF;" + documented("sql"))
 
     def add_tag(self, name):
         return str(self.db.execute("INSERT INTO tags (name) VALUES (?)", [name]).lastrowid)

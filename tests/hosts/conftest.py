@@ -1,5 +1,6 @@
 import pytest
 from hosts.archives import NotesArchive, PaperlessArchive, install_notes_host
+from hosts.office import Office, ScriptedModel
 from hosts.paperless_server import PaperlessServer
 
 
@@ -25,3 +26,16 @@ def archive(request, tmp_path, monkeypatch):
         notes = NotesArchive(tmp_path / "notes.db")
         yield notes
         notes.db.close()
+
+
+@pytest.fixture
+def model(monkeypatch):
+    model = ScriptedModel()
+    for name in ("filings", "doubts", "questions", "offer"):
+        monkeypatch.setattr(f"docman.workflow.sync.advice.{name}", getattr(model, name))
+    return model
+
+
+@pytest.fixture
+def office(server, empty, model):
+    return Office(server, empty, model)
