@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docman.collection.base import Part
 from docman.store import documents, sources
-from docman.types import Columns, Imported, NearCopy, Skipped
+from docman.types import Columns, Exported, Imported, NearCopy, Skipped
 
 
 class Files(Part):
@@ -40,6 +40,36 @@ class Files(Part):
         """What gave no text when each file was last read."""
         with self._workspace.database.read() as db:
             return [one for some in sources.skipped(db).values() for one in some]
+
+    def export(
+        self,
+        path: str | PathLike[str],
+        *,
+        query: str | None = None,
+        group: str | None = None,
+        category: str | None = None,
+        overwrite: bool = False,
+    ) -> Exported:
+        """Write all documents, or a query's, with category and status to a CSV, TSV, XLSX, JSONL or RIS file.
+
+        With `category`, or if the group has only one, people's decisions on it are written as ASReview reads them.
+        """
+        from docman.workflow.exporting import export
+
+        return export.to_file(self._workspace, Path(path), query, group, category, overwrite)
+
+    def export_folders(
+        self,
+        path: str | PathLike[str],
+        *,
+        query: str | None = None,
+        group: str | None = None,
+        links: bool = False,
+    ) -> Exported:
+        """Fill a new folder with a folder for each category, of copies or of symbolic links."""
+        from docman.workflow.exporting import export
+
+        return export.to_folders(self._workspace, Path(path), query, group, links)
 
     def original(self, id: str) -> Path | None:
         """The file that a document was read from, if it is still there. It may hold other documents too."""

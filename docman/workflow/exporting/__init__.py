@@ -1,0 +1,1 @@
+"""Giving results back, as a table or as folders."""

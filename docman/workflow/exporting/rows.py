@@ -1,0 +1,36 @@
+"""What an export holds for each document."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+# Escape sequences start with one of these, and so do the marks that reverse the direction of text.
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    id: str
+    title: str
+    text: str
+    category: str | None
+    status: str
+    decided_by: str
+    tags: list[str]
+    # A person's decision for or against the category that is screened for.
+    included: bool | None
+    source: str
+    metadata: Mapping[str, Any]
+    # The file that is this document and no other.
+    file: str | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows` can be gone through once. `fields` are the names in their metadata."""
+
+    rows: Iterable[Row]
+    fields: list[str]
+    is_screening: bool
+    has_tags: bool
