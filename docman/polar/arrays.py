@@ -24,6 +24,11 @@ def unit_rows(rows: Floats) -> Floats:
     return np.asarray(rows / np.where(lengths > 0, lengths, 1))
 
 
+def stride(size: int, most: int) -> slice:
+    """At most so many positions, evenly spread."""
+    return slice(None, None, 1 + size // most)
+
+
 def largest(values: Floats, count: int) -> Integers:
     """Positions of the `count` largest values, largest first, without sorting the rest."""
     if count >= len(values):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Integers, Mask, unit_rows
+from docman.polar.arrays import Floats, Integers, Mask, stride, unit_rows
 from docman.polar.examplewise import balanced_importance, example_weights
 from docman.polar.forest import grow_forest
 from docman.polar.model import AMBIGUOUS_MARGIN, Linear, Model, Reach, Scorer, Votes, leaders, narrowed
@@ -17,12 +17,26 @@ from docman.polar.vectors import Labels, Vectors
 Method: TypeAlias = Literal["default", "textbook", "forest"]
 
 SAMPLE = 10_000  # unlabelled documents that a fit looks at, however many there are
+_FOR_STATISTICS = 2000  # of those, enough for a median or a variance
+_LEAST_SAMPLE = 20
 _ROUNDS = 2
 _CLEAR_SHARE = 0.8
 _WORTH_IN_LABELS = 8  # a category's clear documents count as much as this many labels of it
+_TAG_WORTH_IN_LABELS = 20
 _MOST_TRUST = 2.0
-_BACKGROUND, _BACKGROUND_WEIGHT, _BACKGROUND_FADES = 200, 0.04, 10
 _OVERLAP_RIDGE = 1e-3  # keeps two nearly equal sums from being torn apart
+_BACKGROUND = 200
+_BACKGROUND_WEIGHT = 0.2
+_BACKGROUND_FADES = 5  # counter-examples that halve that weight
+
+
+class _Lesson(NamedTuple):
+    """Examples, with the class of each as a row of `members`, and `known` where that row can be trusted."""
+
+    examples: Vectors
+    members: Mask
+    known: Mask
+    weights: Floats
 
 
 def sample_rows(unlabelled: Integers, seed: int) -> Integers:
@@ -42,34 +56,43 @@ def fit(
     examples = vectors[labels.rows]
     named = np.flatnonzero(labels.sizes[:-1])
     centres = unit_rows(category_sums(examples.context, labels.classes, labels.none + 1)[named])
-    reach = Reach.around(centres, (sample if len(sample) else examples).context[:2000])
+    context = (sample if len(sample) else examples).context
+    reach = (
+        Reach.everywhere(centres)
+        if tag
+        else Reach.around(centres, context[stride(len(context), _FOR_STATISTICS)])
+    )
 
     # "Is not A" is an example of none of these, unless a category that it may be in is near.
     members = labels.allowed & (labels.classes >= 0)[:, None]
     open_rows = np.flatnonzero(labels.classes < 0)
     near = (examples.context[open_rows] @ centres.T >= reach.least) & labels.allowed[open_rows][:, named]
     members[open_rows, -1] = ~near.any(axis=1)
-
-    known, weights = members | ~labels.allowed, np.ones(len(labels), np.float32)
+    lesson = _Lesson(examples, members, members | ~labels.allowed, np.ones(len(labels), np.float32))
     if tag and len(named):
-        # A random part of the collection shows what is usual, and fades as real counter-examples come.
-        positives, negatives = labels.sizes.tolist()
-        usual = sample[:: 1 + len(sample) // (_BACKGROUND + positives)]
-        weight = _BACKGROUND_WEIGHT / (1 + negatives / _BACKGROUND_FADES)
-        weights = np.concatenate([weights, np.full(len(usual), weight, np.float32)])
-        members = np.vstack([members, np.tile([False, True], (len(usual), 1))])
-        examples, known, reach = examples.joined(usual), np.ones_like(members), Reach.everywhere(centres)
+        lesson = _with_background(lesson, sample)
 
-    classes = np.flatnonzero(members.any(axis=0))
+    classes = np.flatnonzero(lesson.members.any(axis=0))
     if len(classes) < 2:
         return Model(classes, labels.none, None, reach)
-    importance = balanced_importance(members, weights) * known[:, classes]
-    return Model(
-        classes, labels.none, _scorer(examples, members[:, classes], importance, sample, method), reach
-    )
+    lesson = lesson._replace(members=lesson.members[:, classes], known=lesson.known[:, classes])
+    worth = (_TAG_WORTH_IN_LABELS if tag else _WORTH_IN_LABELS) * len(classes)
+    scorer = _scorer(lesson, sample, method, trust=min(_MOST_TRUST, worth / len(labels)))
+    return Model(classes, labels.none, scorer, reach)
 
 
-def _scorer(examples: Vectors, members: Mask, importance: Floats, sample: Vectors, method: Method) -> Scorer:
+def _with_background(lesson: _Lesson, sample: Vectors) -> _Lesson:
+    """A random part of the collection shows what is usual, and fades as real counter-examples come."""
+    positives, negatives = lesson.members.sum(axis=0).tolist()
+    usual = sample[stride(len(sample), _BACKGROUND + positives)]
+    weight = _BACKGROUND_WEIGHT / (1 + negatives / _BACKGROUND_FADES)
+    members = np.vstack([lesson.members, np.tile([False, True], (len(usual), 1))])
+    weights = np.concatenate([lesson.weights, np.full(len(usual), weight, np.float32)])
+    return _Lesson(lesson.examples.joined(usual), members, np.ones_like(members), weights)
+
+
+def _scorer(lesson: _Lesson, sample: Vectors, method: Method, trust: float) -> Scorer:
+    examples, members, known, weights = lesson
     count = members.shape[1]
     classes = np.where(members.any(axis=1), members.argmax(axis=1), -1)
     if method == "forest":
@@ -85,21 +108,18 @@ def _scorer(examples: Vectors, members: Mask, importance: Floats, sample: Vector
         on_terms = np.ascontiguousarray(polar_rows(terms, classes, count).T)
         on_context = np.zeros((examples.context.shape[1], count), np.float32)
     else:
+        importance = balanced_importance(members, weights) * known
         on_terms, on_context = example_weights([terms, examples.context], members, importance)
 
-    # A handful of documents would give a scale that is mostly chance.
-    context = sample.context if len(sample) >= 2 * count else np.vstack([sample.context, examples.context])
+    if len(sample) < _LEAST_SAMPLE:  # the scale of a handful of scores is mostly chance
+        sample = sample.joined(examples)
     scores = Linear(places, on_terms, on_context).scores(sample)
-    if len(context) > len(sample):
-        scores = np.vstack([scores, terms @ on_terms + examples.context @ on_context])
     scale = 1 / _spread(scores)
     on_terms, on_context, scores = on_terms * scale, on_context * scale, scores * scale
     if method == "default":
-        trust = min(_MOST_TRUST, _WORTH_IN_LABELS * count / len(examples))
-        taught = _from_clear_documents(
-            context, scores, category_sums(examples.context, classes, count), trust
-        )
-        scale = 1 / _spread(scores + context @ taught)
+        sums = category_sums(examples.context * weights[:, None], classes, count)
+        taught = _from_clear_documents(sample.context, scores, sums, trust)
+        scale = 1 / _spread(scores + sample.context @ taught)
         on_terms, on_context = on_terms * scale, (on_context + taught) * scale
     return Linear(places, on_terms, on_context)
 
@@ -130,5 +150,5 @@ def _clearest(best: Integers, margins: Floats) -> Mask:
 def _spread(scores: Floats) -> float:
     """The margin that scores of this variance would have if each row stood for just one class."""
     count = scores.shape[1]
-    scores = scores[:: 1 + len(scores) // 2000]
-    return float(np.sqrt(scores.var(axis=1).mean() / (count - 1)) * count + 1e-6)
+    variance = scores[stride(len(scores), _FOR_STATISTICS)].var(axis=1).mean()
+    return float(np.sqrt(variance / (count - 1)) * count + 1e-6)

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Integers, Mask, largest
+from docman.polar.arrays import Floats, Integers, Mask, largest, stride
 from docman.polar.model import Model, View
 
 Reason: TypeAlias = Literal["between", "near nothing", "spot check"]
@@ -18,6 +18,7 @@ _FALLS_FROM = 8  # labels a category, after which questions move closer to the b
 _CANDIDATES = 1000
 _PLANNED = 20  # questions chosen to complement each other; later ones go by margin alone
 _EXPLORE_EVERY = 4
+_FIRST_CHECK_AFTER, _FULL_CHECKS_AFTER = 20, 100  # answers
 _SPOT_CHECKED_SHARE = 0.7
 
 
@@ -49,14 +50,14 @@ def questions(
     order = np.argsort(margins, kind="stable")
     doubt = np.exp(-margins / (np.quantile(margins, share) + 1e-6))
     unsure = order[: max(50, int(1.5 * share * size))]
-    candidates = unsure[:: 1 + len(unsure) // _CANDIDATES]
+    candidates = unsure[stride(len(unsure), _CANDIDATES)]
     planner = _Planner(candidates, context[pool[candidates]], doubt[candidates], context[labelled])
     asked = np.zeros(size, bool)
     spot_checks = (at for at in _spot_checks(view, none, turn) if not asked[at])
     by_margin = (at for at in order.tolist() if not asked[at])
     for number in range(size):
         beat = turn + number + 1
-        if beat % spot_check_every == 0 and (at := next(spot_checks, None)) is not None:
+        if _checks_now(beat, spot_check_every) and (at := next(spot_checks, None)) is not None:
             reason: Reason = "spot check"
         else:
             at = None
@@ -67,6 +68,11 @@ def questions(
             reason = "near nothing" if view.far[at] and (exploring or not view.ambiguous[at]) else "between"
         asked[at] = True
         yield at, reason
+
+
+def _checks_now(beat: int, every: int) -> bool:
+    """Early answers teach the most, and would check a model that is soon replaced."""
+    return beat > _FIRST_CHECK_AFTER and beat % (every if beat > _FULL_CHECKS_AFTER else 2 * every) == 0
 
 
 def spot_checked(margins: Floats) -> Integers:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Integers
+from docman.polar.arrays import Floats, Integers, stride
 from docman.polar.confidence import Checks
 from docman.polar.model import Model, View
 from docman.polar.textbook import category_sums
@@ -43,7 +43,7 @@ def cross_validate(
     Labels that cover only some of what a collection holds agree with each other far better than their
     model agrees with the rest, so they prove nothing about it.
     """
-    sample = sample[:: 1 + len(sample) // _UNLABELLED]
+    sample = sample[stride(len(sample), _UNLABELLED)]
     positions: list[Integers] = []
     views: list[View] = []
     sample_classes = np.zeros(len(sample), np.intp)
@@ -85,7 +85,7 @@ def contradictions(
     likely, leads = labels.classes.copy(), np.zeros(len(labels), np.float32)
     # The only example of a class has nothing to be compared with.
     chosen = np.flatnonzero((labels.classes >= 0) & (labels.sizes[labels.classes] > 1))
-    sample = sample[:: 1 + len(sample) // _UNLABELLED]
+    sample = sample[stride(len(sample), _UNLABELLED)]
     folds = 2 * _FOLDS if len(labels) < _ENOUGH_HELD_OUT else _FOLDS
     for fold, hidden, model in _held_out(vectors, labels, chosen, sample, learn, folds):
         if model.scorer:
