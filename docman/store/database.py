@@ -1,10 +1,12 @@
 """Connections and transactions."""
 
+import os
 import sqlite3
+import stat
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, QueuePool, create_engine
@@ -28,7 +30,7 @@ _PRAGMAS = """
 _EXPLANATIONS = {
     sqlite3.SQLITE_BUSY: "is locked by another program. Try again when that has finished",
     sqlite3.SQLITE_FULL: "cannot grow because the disk is full. Free some space and try again",
-    sqlite3.SQLITE_READONLY: "is read-only. Make its folder and all the files there writable, or work on a copy",
+    sqlite3.SQLITE_READONLY: "is read-only. Make it and its folder writable, or work on a copy",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that it and its folder are readable and writable",
     sqlite3.SQLITE_IOERR: "cannot be read or written. Check that the disk is local, working and not full",
     sqlite3.SQLITE_NOTADB: "is not a docman database. Choose another folder, or restore a backup",
@@ -62,6 +64,14 @@ def explaining(path: Path) -> Iterator[None]:
         raise explained(path, error_code(error)) from error
 
 
+def _unprotect_side_files(path: Path) -> None:
+    """Opening a read-only database leaves read-only files beside it, which would keep it so for good."""
+    for side_file in (Path(f"{path}-wal"), Path(f"{path}-shm")):
+        with suppress(OSError):
+            if not (mode := side_file.stat().st_mode) & stat.S_IWUSR and os.access(path, os.W_OK):
+                side_file.chmod(mode | stat.S_IWUSR)
+
+
 class Database:
     """A collection's SQLite file. Safe to share between threads.
 
@@ -77,6 +87,7 @@ class Database:
             )
         self.path, self.shown_as = path, shown_as or path
         self.wait_seconds = wait_seconds
+        _unprotect_side_files(path)
         self._engine = create_engine(
             "sqlite://",
             creator=self._connect,

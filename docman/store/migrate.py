@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from docman.config import packaged
 from docman.errors import StoreError
 from docman.store import copies
-from docman.store.database import Database, UnusableError, error_code, explaining
+from docman.store.database import Database, UnusableError, error_code, explained, explaining
 
 APPLICATION_ID = 0x646F636D  # "docm"
 PAGE_SIZE = 16_384  # texts waste less of a large page, and are written in fewer calls
@@ -30,6 +30,8 @@ def stored_version(database: Database, db: Connection) -> str | None:
     path = database.shown_as
     tables = db.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
     if not tables:
+        if database.path.stat().st_size == 1:  # SQLite takes any single byte for an empty database
+            raise explained(path, sqlite3.SQLITE_NOTADB)
         return None
     if db.exec_driver_sql("PRAGMA application_id").scalar() != APPLICATION_ID:
         raise UnusableError(f"{path} is another program's database, and was left as it is. Choose another.")

@@ -56,7 +56,7 @@ def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> R
             f"There is a collection in {folder}. Restore into another folder, "
             f"or pass --replace, which keeps a copy of it in {folder / copies.KEPT_FOLDER}."
         )
-    wait_seconds = config.load().store.wait_seconds
+    wait_seconds = config.load(folder).store.wait_seconds
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -1,0 +1,76 @@
+"""Run a function in another process, under conditions that would outlast a test in this one."""
+
+import ctypes
+import multiprocessing
+import os
+import pkgutil
+import sys
+import traceback
+
+import docman
+
+# A server that has imported everything starts processes in milliseconds. Elsewhere they are just slower.
+_has_server = "forkserver" in multiprocessing.get_all_start_methods()
+context = multiprocessing.get_context("forkserver" if _has_server else "spawn")
+if _has_server:
+    _modules = [module.name for module in pkgutil.walk_packages(docman.__path__, "docman.")]
+    context.set_forkserver_preload(
+        ["alembic.command", "filelock", "pytest", *(name for name in _modules if not name.endswith("__main__"))]
+    )
+
+PATIENCE = 600  # seconds; only a deadlock takes this long
+
+
+class Child:
+    """Calls `function(*arguments)` elsewhere. With `reports`, its first argument sends to `reports()`."""
+
+    def __init__(self, function, *arguments, reports=False):
+        self._pipe, theirs = context.Pipe(duplex=False)
+        self.process = context.Process(target=_serve, args=(theirs, os.getcwd(), function, arguments, reports))
+        self.process.start()
+        theirs.close()
+
+    def messages(self):
+        """All that it sent until it ended or was killed, as (kind, value)."""
+        received = []
+        try:
+            while self._pipe.poll(PATIENCE):
+                received.append(self._pipe.recv())
+        except (EOFError, OSError):
+            pass
+        finally:
+            self.process.kill()
+            self.process.join()
+            self._pipe.close()
+        failures = [value for kind, value in received if kind == "failure"]
+        assert not failures, failures[0]
+        return received
+
+    def result(self):
+        return dict(self.messages())["result"]
+
+
+def _serve(pipe, folder, function, arguments, reports):
+    os.chdir(folder)
+    report = [lambda value: pipe.send(("report", value))] if reports else []
+    try:
+        pipe.send(("result", function(*report, *arguments)))
+    except Exception:
+        pipe.send(("failure", traceback.format_exc()))
+
+
+CAN_HEED_PERMISSIONS = os.name == "posix" and (os.geteuid() != 0 or sys.platform == "linux")
+
+
+def heed_permissions():
+    """Give up the capabilities that let root ignore a file's permissions."""
+    if os.geteuid() == 0:
+        header, none = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+        assert ctypes.CDLL(None).capset(header, none) == 0
+
+
+def limit_file_size(size):
+    """No file can be written past this size, as on a disk that fills up."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
