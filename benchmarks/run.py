@@ -11,7 +11,7 @@ from statistics import fmean, geometric_mean
 
 import corpora
 
-SHARES = ("filed_", "promise_", "stop_")  # averaged plainly; ratios are averaged geometrically
+SHARES = ("filed_", "promise_", "stop_", "share_")  # averaged plainly; ratios are averaged geometrically
 TOPICAL = ["20ng", "reuters", "ohsumed-single", "bbc", "de-10kgnad-test", "zh-thucnews-titles"]
 DEFAULTS = {
     "sorting": TOPICAL,
@@ -19,8 +19,13 @@ DEFAULTS = {
     "isolation": ["sr-*", "20ng", "reuters"],
     "tags": ["reuters", "arxiv"],
     "topics": TOPICAL,
+    "forest": TOPICAL,
     "expansion": TOPICAL,
     "pruning": ["arxiv"],
+    "stopping": ["sr-*"],
+    "border": ["20ng", "reuters"],
+    "repeated": ["20ng"],
+    "shortlist": ["20ng", "reuters", "sr-radjenovic"],
     "speed": ["arxiv"],
 }
 

@@ -94,3 +94,10 @@ def test_opening_needs_a_collection(tmp_path):
     with pytest.raises(docman.NotFoundError, match="docman add"):
         docman.open(tmp_path / "nowhere")
     assert not (tmp_path / "nowhere").exists()
+
+
+def test_a_folder_with_a_cache_of_its_own_is_refused(tmp_path):
+    (tmp_path / "cache" / "thumbnails").mkdir(parents=True)
+    with pytest.raises(docman.InputError, match="cache folder of its own"):
+        docman.open(tmp_path, create=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["cache"]

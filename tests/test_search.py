@@ -227,8 +227,8 @@ def test_the_language_is_detected_and_can_be_changed_keeping_labels(empty):
 
 
 def test_search_from_the_command_line(collection, run):
-    hits = [json.loads(line) for line in run("search", "orbit", "-moon", "--json").stdout.splitlines()]
-    assert [hit["id"] for hit in hits] == [hit.id for hit in collection.search("orbit NOT moon", limit=10)]
+    hits = [json.loads(line) for line in run("search", "orbit", "-moon", "-n", 7, "--json").stdout.splitlines()]
+    assert [hit["id"] for hit in hits] == [hit.id for hit in collection.search("orbit NOT moon", limit=7)]
     assert {"id", "title", "score", "snippet"} <= hits[0].keys()
     assert run("search", 'a "b', status=1).stderr.endswith('  a "b\n    ^\n')
     run("search", "orbit", "--jsno", status=2)

@@ -1,19 +1,33 @@
 """Commands that search, show and remove documents."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import docman
 from docman.cli.common import Ids, Json, opened, read_ids
 from docman.cli.output import counted, one_line, print_hits, print_json, remark, say
 from docman.cli.topics import expansion_note, print_topics
 
+if TYPE_CHECKING:
+    from docman import Collection, Document, Label, Prediction
+
 commands = typer.Typer()
 
 
-# Unknown options pass through as words, so that `docman search orbit -moon` works without quotes.
-@commands.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+class _QueryCommand(TyperCommand):
+    """Takes `-moon` for a word of the query. Declared short options would be picked out of such words."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        long_forms = {"-n": "--limit", "-h": "--help"}
+        return super().parse_args(ctx, [long_forms.get(argument, argument) for argument in args])
+
+
+@commands.command(
+    cls=_QueryCommand, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
 def search(
     ctx: typer.Context,
     query: Annotated[
@@ -54,28 +68,50 @@ def search(
 
 @commands.command()
 def show(ctx: typer.Context, ids: Ids, as_json: Json = False) -> None:
-    """Print documents with their metadata and labels."""
+    """Print documents with their metadata, labels and predictions."""
     with opened(ctx) as collection:
         for id in read_ids(ids):
-            document, labels = collection.document(id), collection.labels([id])
+            document, labels, predictions = (
+                collection.document(id),
+                collection.labels([id]),
+                _guesses(collection, id),
+            )
             if as_json:
-                print_json([{**docman.as_json(document), "labels": labels}])
+                print_json([{**docman.as_json(document), "labels": labels, "predictions": predictions}])
                 continue
-            facts = [("id", id), ("title", document.title), ("source", document.source)]
-            for name, value in document.metadata.items():
-                facts.append((name, "; ".join(map(str, value)) if isinstance(value, list) else value))
-            answered_none = {label.group for label in labels if label.verdict == "none"}
-            for label in labels:
-                if label.verdict != "is not" or label.group not in answered_none:
-                    decision = f"{label.verdict} {label.category}" if label.category else "none of these"
-                    where = "" if label.group == docman.DEFAULT_GROUP else f" in {label.group}"
-                    facts.append(
-                        ("label", f"{decision}{where} ({label.who}, {label.at.astimezone():%Y-%m-%d})")
-                    )
-            for name, value in facts:
+            for name, value in [*_facts(document), *_decisions(labels, predictions)]:
                 if value not in ("", None):
-                    say(f"{one_line(name) + ':':<10} {one_line(value)}")
+                    say(f"{one_line(name) + ':':<11} {one_line(value)}")
             say(f"\n{document.text.strip()}\n")
+
+
+def _guesses(collection: "Collection", id: str) -> dict[str, list["Prediction"]]:
+    """The document's predictions in each group that has categories."""
+    groups = [group.name for group in collection.groups() if collection.categories(group=group.name)]
+    return {group: collection.predictions([id], group=group) for group in groups}
+
+
+def _facts(document: "Document") -> Iterator[tuple[str, object]]:
+    yield from (("id", document.id), ("title", document.title), ("source", document.source))
+    for name, value in document.metadata.items():
+        yield name, "; ".join(map(str, value)) if isinstance(value, list) else value
+
+
+def _decisions(
+    labels: list["Label"], predictions: dict[str, list["Prediction"]]
+) -> Iterator[tuple[str, str]]:
+    def where(group: str) -> str:
+        return "" if group == docman.DEFAULT_GROUP else f" in {group}"
+
+    answered_none = {label.group for label in labels if label.verdict == "none"}
+    for label in labels:
+        if label.verdict != "is not" or label.group not in answered_none:
+            decision = f"{label.verdict} {label.category}" if label.category else "none of these"
+            yield "label", f"{decision}{where(label.group)} ({label.who}, {label.at.astimezone():%Y-%m-%d})"
+    for group, guesses in predictions.items():
+        for guess in guesses:
+            if guess.status != "labeled":
+                yield "prediction", f"{guess.best or 'none of these'}{where(group)} ({guess.status})"
 
 
 @commands.command()

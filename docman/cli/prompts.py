@@ -1,12 +1,17 @@
 """Answers from a person at a terminal, or from a pipe with one answer a line."""
 
+import re
 import sys
+from collections import deque
 
 import typer
 
 from docman.cli.output import safe
 
 QUIT = "q"
+
+_KEY = re.compile(r"\x1b[\[O][0-9;]*.|.", re.DOTALL)  # an arrow key is one key
+_typed_ahead: deque[str] = deque()  # keys that came together with the one before
 
 
 def is_interactive() -> bool:
@@ -20,9 +25,11 @@ def read_key() -> str:
         answer = next((line.strip() for line in sys.stdin if line.strip()), QUIT)
         return answer.lower() if len(answer) == 1 else answer
     try:
-        return typer.getchar().lower()
+        if not _typed_ahead:
+            _typed_ahead.extend(_KEY.findall(typer.getchar()) or QUIT)
     except EOFError:
         return QUIT
+    return _typed_ahead.popleft().lower()
 
 
 def read_line(prompt: str) -> str:
@@ -30,7 +37,12 @@ def read_line(prompt: str) -> str:
     sys.stdout.flush()
     if is_interactive():
         print(safe(prompt), end=" ", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()
+    line = ""
+    while _typed_ahead and not line.endswith(("\r", "\n")):
+        line += _typed_ahead.popleft()
+    if line:
+        print(safe(line.strip()), end="", file=sys.stderr, flush=True)
+    return (line if line.endswith(("\r", "\n")) else line + sys.stdin.readline()).strip()
 
 
 def confirm(question: str) -> bool:

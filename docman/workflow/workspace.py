@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from docman.space.snapshot import Snapshot
 
 Value = TypeVar("Value")
+_CACHE_MARKS = ("search.lock", "space.lock")  # by which a cache folder is known to be docman's
 
 
 class Workspace:
@@ -115,6 +116,12 @@ def _create_files(folder: Path) -> None:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not (folder / FILE_NAME).exists():
+            cache = folder / "cache"
+            if any(cache.glob("*")) and not any((cache / name).exists() for name in _CACHE_MARKS):
+                raise InputError(
+                    f"{folder} has a cache folder of its own, which docman would take over. "
+                    "Choose a new or empty folder for the collection."
+                )
             (folder / FILE_NAME).touch(mode=0o600)
             if not (settings := folder / config.FILE_NAME).exists():
                 settings.touch(mode=0o600)

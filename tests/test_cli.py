@@ -1,0 +1,94 @@
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+import docman
+
+HEAVY = {"numpy", "sqlalchemy", "scipy", "whoosh", "sklearn", "scipy.stats", "alembic", "fastapi", "httpx"}
+
+
+def loaded_by(*arguments):
+    script = (
+        "import sys\nfrom docman.cli import main\ntry: main()\nfinally: print(*sys.modules, file=sys.stderr)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
+    )
+    return HEAVY & set(done.stderr.split())
+
+
+def test_commands_load_only_what_they_need(collection):
+    collection.label(["space-1"], "space")
+    collection.label(["cooking-1"], "cooking")
+    assert loaded_by("--help") == set()
+    assert loaded_by("label", "space", "space-2") <= {"numpy", "sqlalchemy"}
+    assert loaded_by("search", "orbit") == {"numpy", "sqlalchemy", "whoosh"}
+    assert loaded_by("similar", "space-1") <= {"numpy", "sqlalchemy", "scipy", "whoosh"}
+    assert loaded_by("status") <= {"numpy", "sqlalchemy", "scipy", "whoosh"}
+
+
+def test_the_collection_is_found_by_option_environment_or_a_folder_above(
+    collection, run, tmp_path, monkeypatch
+):
+    with docman.open(tmp_path / "other", create=True) as other:
+        other.add([docman.Document("elsewhere", text="orbit")])
+    (below := tmp_path / "a" / "b").mkdir(parents=True)
+    monkeypatch.chdir(below)
+    assert run("search", "orbit").stdout.startswith("space-")
+    monkeypatch.setenv("DOCMAN_COLLECTION", str(other.folder))
+    assert run("search", "orbit").stdout.startswith("elsewhere")
+    assert run("-C", tmp_path, "search", "orbit").stdout.startswith("space-")
+
+
+def test_without_a_collection_commands_say_how_to_make_one(run):
+    assert "docman add" in run("search", "orbit", status=1).stderr
+
+
+def test_text_cannot_drive_the_terminal(empty, run):
+    nasty = "\x1b]0;owned\x07 \x9b31m [red]orbit[/red] \u202e"
+    empty.add(
+        [docman.Document("a", nasty, nasty, {nasty: nasty}), docman.Document("b", text=nasty + " moon")]
+    )
+    for command in (["search", "orbit"], ["show", "a"], ["similar", "b"]):
+        printed = run(*command).output
+        assert "[red]orbit[/red]" in printed
+        assert not re.search("[\x1b\x07\x9b\u202e]", printed)
+
+
+def test_show_gives_labels_and_predictions(collection, run):
+    collection.label(["space-1", "space-2"], "space")
+    collection.label(["cooking-1", "cooking-2"], "cooking")
+    assert "prediction: space (" in run("show", "space-9").stdout
+    shown = json.loads(run("show", "space-1", "--json").stdout)
+    assert (shown["labels"][0]["category"], shown["predictions"]["default"][0]["status"]) == (
+        "space",
+        "labeled",
+    )
+
+
+def test_a_closed_pipe_is_no_error(collection):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(
+        [sys.executable, "-m", "docman", "search", "*"], stdout=writing, stderr=subprocess.PIPE
+    )
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_the_demo_learns_and_leaves_a_collection(run, tmp_path):
+    accuracy = [float(share) for share in re.findall(r"(?m)^ +\d+ +([\d.]+)%$", run("demo").stdout)]
+    assert accuracy[-1] > max(accuracy[0], 85)
+    with docman.open(tmp_path / "docman-demo") as collection:
+        assert collection.count() > 1000
+        assert collection.sessions()[0].found > 15
+    assert "not empty" in run("demo", "docman-demo", status=1).stderr
+
+
+def test_unknown_names_are_not_attributes_of_the_package():
+    with pytest.raises(AttributeError):
+        docman.Documnet  # noqa: B018
