@@ -8,7 +8,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -19,8 +19,9 @@ from numpy.typing import NDArray
 from docman.errors import StoreError
 from docman.space.arrays import Arrays
 
-FORMAT = 2  # raise it whenever anything cached changes its layout or meaning
+FORMAT = 3  # raise it whenever anything cached changes its layout or meaning
 _MANIFEST = "manifest.json"
+_MODULUS = 1 << 64
 _private = partial(os.open, mode=0o600)
 Result = TypeVar("Result")
 
@@ -33,6 +34,7 @@ class Shelved:
     generation: str  # in every file name, so that a mapped file is never replaced
     arrays: Arrays
     facts: Mapping[str, Any]
+    checksums: Mapping[str, int]
 
     def path(self, name: str) -> str:
         return f"{self.folder}{os.sep}{name}.{self.generation}"
@@ -53,7 +55,7 @@ def load(folder: Path) -> Shelved | None:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["format"] != FORMAT:
             return None
-        shelved = Shelved(folder, manifest["generation"], {}, manifest["facts"])
+        shelved = Shelved(folder, manifest["generation"], {}, manifest["facts"], manifest["checksums"])
         for name, (dtype, shape) in manifest["arrays"].items():
             shelved.arrays[name] = _mapped(shelved.path(name), np.dtype(dtype), shape)
     except (OSError, ValueError, KeyError, TypeError):
@@ -64,12 +66,13 @@ def load(folder: Path) -> Shelved | None:
 def save(folder: Path, pieces: Iterable[Arrays], facts: Mapping[str, Any]) -> Shelved:
     """Replace what a folder holds. Arrays of the same name in later pieces are appended."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return commit(append(Shelved(folder, secrets.token_hex(6), {}, {}), pieces), facts)
+    return commit(append(Shelved(folder, secrets.token_hex(6), {}, {}, {}), pieces), facts)
 
 
 def append(shelved: Shelved, pieces: Iterable[Arrays]) -> Shelved:
     """Add rows on disk. Others see them only after `commit`."""
     layouts = {name: (array.dtype, array.shape) for name, array in shelved.arrays.items()}
+    checksums = dict(shelved.checksums)
     with ExitStack() as stack:
         files: dict[str, IO[bytes]] = {}
         for piece in pieces:
@@ -81,18 +84,21 @@ def append(shelved: Shelved, pieces: Iterable[Arrays]) -> Shelved:
                     files[name].seek(
                         math.prod(shape) * dtype.itemsize
                     )  # over what an interrupted append left
-                files[name].write(np.ascontiguousarray(array, dtype).ravel().data)
+                values = np.ascontiguousarray(array, dtype).ravel()
+                files[name].write(values.data)
+                checksums[name] = (checksums.get(name, 0) + _checksum(values)) % _MODULUS
                 layouts[name] = dtype, (shape[0] + len(array), *shape[1:])
         for file in files.values():
             file.flush()
             os.fsync(file.fileno())
     grown = {name: _mapped(shelved.path(name), *layouts[name]) for name in files}
-    return Shelved(shelved.folder, shelved.generation, shelved.arrays | grown, shelved.facts)
+    return replace(shelved, arrays=shelved.arrays | grown, checksums=checksums)
 
 
 def commit(shelved: Shelved, facts: Mapping[str, Any]) -> Shelved:
     layouts = {name: (array.dtype.str, array.shape) for name, array in shelved.arrays.items()}
     manifest = {"format": FORMAT, "generation": shelved.generation, "arrays": layouts, "facts": facts}
+    manifest["checksums"] = shelved.checksums
     draft = Path(shelved.path(_MANIFEST))
     with open(draft, "w", encoding="utf-8", opener=_private) as file:
         json.dump(manifest, file)
@@ -100,17 +106,30 @@ def commit(shelved: Shelved, facts: Mapping[str, Any]) -> Shelved:
     discard(
         path for path in shelved.folder.glob("*.*") if path.suffix not in (".json", f".{shelved.generation}")
     )
-    return Shelved(shelved.folder, shelved.generation, shelved.arrays, facts)
+    return replace(shelved, facts=facts)
 
 
 def zero(shelved: Shelved, name: str, starts: Iterable[int], ends: Iterable[int]) -> None:
     """Overwrite ranges of an array's rows, for every process that has it mapped."""
-    array = shelved.arrays[name]
+    array, erased = shelved.arrays[name], 0
     row_bytes = math.prod(array.shape[1:]) * array.itemsize
     with Path(shelved.path(name)).open("r+b") as file:
         for start, end in zip(starts, ends, strict=True):
+            erased += _checksum(array[start:end])
             file.seek(int(start) * row_bytes)
             file.write(bytes(int(end - start) * row_bytes))
+    if erased and (stored := load(shelved.folder)):  # the caller's may predate an earlier erasure
+        checksums = {**stored.checksums, name: (stored.checksums[name] - erased) % _MODULUS}
+        commit(replace(stored, checksums=checksums), stored.facts)
+
+
+def sound(folder: Path) -> bool:
+    """Whether all that was committed in and below a folder is there as it was written. Reads it all."""
+    return all(
+        (shelved := load(manifest.parent)) is not None
+        and all(_checksum(array) == shelved.checksums.get(name) for name, array in shelved.arrays.items())
+        for manifest in folder.rglob(_MANIFEST)
+    )
 
 
 def discard(paths: Iterable[Path]) -> None:
@@ -141,6 +160,12 @@ def exclusively(folder: Path, work: Callable[[], Result]) -> Result:
             f"Cannot write to {folder.parent}: {error.strerror}. Free some space, or make the folder writable. "
             "No document or label is affected."
         ) from error
+
+
+def _checksum(array: NDArray[Any]) -> int:
+    """A plain sum of the bit patterns, which appending and erasing can bring up to date."""
+    unit = np.dtype(f"u{math.gcd(array.itemsize, 8)}")
+    return int(array.ravel().view(unit).sum(dtype=np.uint64))
 
 
 def _mapped(path: str, dtype: np.dtype[Any], shape: Iterable[int]) -> NDArray[Any]:

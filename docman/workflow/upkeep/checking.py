@@ -50,7 +50,7 @@ def _mend_cache(workspace: Workspace) -> Iterator[str]:
     """Discard what is not as it was written. What is merely out of date is never used, and needs no remark."""
     for part in sorted(filter(Path.is_dir, workspace.cache.glob("*"))):
         if shelf.exclusively(part, partial(_discard_if_damaged, part)):
-            yield f"{part} was damaged, and has been deleted. It is built again when it is needed."
+            yield f"{part} was damaged or of another format, and has been deleted. It is built again when it is needed."
 
 
 def _discard_if_damaged(part: Path) -> bool:
