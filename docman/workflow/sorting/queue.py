@@ -11,7 +11,7 @@ from docman.polar.arrays import Integers, Mask
 from docman.polar.learner import SAMPLE
 from docman.polar.model import View
 from docman.polar.questions import questions as choose
-from docman.store import categories, documents, history, offers, runs
+from docman.store import categories, documents, history, hosts, offers, runs
 from docman.store.runs import Question
 from docman.types.labels import DEFAULT_GROUP
 from docman.types.sorting import QueueItem, QueueReason
@@ -22,6 +22,7 @@ from docman.workflow.sorting.state import NONE, Problem, Sorter
 from docman.workflow.workspace import Workspace, check_limit, id_list
 
 CANDIDATES = 4
+_EVIDENCE = ("between", "spot check")  # the reasons whose margins say how sure a guess was
 _RECORDED = 1000  # a longer list is for reading, and would only swell the record of offers
 
 
@@ -40,7 +41,7 @@ def queue(workspace: Workspace, limit: int | None, group: str | None) -> list[Qu
     with workspace.database.read() as db:
         run = runs.current(db, sorter.ledger.group.id, sorter.stamp)
         asked = runs.queue(db, run, limit) if run and limit else []
-    if len(asked) != limit:
+    if len(asked) != limit or _doubted_filings(sorter, sorter.snapshot.alive):
         asked = questions(sorter, limit)
     offer(sorter, asked[:_RECORDED])
     return items(sorter, asked)
@@ -56,7 +57,8 @@ def questions(sorter: Sorter, limit: int | None, among: Iterable[int] | None = N
     def stream(problem: Problem) -> Iterator[_Pick]:
         yield from _Asker(sorter, problem, wanted).everything(sampled=sampled)
 
-    return _as_questions(sorter, list(islice(_picks(sorter, stream), limit)))
+    picks = _picks(sorter, stream, first=_doubted_filings(sorter, wanted))
+    return _as_questions(sorter, list(islice(picks, limit)))
 
 
 def through_the_ambiguous(sorter: Sorter) -> list[Question]:
@@ -71,7 +73,7 @@ def offer(sorter: Sorter, asked: Sequence[Question]) -> None:
     """Record what the model thinks before anyone answers, which makes the answers evidence."""
     details = {"method": sorter.method}
     made = [
-        offers.Offer(key, reason, best, runner_up, None if reason == "near nothing" else margin, details)
+        offers.Offer(key, reason, best, runner_up, margin if reason in _EVIDENCE else None, details)
         for key, reason, best, runner_up, margin, _ in asked
     ]
     if made:
@@ -114,13 +116,32 @@ def _why(sorter: Sorter, question: Question, tag: str | None) -> str:
         )
     if question.reason == "between":
         return f"between {tag} and not {tag}" if tag else f"between {best} and {runner_up}"
-    return f"spot check of {best}" if question.reason == "spot check" else "filed earlier, now doubted"
+    return f"spot check of {best}" if question.reason == "spot check" else f"filed as {best}, now doubted"
 
 
-def _picks(sorter: Sorter, stream: Callable[[Problem], Iterator[_Pick]]) -> Iterator[_Pick]:
+def _doubted_filings(sorter: Sorter, wanted: Mask) -> list[_Pick]:
+    """What was filed in a host and would not be filed now, until someone decides on it or skips it."""
+    with sorter.workspace.database.read() as db:
+        doubted = hosts.doubts(db, sorter.ledger.group.id)
+    picks: dict[int, _Pick] = {}
+    for row, (_, category) in zip(
+        sorter.snapshot.rows_of(key for key, _ in doubted).tolist(), doubted, strict=True
+    ):
+        if row >= 0 and wanted[row] and row not in sorter.skipped and sorter.name(category):
+            problem = sorter.problem_of(category)
+            said = problem.known[problem.known.rows == row]
+            if (said.classes < 0).all() and said.allowed[:, problem.column(category)].all():
+                picks[row] = _Pick(row, "doubted filing", category, NONE, 0.0, problem)
+    return list(picks.values())
+
+
+def _picks(
+    sorter: Sorter, stream: Callable[[Problem], Iterator[_Pick]], first: Sequence[_Pick] = ()
+) -> Iterator[_Pick]:
     """Each document once. Tags take turns, and the one with the fewest labels goes first."""
     problems = sorter.problems or [Problem.without_categories()]
-    streams, seen = [stream(problem) for problem in problems], set()
+    streams, seen = [stream(problem) for problem in problems], {pick.row for pick in first}
+    yield from first
     turns = sorted((len(problem.labels), at) for at, problem in enumerate(problems))
     while turns:
         turn, at = heapq.heappop(turns)
@@ -192,6 +213,9 @@ def _as_questions(sorter: Sorter, picks: list[_Pick]) -> list[Question]:
     chosen = np.array([pick.row for pick in picks], np.intp)
     if sorter.exclusive and picks:
         candidates = _candidates(sorter, chosen)
+        for pick, own in zip(picks, candidates, strict=True):
+            if pick.reason == "doubted filing" and pick.best not in own:
+                own[-1:] = [pick.best]
     else:
         candidates = [pick.problem.ids[:-1].tolist() for pick in picks]
     return [

@@ -1,0 +1,93 @@
+"""Print where a group stands, and why a document is where it is."""
+
+from dataclasses import astuple
+
+from docman import DEFAULT_GROUP, STATUSES, TAGS, Explanation, GroupStatus, Precision, WordWeight
+from docman.cli.output import counted, one_line, print_table, quoted, remark, say
+
+ROUNDS_SHOWN = 8
+
+
+def command(name: str, group: str | None, *arguments: str) -> str:
+    """A command to suggest, for the same group."""
+    option = (
+        [] if group in (None, DEFAULT_GROUP) else ["--tag"] if group == TAGS else ["--group", group or ""]
+    )
+    return f"`docman {' '.join([name, *map(quoted, [*option, *arguments])])}`"
+
+
+def estimate(precision: Precision | None) -> str:
+    if precision is None:
+        return ""
+    # Rounding must not turn a bound into a promise of 100%.
+    value, low, high = (min(share, 0.99) for share in (precision.value, precision.low, precision.high))
+    return f"{value:.0%} ({low:.0%}–{high:.0%})"
+
+
+def print_categories(status: GroupStatus) -> None:
+    rows = [(one.name, *astuple(one.counts)[:-1], estimate(one.precision)) for one in status.categories]
+    if status.kind == "exclusive" or len(rows) > 1:
+        rows.append(("(all)", *astuple(status.counts)[:-1], estimate(status.precision)))
+    headers = ["Tag" if status.kind == "tags" else "Category", *map(str.capitalize, STATUSES[:-1]), "Right"]
+    print_table(headers, rows)
+    what = "no tag" if status.kind == "tags" else "no category"
+    say(f"\n{status.counts.unrelated:,} of {counted(status.documents, 'document')} unrelated: near {what}.")
+
+
+def print_precision(precision: Precision, which: str) -> None:
+    say(f"About {estimate(precision)} of {which} are right, by {counted(precision.checks, 'check')}.")
+
+
+def print_promise(status: GroupStatus) -> None:
+    counts, precision, promised = status.counts, status.precision, f"{100 * status.promised:g}%"
+    if precision:
+        which = f"the {counts.filed:,} filed" if counts.filed else f"the {counts.suggested:,} suggestions"
+        print_precision(precision, which)
+    if counts.filed or not counts.suggested:
+        return
+    outlook = "On the answers so far, that is not in sight."
+    if status.answers_needed:
+        outlook = f"That takes about {status.answers_needed:,} more answers if the spot checks go well."
+    say(f"Nothing is filed until answers show that {promised} of it is right. {outlook}")
+
+
+def print_rounds(status: GroupStatus) -> None:
+    if len(status.rounds) > 1:
+        say()
+        rows = [
+            (f"{one.at.astimezone():%Y-%m-%d %H:%M}", one.labeled, one.filed, estimate(one.precision))
+            for one in status.rounds[-ROUNDS_SHOWN:]
+        ]
+        print_table(["Round", "Labeled", "Filed", "Right"], rows)
+
+
+def remark_on_next_steps(status: GroupStatus) -> None:
+    counts = status.counts
+    if counts.ambiguous or counts.suggested or counts.unrelated:
+        remark(f"To answer the most useful questions: {command('review', status.group)}")
+    if counts.suggested:
+        largest = max(status.categories, key=lambda one: one.counts.suggested)
+        remark(
+            f"To take a category's suggestions as they are: {command('accept', status.group, largest.name)}"
+        )
+
+
+def print_explanation(reasons: Explanation) -> None:
+    category, rival = (one_line(name or "none of these") for name in (reasons.category, reasons.rival))
+    say(f"{one_line(reasons.id)}: {category} {'leads' if reasons.score >= 0 else 'trails'} {rival}")
+    parts = {"its words": reasons.words, "its topic": reasons.topic, "its neighbours": reasons.neighbours}
+    for name, weight in {**parts, "in all": reasons.score}.items():
+        say(f"  {weight:+.3f}  {name}")
+    for name, words in ((category, reasons.words_for), (rival, reasons.words_against)):
+        say(f"Words for {name}: {_listed(words)}")
+    if reasons.examples:
+        say("\nNearest labelled examples")
+        rows = [
+            (one.category or "none of these", one.id, f"{one.similarity:.2f}", f"{one.title:.50}")
+            for one in reasons.examples
+        ]
+        print_table(["Category", "Id", "Similarity", "Title"], rows)
+
+
+def _listed(words: tuple[WordWeight, ...]) -> str:
+    return ", ".join(f"{one_line(one.word)} {abs(one.weight):.3f}" for one in words) or "none"
