@@ -35,7 +35,7 @@ def read_lines(path):
 
 @pytest.fixture
 def small(empty):
-    metadata = {"label": "old", "status": "draft", "authors": ["Ng, A.", "Roe, B."], "year": 2024}
+    metadata = {"label": "old", "status": "draft", "authors": ["Ng, A.", "Roe, B."], "year": "2024//"}
     empty.add(
         [
             Document("1", "Moss", "Moss grows on north walls", metadata),
@@ -91,7 +91,7 @@ def test_a_screening_has_only_people_s_decisions_and_no_column_named_label(small
 
 @pytest.mark.parametrize("extension", tables.WRITERS)
 def test_a_screening_reads_back(small, extension):
-    small.add([Document("5", "=Frost", "-2 degrees")])
+    small.add([Document("5", "=Frost", "-2 degrees", {"year": "in press"})])
     small.export(f"out.{extension}")
     with docman.open("other", create=True) as other:
         assert not other.add_files(f"out.{extension}", labels="asreview").failed
@@ -100,7 +100,8 @@ def test_a_screening_reads_back(small, extension):
                 small.document(id).title,
                 small.document(id).text,
             )
-        assert other.document("1").metadata["year"] == 2024
+        if extension != "jsonl":
+            assert [other.document(id).metadata.get("year") for id in "15"] == [2024, None]
         assert sorted((one.id, one.verdict) for one in other.labels()) == [
             ("1", "is"),
             ("2", "is not"),

@@ -78,7 +78,7 @@ _WEB_OF_SCIENCE = _Dialect(
 
 _LISTS = ("authors", "editors", "keywords", "mesh", "notes", "publication_types")
 _DOI = re.compile(r"10\.\d{4,}/\S+")
-_YEAR = re.compile(r"\b\d{4}\b")
+YEAR = re.compile(r"\b\d{4}\b")
 _DECISION = re.compile(r"ASReview_(relevant|irrelevant|not_seen|prior)\b\.?")
 _ASREVIEW_FIELD = re.compile(r'(asreview_\w+): "?(.*?)"?')
 
@@ -148,7 +148,7 @@ def reference(values: dict[str, list[str]], line: int) -> Record:
         field: given if field in _LISTS else given[0] for field, given in values.items() if given
     }
     doi, year = (
-        pattern.search(" ".join(values.get(field, ()))) for field, pattern in (("doi", _DOI), ("year", _YEAR))
+        pattern.search(" ".join(values.get(field, ()))) for field, pattern in (("doi", _DOI), ("year", YEAR))
     )
     cells["doi"], cells["year"] = doi and doi[0], year and year[0]
     if day := cells.get("date"):

@@ -3,13 +3,13 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from docman.errors import InputError
-from docman.readers.references import RIS_TAGS
+from docman.readers.references import RIS_TAGS, YEAR
 from docman.readers.tables import ASREVIEW_COLUMNS, FORMULA
 from docman.workflow.exporting.rows import CONTROLS, Row, Table
 
@@ -17,6 +17,8 @@ _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CELL = 1_048_576, 16_384, 32_767
 # ASReview would take any of these for its decisions.
 _RESERVED = {"label", "include", "abstract", *ASREVIEW_COLUMNS}
 _DECISIONS = {True: "ASReview_relevant", False: "ASReview_irrelevant", None: "ASReview_not_seen"}
+# Some programs also end a line at the last two.
+_UNSAFE_IN_JSON = re.compile(CONTROLS.pattern.removesuffix("]") + r"\u2028\u2029]")
 _RIS_TYPE = re.compile(r"[A-Z]{3,6}")
 
 
@@ -37,8 +39,19 @@ def _cells(table: Table) -> Iterator[list[Any]]:
         headings.append(name)
     yield [_cell(heading) for heading in headings]
     for row in table.rows:
-        values = [*(getattr(row, name) for name in columns), *map(row.metadata.get, table.fields)]
+        values = [
+            *(getattr(row, name) for name in columns),
+            *map(_metadata(row, table.is_screening).get, table.fields),
+        ]
         yield [_cell(value) for value in values]
+
+
+def _metadata(row: Row, is_screening: bool) -> Mapping[str, Any]:
+    year = row.metadata.get("year")
+    if not is_screening or year is None or isinstance(year, int):
+        return row.metadata
+    # ASReview refuses a whole file in which one year is no number.
+    return {**row.metadata, "year": (found := YEAR.search(str(year))) and int(found[0])}
 
 
 def _cell(value: Any) -> str | int | float:
@@ -94,10 +107,6 @@ def _write_json_lines(path: Path, table: Table) -> int:
     return 0
 
 
-# Some programs also end a line at the last two.
-_UNSAFE_IN_JSON = re.compile(CONTROLS.pattern.removesuffix("]") + r"\u2028\u2029]")
-
-
 def _write_ris(path: Path, table: Table) -> int:
     with path.open("w", encoding="utf-8", newline="\r\n") as file:
         for row in table.rows:
@@ -114,7 +123,13 @@ def _ris_fields(row: Row, is_screening: bool) -> Iterator[tuple[str, Any]]:
     yield "TY", kind if _RIS_TYPE.fullmatch(kind) else "JOUR" if "journal" in row.metadata else "GEN"
     if is_screening:
         yield "N1", _DECISIONS[row.included]  # ASReview goes by the first note that names a decision.
-    values = {**row.metadata, "type": None, "id": row.id, "title": row.title, "text": row.text}
+    values = {
+        **_metadata(row, is_screening),
+        "type": None,
+        "id": row.id,
+        "title": row.title,
+        "text": row.text,
+    }
     values["date"] = str(values.get("date", "")).replace("-", "/")
     for name, tags in RIS_TAGS.items():
         value = values.get(name)

@@ -65,7 +65,7 @@ class LabelColumn:
                 wanted.answers |= {key: {category: answer} for key, answer in answers if answer is not None}
             elif self._category or name in ASREVIEW_COLUMNS:
                 odd = next(value for value in values.values() if str(value).lower() not in _ANSWERS)
-                wanted.problems.append(f"'{self._heading}' holds {odd!r:.60}, which is not 1, 0, yes or no.")
+                wanted.problems.append(f"The column {name} holds {odd!r:.60}, which is not 1, 0, yes or no.")
             else:
                 wanted.answers |= {
                     key: dict.fromkeys(cell_names(value, are_tags), True) for key, value in values.items()
