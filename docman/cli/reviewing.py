@@ -63,7 +63,7 @@ class Review:
         card.show(f"{progress} · {question.why}", copies)
         choices, answers = self._choices(question), self._answers(question, [question.id])
         console().print(one_line(choices), style="bold")
-        moving_on = answers | {"s": partial(self._skip, question.id), "u": self._undo}
+        moving_on: Actions = {**answers, "s": partial(self._skip, question.id), "u": self._undo}
         if copies:
             together = [question.id, *(copy.id for copy in copies)]
             prompt = f"For all {len(together):,}: {choices}  [b]ack"
