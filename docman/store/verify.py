@@ -1,20 +1,30 @@
 """Look for damage in a database. Each finding is a sentence for its owner."""
 
+import pkgutil
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from itertools import pairwise
 
 import numpy as np
-from sqlalchemy import Connection, LargeBinary, cast, select
+from sqlalchemy import Connection, LargeBinary, MetaData, cast, select
 
+from docman import store
 from docman.store import blocks, documents, labels, revisions, sessions, vocabulary
 from docman.store.categories import all_groups
 from docman.store.schema import documents as document_table
-from docman.store.schema import texts
+from docman.store.schema import metadata, texts
 from docman.text import Tokens, encode
 from docman.text.content import content_hash
 from docman.text.encoding import document_bounds
 
 _SHOWN = 5
+
+
+def declared() -> MetaData:
+    """All tables, which the modules of the store declare as they load."""
+    for module in pkgutil.iter_modules(store.__path__):
+        import_module(f"{store.__name__}.{module.name}")
+    return metadata
 
 
 def counts(db: Connection) -> tuple[int, int, int, int]:
@@ -33,6 +43,9 @@ def structure(db: Connection) -> list[str]:
     found = db.exec_driver_sql(f"PRAGMA integrity_check({_SHOWN})").scalars().all()
     if found != ["ok"]:
         return [f"SQLite reports: {' '.join(finding.split()):.200}" for finding in found]
+    tables = set(db.exec_driver_sql("SELECT name FROM sqlite_master").scalars())
+    if missing := sorted(declared().tables.keys() - tables):
+        return [f"Tables are missing: {', '.join(missing)}."]
     query = 'SELECT "table", parent, count(*) FROM pragma_foreign_key_check GROUP BY 1, 2'
     return [
         f"{count:,} rows of {table} refer to {parent} that are missing."
@@ -61,6 +74,8 @@ def _changed(db: Connection, step: Callable[[int, int], None]) -> Iterator[str]:
     # As bytes, because the driver refuses to read a text that damage has made invalid.
     as_bytes = (cast(column, LargeBinary) for column in (table.c.title, texts.c.text))
     query = select(table.c.slot, table.c.id, table.c.content_hash, *as_bytes).join_from(table, texts)
+    unplaced = (table.c.slot < int(layout.slots[0])) | (table.c.slot >= int(layout.slots[-1]))
+    yield from db.execute(select(table.c.id).where(unplaced)).scalars()
     batches = layout.batches(np.arange(len(layout.revisions)))
     for done, numbers in enumerate(batches, 1):
         first, end = int(layout.slots[numbers[0]]), int(layout.slots[numbers[-1] + 1])
@@ -68,7 +83,10 @@ def _changed(db: Connection, step: Callable[[int, int], None]) -> Iterator[str]:
         titles, bodies = ([row[at].decode(errors="replace") for row in rows] for at in (3, 4))
         encoded = encode(titles, bodies)
         expected = _split(vocabulary.ids_of(db, encoded.words)[encoded.tokens])
-        stored = dict(enumerate(_split(blocks.read(db, layout.slots[numbers].tolist())), first))
+        try:
+            stored = dict(enumerate(_split(blocks.read(db, layout.slots[numbers].tolist())), first))
+        except (TypeError, ValueError):  # they are no whole numbers any more
+            stored = {}
         for row, title, body, tokens in zip(rows, titles, bodies, expected, strict=True):
             if content_hash(title, body) != row.content_hash or stored.get(row.slot) != tokens:
                 yield row.id
