@@ -1,3 +1,62 @@
+"""The command that serves the review page and the HTTP API."""
+
+import os
+import secrets
+import socket
+from typing import Annotated
+from urllib.parse import quote
+
 import typer
 
+from docman.cli.common import opened
+from docman.cli.output import remark
+
 commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    ctx: typer.Context,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, metavar="N", help="0 takes a free one. Default: serve.port."),
+    ] = None,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other computers connect.")
+    ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A further name that the server is reached by, as behind a proxy."),
+    ] = None,
+    create: Annotated[
+        bool, typer.Option("--create", help="Make an empty collection if there is none.")
+    ] = False,
+) -> None:
+    """Serve the review page and the HTTP API, until Ctrl-C.
+
+    The printed link carries the token, which is DOCMAN_TOKEN if that is set and otherwise new at each start.
+    """
+    from ipaddress import ip_address
+
+    from docman.web import create_app, server
+
+    token = os.environ.get("DOCMAN_TOKEN", "").strip() or secrets.token_urlsafe(24)
+    with (
+        opened(ctx, create=create) as collection,
+        server.listen(host, collection.config.serve.port if port is None else port, port is None) as listener,
+    ):
+        bound, port = listener.getsockname()[:2]
+        address = ip_address(bound)
+        name = socket.gethostname() if address.is_unspecified else host
+        app = create_app(collection, token, [name, *(allow_host or [])])
+        collection.queue(0)  # so that what is built on first use gets a progress bar, and not a blank page
+        link = f"http://{f'[{name}]' if ':' in name else name}:{port}/?token={quote(token, safe='')}"
+        remark(
+            "Open this link in a browser. Whoever has it can read and change the collection. Ctrl-C stops."
+        )
+        if not address.is_loopback:
+            remark(
+                "Other computers can connect, and nothing is encrypted. Use it on a network that you trust."
+            )
+        print(link, flush=True)
+        server.server_for(app).run([listener])

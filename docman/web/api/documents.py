@@ -1,0 +1,79 @@
+"""Adding, reading, finding and removing documents."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+import docman
+from docman import as_json
+from docman.web.api.shapes import Body, Count, Id, Ids, Paging, page_of, shape_of
+from docman.web.callers import Caller
+
+router = APIRouter(tags=["documents"])
+
+
+class NewDocument(Body):
+    id: Id | None = Field(None, description="Within one source, the same id means the same document.")
+    title: str = ""
+    text: str = ""
+    metadata: dict[str, Any] = {}
+    source: str = ""
+
+
+class Adding(Body):
+    documents: list[NewDocument]
+
+
+class Removing(Body):
+    ids: Ids
+
+
+class Examples(Body):
+    ids: list[Id] = []
+    text: str | None = None
+    unlike: list[Id] = []
+    query: str | None = Field(None, description="Only documents that match it are listed.")
+
+
+@router.post("/documents", response_model=shape_of(docman.Added))
+def add(collection: Caller, body: Adding) -> object:
+    """Add or update documents. The result has the ids that they have in the collection."""
+    return as_json(collection.add(docman.Document(**dict(one)) for one in body.documents))
+
+
+@router.get("/documents/{id:path}", response_model=shape_of(docman.Document))
+def document(collection: Caller, id: str) -> object:
+    return as_json(collection.document(id))
+
+
+@router.delete("/documents/{id:path}")
+def remove_one(collection: Caller, id: str) -> Count:
+    """Erase a document. Its labels are kept, should it come back."""
+    return Count(count=collection.remove([id]))
+
+
+@router.post("/remove")
+def remove(collection: Caller, body: Removing) -> Count:
+    """Erase several documents at once."""
+    return Count(count=collection.remove(body.ids))
+
+
+@router.get("/search", response_model=page_of(docman.Hit))
+def search(collection: Caller, window: Paging, q: str) -> object:
+    """Keyword search; `*` lists every document. Highlights count Unicode code points."""
+    hits = collection.search(q, window.limit, offset=window.offset)
+    return window.page(hits, hits.total)
+
+
+@router.get("/similar", response_model=page_of(docman.SimilarHit))
+def similar(collection: Caller, window: Paging, id: Annotated[list[str], Query()]) -> object:
+    """The documents most like the given ones."""
+    return similar_to_examples(collection, window, Examples(ids=id))
+
+
+@router.post("/similar", response_model=page_of(docman.SimilarHit))
+def similar_to_examples(collection: Caller, window: Paging, body: Examples) -> object:
+    """The documents most like some documents or a text, and least like others."""
+    hits = collection.similar(body.ids, window.reach, text=body.text, unlike=body.unlike, query=body.query)
+    return window.of(hits, whole=False)

@@ -1,0 +1,60 @@
+"""Assembles the application."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.security import HTTPBearer
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from docman import Collection
+from docman.errors import InputError
+from docman.web import failures
+from docman.web.api import documents, hosts, labels, sessions, sorting
+from docman.web.guard import Guard
+from docman.web.pages import documents as document_pages
+from docman.web.pages import overview, review, search
+from docman.web.pages import sessions as session_pages
+from docman.web.pages.cards import Desks
+
+
+def create_app(collection: Collection, token: str, host_names: Iterable[str] = ()) -> ASGIApp:
+    """The site of an open collection. It answers to IP addresses, localhost and `host_names`."""
+    if not (token and token.isascii() and token.isprintable() and " " not in token):
+        raise InputError(
+            "A token must be ASCII letters, digits and punctuation, without spaces. Choose another."
+        )
+    webhook = hosts.Webhook(collection)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        webhook.close()
+
+    app = FastAPI(
+        title="docman",
+        version=version("docman"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # both viewers load their scripts from the network
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=lifespan,
+    )
+    app.state.collection, app.state.desks, app.state.webhook = collection, Desks(), webhook
+    for kind in (*failures.EXPLAINED, Exception):
+        app.add_exception_handler(kind, failures.failure)
+
+    api = APIRouter(
+        prefix="/api",
+        dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the schema; the guard checks the token
+        responses={"default": {"model": failures.Failure, "description": "A failure, with its cause."}},
+    )
+    for calls in (documents, labels, sorting, sessions, hosts):
+        api.include_router(calls.router)
+    app.include_router(api)
+    for pages in (overview, search, review, session_pages, document_pages):
+        app.include_router(pages.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(packages=[("docman.web", "static")]))
+    return Guard(app, token, host_names, collection.config.serve.max_request_mb)

@@ -1,0 +1,109 @@
+"""Search, find similar, and topics: three ways to a list of documents that can be ticked."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel
+
+from docman import Collection, Hit, Label
+from docman.errors import InputError, QueryError
+from docman.web.callers import Caller
+from docman.web.pages.common import PAGE_LENGTH, Offset, no_documents, page
+
+router = APIRouter()
+
+_TOPIC_EXAMPLES = 4
+_QUOTES = '["“”„]'  # a query cannot hold them within a value
+
+
+class Wanted(BaseModel):
+    q: str = ""
+    category: str = ""
+    status: str = ""
+    like: list[str] = []
+    topics: str = ""
+    left: str = ""
+    inside: str = ""
+    session: str = ""
+    group: str = ""
+    offset: Offset = 0
+
+    @property
+    def query(self) -> str:
+        """The typed words with the filters."""
+        status = f"{self.group}/{self.status}" if self.group and self.status else self.status
+        filters = [
+            f'{field}:"{re.sub(_QUOTES, " ", value)}"'
+            for field, value in (("category", self.category), ("status", status))
+            if value
+        ]
+        words = self.q.strip()
+        return " AND ".join([f"({words})", *filters] if words and filters else filters) or words
+
+
+@router.get("/search")
+def search(collection: Caller, wanted: Annotated[Wanted, Query()]) -> Response:
+    if empty := no_documents(collection, "Search"):
+        return empty
+    group, found, fault = wanted.group or None, {}, None
+    try:
+        found = _by_topic(collection, wanted) if wanted.topics else _listed(collection, wanted)
+    except InputError as error:
+        fault = _in_typed_words(collection, wanted, error)
+    hits = [*found.get("hits", ()), *(hit for topic in found.get("topics", ()) for hit in topic.examples)]
+    response = page(
+        collection,
+        "search",
+        wanted=wanted,
+        group=group,
+        fault=fault,
+        categories=collection.categories(group=group),
+        examples=[collection.document(id) for id in wanted.like],
+        labels=_labels_by_id(collection, hits),
+        **found,
+    )
+    response.status_code = 400 if fault else 200
+    return response
+
+
+def _listed(collection: Collection, wanted: Wanted) -> dict[str, Any]:
+    end = wanted.offset + PAGE_LENGTH
+    if wanted.like:
+        similar = collection.similar(wanted.like, end + 1, query=wanted.query or None)
+        return {"hits": similar[wanted.offset : end], "total": None, "more": len(similar) > end}
+    # A session keeps its searches for its report.
+    searcher = (
+        collection.session(wanted.session, group=wanted.group) if wanted.session and wanted.q else collection
+    )
+    hits = searcher.search(wanted.query or "*", PAGE_LENGTH, offset=wanted.offset)
+    return {"hits": hits, "total": hits.total, "more": hits.total > end}
+
+
+def _by_topic(collection: Collection, wanted: Wanted) -> dict[str, Any]:
+    topics = collection.topics(
+        wanted.query or None,
+        unrelated=bool(wanted.left),
+        group=wanted.group or None,
+        inside=wanted.inside or None,
+        examples=_TOPIC_EXAMPLES,
+    )
+    return {"topics": topics}
+
+
+def _in_typed_words(collection: Collection, wanted: Wanted, error: InputError) -> InputError:
+    """A query's fault should point into what was typed, without the filters around it."""
+    if isinstance(error, QueryError) and wanted.q.strip():
+        try:
+            collection.search(wanted.q, 0)
+        except QueryError as typed:
+            return typed
+    return error
+
+
+def _labels_by_id(collection: Collection, hits: Sequence[Hit]) -> dict[str, list[Label]]:
+    labels: dict[str, list[Label]] = {hit.id: [] for hit in hits}
+    for label in collection.labels(list(labels)):
+        labels[label.id].append(label)
+    return labels
