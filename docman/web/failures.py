@@ -16,7 +16,6 @@ _KINDS: list[tuple[type[Exception], int, str]] = [
     (errors.InputError, 400, "bad_input"),
     (errors.NotFoundError, 404, "not_found"),
     (errors.NotEnoughLabelsError, 409, "not_enough_labels"),
-    (errors.HostError, 502, "host_failed"),
     (errors.DocmanError, 503, "store_failed"),
 ]
 _REFUSALS = {401: "bad_token", 403: "forbidden", 404: "not_found", 405: "wrong_method", 413: "too_large"}

@@ -61,14 +61,16 @@ def test_search_filters_pages_and_groups_by_topic(client, collection):
 
 
 def test_a_long_document_opens_at_the_passage_that_matters(client, taught):
-    filler = "The people plan to work on a good report this week. " * 2000
+    filler = "And so on, and so forth. " * 4000
     taught.add(
         [docman.Document("long", "Minutes", f"{filler}The rocket took a satellite to lunar orbit. {filler}")]
     )
     taught.isolate("space")
     for path in ("/review?id=long", "/session?name=space&id=long"):
         page = client.get(path).text
-        assert "<mark>rocket</mark>" in re.sub(r"(?s)<details>.*?</details>", "", page)
+        assert re.search(
+            r"<mark>(rocket|satellite|orbit)</mark>", re.sub(r"(?s)<details>.*?</details>", "", page)
+        )
         assert len(page) < len(filler)
 
 

@@ -17,7 +17,7 @@ class NewDocument(Body):
     id: Id | None = Field(None, description="Within one source, the same id means the same document.")
     title: str = ""
     text: str = ""
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = Field(default_factory=dict)
     source: str = ""
 
 
@@ -30,10 +30,10 @@ class Removing(Body):
 
 
 class Examples(Body):
-    ids: list[Id] = []
+    ids: list[Id] = Field(default=[], description="Examples, which are never listed themselves.")
     text: str | None = None
-    unlike: list[Id] = []
-    query: str | None = Field(None, description="Only documents that match it are listed.")
+    unlike: list[Id] = Field(default=[], description="Counter-examples.")
+    query: str | None = Field(default=None, description="Only documents that match it are listed.")
 
 
 @router.post("/documents", response_model=shape_of(docman.Added))

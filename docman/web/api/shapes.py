@@ -5,7 +5,7 @@ import operator
 from collections.abc import Sequence
 from functools import cache, reduce
 from types import UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict, Field, create_model
@@ -84,15 +84,16 @@ def shape_of(kind: type) -> type[BaseModel]:
     for name in dir(kind):
         if isinstance(member := getattr(kind, name), property):
             types[name] = get_type_hints(member.fget)["return"]
-    fields: dict[str, Any] = {name: (_plain(hint, kind), ...) for name, hint in types.items()}
+    fields: dict[str, Any] = {name: (_plain(hint), ...) for name, hint in types.items()}
     return create_model(kind.__name__, __doc__=kind.__doc__, **fields)
 
 
-def _plain(hint: Any, within: type | None = None) -> Any:
+def _plain(hint: Any) -> Any:
+    """A type with its value types replaced by their schemas."""
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
-        return dict[str, Any] if hint is within else shape_of(hint)
-    origin = get_origin(hint)
-    if origin is None or (not isinstance(origin, type) and origin is not Union):
+        return shape_of(hint)
+    origin: Any = get_origin(hint)
+    if origin in (None, Literal):
         return hint
-    parts = tuple(_plain(part, within) for part in get_args(hint))
+    parts = tuple(_plain(part) for part in get_args(hint))
     return reduce(operator.or_, parts) if origin in (Union, UnionType) else origin[parts]

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
 from docman import Collection, Hit, Label
-from docman.errors import InputError, QueryError
+from docman.errors import InputError
 from docman.web.callers import Caller
 from docman.web.pages.common import PAGE_LENGTH, Offset, no_documents, page
 
@@ -49,9 +49,11 @@ def search(collection: Caller, wanted: Annotated[Wanted, Query()]) -> Response:
         return empty
     group, found, fault = wanted.group or None, {}, None
     try:
+        if wanted.q.strip() not in ("", wanted.query):
+            collection.search(wanted.q, 0)  # a fault should point into what was typed, without the filters
         found = _by_topic(collection, wanted) if wanted.topics else _listed(collection, wanted)
     except InputError as error:
-        fault = _in_typed_words(collection, wanted, error)
+        fault = error
     hits = [*found.get("hits", ()), *(hit for topic in found.get("topics", ()) for hit in topic.examples)]
     response = page(
         collection,
@@ -90,16 +92,6 @@ def _by_topic(collection: Collection, wanted: Wanted) -> dict[str, Any]:
         examples=_TOPIC_EXAMPLES,
     )
     return {"topics": topics}
-
-
-def _in_typed_words(collection: Collection, wanted: Wanted, error: InputError) -> InputError:
-    """A query's fault should point into what was typed, without the filters around it."""
-    if isinstance(error, QueryError) and wanted.q.strip():
-        try:
-            collection.search(wanted.q, 0)
-        except QueryError as typed:
-            return typed
-    return error
 
 
 def _labels_by_id(collection: Collection, hits: Sequence[Hit]) -> dict[str, list[Label]]:
