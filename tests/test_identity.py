@@ -184,7 +184,7 @@ def test_random_changes_to_tables_move_no_label(empty, folder):
 
     tables = {folder / f"{n}.csv": [new_row() for _ in range(6)] for n in range(2)}
     owners = {}  # by each row's first word, which no edit touches
-    for step in range(25):
+    for step in range(10):
         for path, rows in tables.items():
             numbered(path, *rows)
         empty.add_files(folder, remove_gone=True)

@@ -76,6 +76,20 @@ def test_valid_utf8_is_always_read_as_that(text):
     assert records("a.txt", text)[0].text == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Two references for you:\n@book{a, title = {Moss}}\nBest wishes",
+        "A long letter. " * 30 + "\nTY  - JOUR\nTI  - Moss\nER  -",
+        "_\bM_\bo_\bs_\bs " * 9 + "underlined",
+        "Subject: moss\n\nOnly a heading",
+    ],
+    ids=["bibtex", "ris", "backspaces", "no mail"],
+)
+def test_text_that_looks_like_something_else_is_read_whole(text):
+    assert [record.text for name in ("a.txt", "a") for record in records(name, text)] == [text, text]
+
+
 def test_markdown_front_matter_gives_title_and_metadata():
     [record] = records("a.md", '---\ntitle: "Moss"\ndate: 2024-03-05\n---\n# Walls\n')
     assert (record.title, record.metadata) == ("Moss", {"date": "2024-03-05"})

@@ -29,7 +29,9 @@ def _match(data: bytes) -> CharsetMatch:
     matches = from_bytes(data, threshold=math.inf, preemptive_behaviour=False)
     match = min(matches, key=lambda match: match.encoding != "utf_8")
     start = str(match)[:_START]
-    if len(_CONTROLS.findall(start)) > 2 + len(start) // 50:
+    controls = _CONTROLS.findall(start)
+    # Old text may be full of one or two control codes, such as the backspaces that underline.
+    if len(set(controls)) > 5 or ("\0" in controls and len(controls) > 2 + len(start) // 50):
         raise Unreadable(Cause.UNSUPPORTED, "it holds binary data, not text")
     return match
 

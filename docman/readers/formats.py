@@ -4,6 +4,7 @@ import re
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
+from docman.readers.decoding import plain_line_ends
 from docman.readers.source import Reader, Source, Unreadable
 from docman.types.files import Cause
 
@@ -39,20 +40,22 @@ _SAVE_AS = {"doc": "DOCX", "ppt": "PPTX", "pages": "DOCX", "pst": "mbox", "7z": 
 _SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"\x1f\x8b\x08": "gz"}
 _HEADER = r"[!-9;-~]+:.*\n(?:[ \t].*\n)*"
 _MAIL = rf"(?=(?:{_HEADER})*?From:.*\n)(?=(?:{_HEADER})*?(?:Date|Subject|Message-ID|Received):)(?:{_HEADER})+"
+# A letter that quotes a reference is still a letter, so little may stand before the first record.
 _REFERENCES = {
-    "ris": re.compile(r"TY(?<![^\n]TY) {1,2}- +\w+ *\n+[A-Z][A-Z0-9] {1,2}-"),
+    "ris": re.compile(r"(?:(?s:.{0,300}?)\n)?TY {1,2}- +\w+ *\n+[A-Z][A-Z0-9] {1,2}-"),
     "nbib": re.compile(r"\s*PMID- *\d+ *\n"),
     "wos": re.compile(r"\s*(FN .*\n+VR .*\n|PT [A-Z] *\n+[A-Z]{2} )"),
     "csv": re.compile(r"PT\tAU\t"),
     "bib": re.compile(
-        r"(\s*(%|@(?i:string|comment|preamble)).*\n|[^@\n]*\n){0,8}?\s*@\w+ *\{[^\s,]*,\s*\w+\s*="
+        r"(?:\s*+(?:%|Scopus$|EXPORT DATE).*\n)*+\s*@(?:(?i:string|preamble|comment) *\{|\w+ *\{[^\s,]*,\s*\w+\s*=)",
+        re.MULTILINE,
     ),
 }
 _MESSAGES = {
     "mbox": re.compile(rf"From \S.*\n{_HEADER}"),
     "eml": re.compile(rf"{_MAIL}(\n|.*\Z)", re.IGNORECASE),
-    "html": re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE),
 }
+_PAGES = {"html": re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)}
 
 
 def is_clutter(name: str) -> bool:
@@ -101,25 +104,18 @@ def detect(extension: str, head: bytes) -> str:
         for signature, name in _SIGNATURES.items():
             if head.startswith(signature):
                 return name
-    if named not in (None, "txt", "xlsx"):
+    # Many programs export separated text under the name .xls.
+    if extension == "xls" and not head.startswith((b"PK", OLE_SIGNATURE)):
+        return "csv"
+    if named and extension != "txt":
         return named
     # Without its zero bytes, UTF-16 shows the same marks as any other text.
-    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1") + "\n"
-    if "\r" in start:
-        start = start.replace("\r\n", "\n").replace("\r", "\n")
-    if named == "xlsx":
-        # Many programs export separated text under the name .xls.
-        return named if head.startswith((b"PK", OLE_SIGNATURE)) or extension != "xls" else "csv"
-    if extension == "txt" or unnamed:
-        for name, pattern in _REFERENCES.items():
-            if (pattern.search if name == "ris" else pattern.match)(start):  # Banners may precede RIS.
-                return name
-    if named:
-        return named
-    for name, pattern in _MESSAGES.items():
-        if (unnamed or name != "html") and pattern.match(start):
+    start = plain_line_ends(head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")) + "\n"
+    marks = _REFERENCES if named else _REFERENCES | _MESSAGES | _PAGES if unnamed else _MESSAGES
+    for name, pattern in marks.items():
+        if pattern.match(start):
             return name
-    if unnamed:
-        return "txt"
+    if named or unnamed:
+        return "ris" if start.count("\nER  -") > 1 else "txt"  # A search history may precede the records.
     advice = f"save it as {_SAVE_AS[extension]}" if extension in _SAVE_AS else "convert it, or install one"
     raise Unreadable(Cause.UNSUPPORTED, f"no reader for .{extension} files; {advice}")

@@ -22,7 +22,7 @@ class Unreadable(InputError):
         self.line = line
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Options:
     """The limits of the `[add]` settings, and the user's choices for tables."""
 
@@ -74,7 +74,7 @@ class Record:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Source:
     """A file on disk, or one held in memory because it came out of another file."""
 
@@ -146,7 +146,7 @@ class Source:
         return Remark(self.file, self.part, message)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Gzipped:
     """Content that is unpacked as it is read."""
 
@@ -180,7 +180,7 @@ class _Unpacking(io.RawIOBase):
         super().close()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Piece:
     """Work that a reader puts off, so that the pieces of one large file can go to several workers.
 

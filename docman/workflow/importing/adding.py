@@ -1,11 +1,11 @@
 """Adds files and folders: reads what has changed, and accounts for everything."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
-from os import PathLike
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -47,7 +47,7 @@ class Request:
     scheduler: str | None
 
 
-def add_files(workspace: Workspace, paths: Iterable[str | PathLike[str]], request: Request) -> Imported:
+def add_files(workspace: Workspace, paths: Iterable[str | os.PathLike[str]], request: Request) -> Imported:
     _check(request)
     roots = [Path(path).expanduser().resolve() for path in paths]
     with _one_import_at_a_time(workspace):
@@ -117,10 +117,9 @@ def _import(
         )
         matcher = Matcher(db, {path: files[path] for path in changed}, vanished)
     # A table is read as it was last time, except for what is given now. A former label column stays no text.
+    merged = {old: json.dumps(json.loads(old) | given) for old in {file.columns for file in files.values()}}
     reading = {
-        path: files[path]._replace(
-            stamp=found[path].stamp, columns=json.dumps(json.loads(files[path].columns) | given)
-        )
+        path: files[path]._replace(stamp=found[path].stamp, columns=merged[files[path].columns])
         for path in changed
     }
     column = labels.LabelColumn(request.labels, request.category) if request.labels else None
@@ -177,7 +176,8 @@ def _read(workspace: Workspace, request: Request, changed: Mapping[str, File], r
         return Options(**limits, label_column=columns.pop("labels", None), columns=Columns(**columns))
 
     inputs = (
-        Source(path, Path(path), options(file.columns), Path(path).name) for path, file in changed.items()
+        Source(path, Path(path), options(file.columns), path.rpartition(os.sep)[2])
+        for path, file in changed.items()
     )
     with closing(batches(inputs, workers, request.scheduler, limits["timeout_seconds"])) as stream:
         for batch in gathered(_with_progress(workspace, stream, len(changed))):

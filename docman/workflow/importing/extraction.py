@@ -16,13 +16,13 @@ from docman.workflow.importing.executors import Executor, Pending
 from docman.workflow.importing.worker import Death
 
 _JOB_BYTES = 4 * MEGABYTE
-# Even a small file takes time, and a small scan takes long. Counting them as larger keeps jobs short.
+# Even a small file takes time.
 _LEAST_BYTES = 8192
-_LEAST_SLOW_BYTES = _JOB_BYTES // 8
+# These may need OCR, which takes so long that a job holds only one.
 _SLOW_EXTENSIONS = frozenset(["pdf", "png", "jpg", "jpeg", "tif", "tiff", "gif", "bmp", "webp"])
-# Results are taken in order, so that ids do not depend on timing. This many jobs wait behind a slow one.
-_JOBS_PER_WORKER = 12
-_WAITING_BYTES = 256 * MEGABYTE
+# Results are taken in order, so that ids do not depend on timing. This much may wait behind a slow job.
+_WAITING_JOBS = 500
+_WAITING_BYTES = 100 * MEGABYTE
 
 
 @dataclass
@@ -54,15 +54,15 @@ def batches(
 
 
 def _is_full(waiting: deque[tuple[_Job, Pending]], width: int) -> bool:
-    heavy = len(waiting) > width and sum(job.size for job, _ in waiting) > _WAITING_BYTES
-    return heavy or len(waiting) >= _JOBS_PER_WORKER * width
+    is_large = len(waiting) >= _WAITING_JOBS or sum(job.size for job, _ in waiting) > _WAITING_BYTES
+    return is_large and len(waiting) > width
 
 
 def _jobs(sources: Iterable[Source], remote: bool) -> Iterator[_Job]:
     job = _Job()
     for source in sources:
         for item in reading.cut_up(source):
-            if job.size >= _JOB_BYTES:
+            if job.size >= _JOB_BYTES or (job.items and _is_slow(job.items[-1])):
                 yield job
                 job = _Job()
             job.items.append(_packed(item) if remote and isinstance(item, Piece) else item)
@@ -72,11 +72,13 @@ def _jobs(sources: Iterable[Source], remote: bool) -> Iterator[_Job]:
         yield job
 
 
+def _is_slow(item: Item) -> bool:
+    return isinstance(item, Piece) and item.source.extension in _SLOW_EXTENSIONS
+
+
 def _weight(item: Item) -> int:
     if isinstance(item, Piece):
-        return max(
-            item.size, _LEAST_SLOW_BYTES if item.source.extension in _SLOW_EXTENSIONS else _LEAST_BYTES
-        )
+        return max(item.size, _LEAST_BYTES)
     return 256 + (len(item.title) + len(item.text) if isinstance(item, Record) else 0)
 
 
