@@ -2,15 +2,16 @@ import pytest
 from samples import SUBJECTS, make_documents, subject_of
 
 import docman
+from docman.workflow.sessions import ranking
 
 
-def read(session, count, subject="space"):
+def read(session, turns, subject="space", at_once=1):
     """Answer truthfully, and return what was offered."""
     offered = []
-    for _ in range(count):
-        (hit,) = session.next()
-        session.mark(hit.id, subject_of(hit.id) == subject)
-        offered.append(hit)
+    for _ in range(turns):
+        for hit in session.next(at_once):
+            session.mark(hit.id, subject_of(hit.id) == subject)
+            offered.append(hit)
     return offered
 
 
@@ -193,7 +194,7 @@ def test_the_border_is_accepted_as_one_step_and_is_no_training_data(collection):
 
 def test_a_finished_session_catches_members_that_are_added_later(collection):
     session = collection.isolate("space", like=["space-0"])
-    read(session, 60)
+    read(session, 6, at_once=10)
     session.finish()
     assert session.caught() == []
     collection.add(make_documents(each=5, seed=1, start=100))
@@ -219,3 +220,58 @@ def test_the_report_holds_the_session_and_keeps_text_as_text(collection):
         assert expected in report
     assert "<script" not in report
     assert "<b>" not in report
+
+
+def test_stopping_is_advised_only_once_the_finds_have_dried_up(collection):
+    session = collection.isolate("space", like=["space-0"])
+    assert (session.status().remaining, session.status().more_reads) == (None, None)
+    while not (status := session.status()).can_stop:
+        assert status.recall <= status.found / 40
+        read(session, 1, at_once=6)
+    assert status.found == 40
+    assert 50 < status.read < 150
+    assert status.proven_recall <= status.recall
+    assert (status.more_reads, status.dry) == (0, True)
+    assert not session.status(recall=0.99, confidence=0.999).can_stop
+    with pytest.raises(docman.InputError, match="between 0 and 1"):
+        session.status(recall=95)
+
+
+def test_picked_documents_are_no_evidence_for_stopping(collection):
+    session = collection.isolate("space", like=[f"space-{number}" for number in range(40)])
+    session.mark(
+        [f"{subject}-{number}" for subject in ("cooking", "medicine") for number in range(40)], False
+    )
+    status = session.status()
+    assert (status.can_stop, status.most_remaining) == (False, 40)
+
+
+def test_skipped_documents_count_as_missing_members(collection):
+    session = collection.isolate("space", like=["space-0"])
+    skipped = [hit.id for hit in session.next(5)]
+    session.skip(skipped)
+    for _ in range(5):
+        read(session, 1, at_once=29)
+    assert (session.status().can_stop, session.status().only_skipped_left) == (False, True)
+    session.mark(skipped, True)
+    assert session.status().can_stop
+
+
+def test_when_finds_dry_up_it_looks_elsewhere(collection):
+    session = collection.isolate("nothing", description="orbit rocket moon")
+    reasons = [hit.reason for hit in read(session, 31, subject="none")]
+    assert reasons[:25] == ["ranked"] * 25
+    assert reasons[25:].count("exploring") == 1
+
+
+def test_the_shortlist_offers_what_a_full_ranking_would(collection, monkeypatch):
+    session = collection.isolate("space", query="orbit", like=[f"space-{number}" for number in range(25)])
+    collection.label(["cooking-0"], "cooking")
+    monkeypatch.setattr(ranking, "SHORTLIST", 20)
+    for turn in range(4):
+        in_full = [hit.id for hit in session.next(3)]
+        with monkeypatch.context() as patched:
+            patched.setattr(ranking, "SHORTLIST_FROM", 0)
+            (hit,) = session.next()
+        assert hit.id in in_full
+        session.mark(hit.id if turn != 1 else "football-3", turn != 1)

@@ -2,13 +2,13 @@
 
 import re
 import shutil
-from collections.abc import Sequence
 from collections import Counter
+from collections.abc import Sequence
 
 from rich.text import Text
 
-from docman.cli.output import console, highlighted, one_line, say
 from docman import NearCopy, Passage
+from docman.cli.output import console, highlighted, one_line, say
 
 NEAR_COPIES_SHOWN = 5
 _LINES_BESIDES_TEXT = 12

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from docman.polar.arrays import Floats, Integers, Mask, Matrix
+from docman.polar.arrays import Floats, Integers, Mask, Matrix, unit_rows
 from docman.polar.orthogonal import inverse_root_times
+from docman.polar.vectors import Vectors
 
 # What each kind of counter-example weighs in all, as a share of what the members weigh.
 # Rejected documents were offered for looking like members, so they must not cancel them.
@@ -15,9 +16,10 @@ REJECTED_WEIGHT = 0.25
 BACKGROUND_WEIGHT = 0.1
 RIVALS_WEIGHT = 0.1
 RECENCY = 1.0  # the latest find weighs e times the first: what is left resembles the late finds
+CONTEXT_WEIGHT = 0.06  # beside the words; more helps broad categories, and hurts narrow ones
 INTERCEPT = 2.0
 RIDGE = 3.0
-POWER = 1.0
+POWER = 1.0  # a half for the examples and a half for their answers: both are orthogonalised
 LANCZOS_STEPS = 8
 
 SMOOTHING = 0.2
@@ -38,8 +40,18 @@ class Examples(NamedTuple):
     rivals: Integers  # one for each other category: the sum of its members
 
 
-def learn(vectors: Matrix, examples: Examples) -> Floats:
-    """The category's row: one float32 weight for each column. There must be a member or a hint."""
+class Row(NamedTuple):
+    """A category's float32 weights."""
+
+    terms: Floats
+    context: Floats
+
+    def scores(self, vectors: Vectors) -> Floats:
+        return np.asarray(vectors.terms @ self.terms + vectors.context @ self.context)
+
+
+def learn(vectors: Vectors, examples: Examples) -> Row:
+    """There must be a member or a hint."""
     found = len(examples.members)
     recency = np.exp(RECENCY * np.linspace(0, 1, found))
     pro = np.concatenate(
@@ -54,14 +66,16 @@ def learn(vectors: Matrix, examples: Examples) -> Floats:
     roots = np.sqrt(weights / weights.mean()).astype(np.float32)
     targets = np.where(np.arange(len(roots)) < len(pro), roots, -roots)
     chosen = vectors[np.concatenate(examples)]
-    transposed = chosen.T
+    transposed = chosen.terms.T
+
+    def summed(mix: Floats) -> Row:
+        return Row(transposed @ mix, CONTEXT_WEIGHT * (mix @ chosen.context))
 
     def gram_times(mix: Floats) -> Floats:
         mix = roots * mix
-        return np.asarray(roots * (chosen @ (transposed @ mix) + np.float32(INTERCEPT) * mix.sum()))
+        return np.asarray(roots * (summed(mix).scores(chosen) + INTERCEPT * mix.sum()))
 
-    mix = inverse_root_times(gram_times, targets, RIDGE, LANCZOS_STEPS, power=POWER)
-    return np.asarray(transposed @ (roots * mix))
+    return summed(roots * inverse_root_times(gram_times, targets, RIDGE, LANCZOS_STEPS, power=POWER))
 
 
 def fading(answers: float) -> float:
@@ -87,15 +101,15 @@ def neighbours_share(
     return np.asarray(smoothed / np.float32(1 - SMOOTHING) - centred)
 
 
-def unit_sums(vectors: sp.csr_array, groups: Sequence[Sequence[int]]) -> sp.csr_array:
+def unit_sums(vectors: Vectors, groups: Sequence[Sequence[int]]) -> Vectors:
     """One row of length one for each group of rows: the direction of their sum."""
     rows = np.array([row for group in groups for row in group], np.intp)
     offsets = np.cumsum([0, *map(len, groups)], dtype=np.int32)
     places = np.arange(len(rows), dtype=np.int32)
     membership = sp.csr_array((np.ones(len(rows), np.float32), places, offsets), (len(groups), len(rows)))
-    sums = membership @ vectors[rows]
+    sums = membership @ vectors.terms[rows]
     sums.data /= np.repeat(np.sqrt(sums.multiply(sums).sum(axis=1)), np.diff(sums.indptr))
-    return sums
+    return Vectors(sums, unit_rows(membership @ vectors.context[rows]))
 
 
 def without_empty_columns(vectors: sp.csr_array) -> sp.csr_array:

@@ -43,6 +43,8 @@ class Dialogue:
         self._recall, self._confidence = recall, confidence
         self._told: tuple[bool, bool] = (False, False)
         self._asked_again: set[str] = set()
+        self._cut: int | None = None  # None follows the proposal
+        self._samples = 0  # to have answered before the border is shown
 
     def run(self, *, border: bool) -> None:
         with suppress(_Quit):
@@ -100,7 +102,7 @@ class Dialogue:
             "/": self._search,
             "c": self._change,
             "a": self._add,
-            "b": _leave if hit.reason == "sample" else self._to_border,
+            "b": self._enough_samples if hit.reason == "sample" else self._to_border,
             "f": self._finish,
         }
         staying: dict[str, Callable[[], object]] = {
@@ -110,7 +112,7 @@ class Dialogue:
             "k": lambda: say(", ".join(self._session.keywords()) or "There are none before the first find."),
             "?": lambda: say(HELP),
         }
-        keys = (KEYS.replace("[b]order", "[b]ack") if hit.reason == "sample" else KEYS) + " [g]roup" * bool(copies)
+        keys = KEYS + " [g]roup" * bool(copies)
         while _act(keys, moving_on | staying) not in moving_on:
             pass
 
@@ -134,10 +136,14 @@ class Dialogue:
         hits = self._session.search(query, SEARCH_HITS)
         known = {one.id: " (yes)" if one.relevant else " (no)" for one in self._session.answers()}
         for number, hit in enumerate(hits, 1):
-            console().print(f"{number:2} {one_line(hit.title or hit.id)}{known.get(hit.id, '')}", style="bold")
+            console().print(
+                f"{number:2} {one_line(hit.title or hit.id):.70}{known.get(hit.id, '')}", style="bold"
+            )
             console().print(highlighted(hit.passage))
         say(f"{counted(hits.total, 'match', 'matches')}.")
-        picks = read_line("Members by number, and others with a minus, as in 1 3 -2:") if hits or not is_interactive() else ""
+        if not hits and is_interactive():  # piped answers always have a line for the picks
+            return
+        picks = read_line("Members by number, and others with a minus, as in 1 3 -2:")
         numbers = _numbers(picks, len(hits))
         self._mark([hits[number - 1].id for number in numbers if number > 0], True)
         self._mark([hits[-number - 1].id for number in numbers if number < 0], False)
@@ -167,32 +173,40 @@ class Dialogue:
         raise _Quit
 
     def _draw_border(self) -> None:
-        cut: int | None = None
-        wanted = self._session.border().sampled + self._session.border().samples_wanted
-
-        def move() -> None:
-            nonlocal cut
-            if (typed := read_line("Cut after how many documents?").replace(",", "")).isdecimal():
-                cut = self._session.border(int(typed)).cut
-            elif typed:
-                raise InputError(f"{typed!r} is not a whole number.")
-
-        def sample_more() -> None:
-            nonlocal wanted
-            wanted = self._session.border().sampled + MORE_SAMPLES
-
+        self._cut, first = None, self._session.border()
+        self._samples = first.sampled + first.samples_wanted
+        actions = {
+            "a": self._accept,
+            "c": self._move_cut,
+            "s": self._sample_more,
+            "u": self._undo,
+            "r": _leave,
+        }
         while True:
             border = self._session.border()
-            cut = cut and min(cut, border.unread)
-            if border.sampled < wanted and (hits := self._session.sample(cut=cut)):
-                self._ask(hits[0], f"{self._session.name}: border sample {border.sampled + 1} of {wanted}")
-                continue
-            views.print_border(self._session, self._session.border(cut))
-            actions = {"a": lambda: self._accept(cut), "c": move, "s": sample_more, "u": self._undo, "r": _leave}
-            _act(BORDER_KEYS, actions)
+            self._cut = self._cut and min(self._cut, border.unread)
+            if border.sampled < self._samples and (hits := self._session.sample(cut=self._cut)):
+                self._ask(
+                    hits[0], f"{self._session.name}: border sample {border.sampled + 1} of {self._samples}"
+                )
+            else:
+                views.print_border(self._session, self._session.border(self._cut))
+                _act(BORDER_KEYS, actions)
 
-    def _accept(self, cut: int | None) -> None:
-        border = self._session.accept(cut)
+    def _move_cut(self) -> None:
+        if re.fullmatch(r"\d{1,12}", typed := read_line("Cut after how many documents?").replace(",", "")):
+            self._cut = self._session.border(int(typed)).cut
+        elif typed:
+            raise InputError(f"{typed!r:.40} is not a whole number.")
+
+    def _sample_more(self) -> None:
+        self._samples = self._session.border().sampled + MORE_SAMPLES
+
+    def _enough_samples(self) -> None:
+        self._samples = 0
+
+    def _accept(self) -> None:
+        border = self._session.accept(self._cut)
         say(f"Accepted {counted(border.cut, 'document')}. `docman undo` takes that back.")
         raise _Quit
 

@@ -57,7 +57,7 @@ def _state(collection: Collection, status: SessionStatus) -> str:
 def print_details(session: Session, status: SessionStatus) -> None:
     say(one_line(progress_line(status)))
     say(status.advice)
-    if status.found and status.unread:
+    if status.found and status.most_remaining < status.unread:
         say(
             f"Of {status.unread:,} unread, at most {counted(status.most_remaining, 'is a member', 'are members')}. "
             f"Proven without trust in the ranking: {int(100 * status.proven_recall)}% recall."

@@ -15,6 +15,7 @@ from docman.workflow.sessions.standing import Standing, standing
 from docman.workflow.workspace import check_limit
 
 SAMPLES_WANTED = 50
+LATEST_DRAWS = 20  # these were at the head of the list a moment ago, and stand in for samples of it
 
 
 class _Ranked(NamedTuple):
@@ -81,7 +82,13 @@ def _ranked(now: Standing) -> _Ranked:
     order, scores = now.session.workspace.keep(("ranked list", now.session.category), stamp, in_order)
     rows = order[now.unread[order]]
     ranks = np.searchsorted(-scores[rows], -scores[read.rows[is_sample]])
-    cuts = Cuts(len(rows), ranks, read.relevant[is_sample], len(now.members) + len(now.accepted))
+    latest = read.relevant[read.offered_as("ranked")][-LATEST_DRAWS:]
+    cuts = Cuts(
+        len(rows),
+        np.concatenate([ranks, np.arange(len(latest))]),
+        np.concatenate([read.relevant[is_sample], latest]),
+        found=len(now.members) + len(now.accepted),
+    )
     return _Ranked(rows, scores[rows], cuts, len(ranks))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from docman.polar import regions
 from docman.polar.arrays import Floats, Integers, largest
 from docman.store import offers
 from docman.types.sessions import OfferReason, SessionHit
@@ -14,7 +15,8 @@ from docman.workflow.sessions.standing import Standing, standing
 from docman.workflow.workspace import check_limit
 
 DRY_AFTER = 25  # reads without a find
-EXPLORES_EVERY = 5  # reads, while dry
+EXPLORES_EVERY = 10  # reads, while dry
+SAMPLE = 1500  # documents that stand for the regions of the collection
 
 Choice = tuple[int, float, OfferReason]
 
@@ -69,44 +71,28 @@ def _chosen(now: Standing, count: int) -> list[Choice]:
     return chosen[:count]
 
 
-def _regions(now: Standing) -> Integers:
-    """The cluster of each row; -1 for a document without words."""
-    return now.snapshot.space.arrays["attached"][:, 0]
-
-
 def _elsewhere(now: Standing, taken: Integers, count: int) -> list[Choice]:
-    """The best document of each cluster in which nothing has been read."""
-    if not count:
-        return []
-    regions = _regions(now)
-    visited = regions[np.concatenate([now.read, now.skipped, taken])]
-    candidates = np.flatnonzero(now.offerable & ~np.isin(regions, visited, kind="table"))
+    """The best of the documents that lie far from everything read."""
+    candidates = np.setdiff1d(_sample(now), taken) if count else taken[:0]
     if not len(candidates):
         return []
-    scores = ranking.scores(now)[candidates]
-    best = _best_of_each(regions[candidates], scores)
-    best = best[largest(scores[best], count)]
-    return [(int(candidates[at]), float(scores[at]), "exploring") for at in best]
+    far = candidates[regions.remote(now.snapshot.space.topics[candidates], _seen(now))]
+    scores = ranking.own_scores(now, far)
+    return [(int(far[at]), float(scores[at]), "exploring") for at in largest(scores, count)]
 
 
 def _typical(now: Standing, count: int) -> list[Choice]:
-    """With nothing to go by: the most typical document of each cluster in turn, the least read ones first."""
-    space, regions = now.snapshot.space, _regions(now)
-    candidates = np.flatnonzero(now.offerable)
-    candidates = candidates[:: max(1, len(candidates) // max(10_000, count))]
-    own = regions[candidates]
-    leaders = np.pad(space.arrays["leaders"], ((0, 1), (0, 0)))
-    closeness = np.einsum("ij,ij->i", space.topics[candidates], leaders[own])
-    order = np.lexsort((-closeness, own))
-    turns = np.arange(len(order)) - np.searchsorted(own[order], own[order])
-    seen = np.bincount(regions[np.concatenate([now.read, now.skipped])] + 1, minlength=len(leaders))
-    best = order[np.lexsort((-closeness[order], turns + seen[own[order] + 1], own[order] < 0))[:count]]
-    return [(int(candidates[at]), float(closeness[at]), "exploring") for at in best]
+    """With nothing to go by: typical documents of different regions, then any."""
+    candidates = _sample(now)
+    chosen = candidates[regions.typical(now.snapshot.space.topics[candidates], _seen(now), count)]
+    rest = np.setdiff1d(np.flatnonzero(now.offerable), chosen) if len(chosen) < count else chosen[:0]
+    return [(row, 0.0, "exploring") for row in np.concatenate([chosen, rest])[:count].tolist()]
 
 
-def _best_of_each(groups: Integers, scores: Floats) -> Integers:
-    """The place of each group's highest score."""
-    highest = np.full(groups.max() + 2, -np.inf, scores.dtype)
-    np.maximum.at(highest, groups, scores)
-    best = np.flatnonzero(scores == highest[groups])
-    return best[np.unique(groups[best], return_index=True)[1]]
+def _sample(now: Standing) -> Integers:
+    pool = np.flatnonzero(now.offerable)
+    return np.random.default_rng(len(now.read)).choice(pool, min(SAMPLE, len(pool)), replace=False)
+
+
+def _seen(now: Standing) -> Floats:
+    return now.snapshot.space.topics.take(np.concatenate([now.read, now.skipped])[-SAMPLE:], axis=0)

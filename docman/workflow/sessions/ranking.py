@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from docman.errors import NotFoundError, QueryError
 from docman.polar import isolating
 from docman.polar.arrays import Floats, Integers, Mask, largest
 from docman.polar.isolating import Examples
+from docman.polar.vectors import Vectors
 from docman.workflow import rows
 from docman.workflow.sessions.standing import Standing
 
@@ -27,7 +27,7 @@ SHORTLIST_LASTS = 0.05  # of the number read, and of the number found
 class Hint(NamedTuple):
     """What the query and the description say of the category."""
 
-    examples: sp.csr_array  # a made-up member for each
+    examples: Vectors  # a made-up member for each
     matches: Floats | None  # for each row: 0, or from a half to 1 if it matches the query
 
 
@@ -36,16 +36,16 @@ class _Shortlist:
     """The best unread documents of a full ranking, and the examples, with only the columns that they use."""
 
     rows: Integers  # ascending; the hint's examples and the rivals' sums follow them in `vectors`
-    vectors: sp.csr_array
+    vectors: Vectors
     candidates: Integers  # places in `rows`
-    candidate_vectors: sp.csr_array
+    candidate_vectors: Vectors
     extras: Floats  # what the candidates' neighbours and the query added to their scores
     read: int
     found: int
 
 
 def has_evidence(now: Standing) -> bool:
-    return bool(now.relevant.any() or _hint(now).examples.shape[0])
+    return bool(now.relevant.any() or len(_hint(now).examples))
 
 
 def stamp(now: Standing) -> Hashable:
@@ -59,6 +59,11 @@ def scores(now: Standing) -> Floats:
     return own + extra
 
 
+def own_scores(now: Standing, chosen: Integers) -> Floats:
+    """The scores of a few rows, without what their neighbours add."""
+    return _learned(now).scores(_vectors(now)[chosen])
+
+
 def best_unread(now: Standing, count: int) -> tuple[Integers, Floats]:
     """The best rows that may be offered, and their scores. There must be evidence."""
     if len(now.snapshot) < SHORTLIST_FROM or count > max(5, SHORTLIST_LASTS * len(now.read)):
@@ -70,11 +75,19 @@ def best_unread(now: Standing, count: int) -> tuple[Integers, Floats]:
     return candidates[best], values[best]
 
 
+def _vectors(now: Standing) -> Vectors:
+    return Vectors(now.snapshot.space.pairs, now.snapshot.space.context)
+
+
+def _learned(now: Standing) -> isolating.Row:
+    used = np.union1d(now.read, background(now))
+    return isolating.learn(_stacked(now, used), _examples(now, used))
+
+
 def _full(now: Standing) -> tuple[Floats, Floats]:
     """Each document's own score, and what its neighbours and the query add."""
     space, hint = now.snapshot.space, _hint(now)
-    used = np.union1d(now.read, background(now))
-    own = space.pairs @ isolating.learn(_stacked(now, used), _examples(now, used))
+    own = _learned(now).scores(_vectors(now))
     spread = isolating.spread(own[now.unread])
     extra = isolating.neighbours_share(own, now.read, now.relevant, spread, space.graph, space.smooth)
     if hint.matches is not None:
@@ -91,7 +104,7 @@ def _rescored(now: Standing, count: int) -> tuple[Integers, Floats]:
     row = isolating.learn(shortlist.vectors, _examples(now, shortlist.rows))
     candidates = shortlist.rows[shortlist.candidates]
     still = now.offerable[candidates]
-    return candidates[still], (shortlist.candidate_vectors @ row + shortlist.extras)[still]
+    return candidates[still], (row.scores(shortlist.candidate_vectors) + shortlist.extras)[still]
 
 
 def _serves(shortlist: _Shortlist, now: Standing, count: int) -> bool:
@@ -108,20 +121,21 @@ def _shortlisted(now: Standing) -> _Shortlist:
     offerable = np.flatnonzero(now.offerable)
     best = np.sort(offerable[largest((own + extra)[offerable], SHORTLIST)])
     used = np.unique(np.concatenate([now.read, background(now), best]))
-    vectors = isolating.without_empty_columns(_stacked(now, used))
+    wide = _stacked(now, used)
+    vectors = Vectors(isolating.without_empty_columns(wide.terms), wide.context)
     places = np.searchsorted(used, best)
     return _Shortlist(used, vectors, places, vectors[places], extra[best], len(now.read), len(now.members))
 
 
-def _stacked(now: Standing, used: Integers) -> sp.csr_array:
+def _stacked(now: Standing, used: Integers) -> Vectors:
     """The vectors of some rows, then the hint's examples, then the rivals' sums."""
-    return sp.vstack([now.snapshot.space.pairs[used], _hint(now).examples, _rival_sums(now)], format="csr")
+    return _vectors(now)[used].joined(_hint(now).examples.joined(_rival_sums(now)))
 
 
 def _examples(now: Standing, used: Integers) -> Examples:
     """Where the examples lie in the matrix that `_stacked` makes of the ascending rows `used`."""
     read, sample = np.searchsorted(used, now.read), background(now)
-    hinted = len(used) + np.arange(_hint(now).examples.shape[0])
+    hinted = len(used) + np.arange(len(_hint(now).examples))
     return Examples(
         members=read[now.relevant],
         hints=hinted,
@@ -141,12 +155,12 @@ def _rival_members(now: Standing) -> tuple[tuple[int, ...], ...]:
     return tuple(tuple(members[:: -(-len(members) // each)]) for members in now.rivals.values())
 
 
-def _rival_sums(now: Standing) -> sp.csr_array:
+def _rival_sums(now: Standing) -> Vectors:
     members = _rival_members(now)
     return now.session.workspace.keep(
         ("rivals", now.session.category),
         (now.snapshot.stamp, members),
-        lambda: isolating.unit_sums(now.snapshot.space.pairs, members),
+        lambda: isolating.unit_sums(_vectors(now), members),
     )
 
 
@@ -164,16 +178,16 @@ def _hint(now: Standing) -> Hint:
 
 def _made_hint(now: Standing, query: str | None, description: str | None) -> Hint:
     space, matches = now.snapshot.space, None
-    examples = [space.pairs[:0]]
+    examples = _vectors(now)[:0]
     if query and (found := _matching(now, query)):
         matching, merit = found
         matches = np.where(matching, 1 + merit / max(1e-9, merit.max()), 0).astype(np.float32) / 2
         hits = largest(matches, min(QUERY_HITS, int(matching.sum())))
-        examples.append(isolating.unit_sums(space.pairs, [hits.tolist()]))
+        examples = isolating.unit_sums(_vectors(now), [hits.tolist()])
     if description:
-        examples.append(space.embed_pairs(rows.tokens_of(now.session.workspace, [""], [description])))
-    stacked = sp.vstack(examples, format="csr")
-    return Hint(stacked[np.flatnonzero(np.diff(stacked.indptr))], matches)
+        tokens = rows.tokens_of(now.session.workspace, [""], [description])
+        examples = examples.joined(Vectors(space.embed_pairs(tokens), space.embed(tokens)[1]))
+    return Hint(examples[np.flatnonzero(np.diff(examples.terms.indptr))], matches)
 
 
 def _matching(now: Standing, query: str) -> tuple[Mask, Floats] | None:

@@ -28,7 +28,7 @@ def _term_weights(now: Standing) -> Floats:
 def defining_words(session: Handle, limit: int) -> list[str]:
     check_limit(limit)
     now = standing(session)
-    return _names(now, defining_terms(_polar_rows(now), limit)[0]) if now.relevant.any() else []
+    return _names(now, defining_terms(_polar_rows(now), 2 * limit)[0])[:limit] if now.relevant.any() else []
 
 
 def keywords(session: Handle, limit: int) -> list[str]:
@@ -41,11 +41,12 @@ def keywords(session: Handle, limit: int) -> list[str]:
     tried = " ".join(query.text for query in now.queries)
     weights[rows.embed(session.workspace, now.snapshot, "", tried)[0].indices] = 0
     in_unread = now.unread.astype(np.float32) @ terms
-    in_members = np.ones(len(now.members), np.float32) @ terms[now.members]
-    # A word that fills the unread documents finds too much, however well it describes the members.
-    merit = np.where(in_unread > 0, weights * np.sqrt(in_members / (in_members + in_unread + 1e-9)), 0)
-    best = largest(merit, limit)
-    return _names(now, best[merit[best] > 0])
+    members = terms[now.members[-_LATEST:]]
+    in_members, holders = members.sum(axis=0), np.bincount(members.indices, minlength=len(weights))
+    # A word of one member is that member's own, and one that fills the unread documents finds too much.
+    merit = weights * np.log(0.1 + holders.clip(1)) * np.sqrt(in_members / (in_members + in_unread + 1e-9))
+    best = largest(np.where(in_unread > 0, merit, 0), 2 * limit)
+    return _names(now, best[(merit[best] > 0) & (in_unread[best] > 0)])[:limit]
 
 
 def passage(session: Handle, id: str) -> Passage:
@@ -71,4 +72,6 @@ def _polar_rows(now: Standing) -> Floats:
 
 
 def _names(now: Standing, columns: Integers) -> list[str]:
-    return list(filter(None, rows.term_names(now.session.workspace, now.snapshot, columns)))
+    """The words of some terms, without the numbers, which tell a reader little."""
+    names = rows.term_names(now.session.workspace, now.snapshot, columns)
+    return [name for name in names if name and not name[0].isdigit()]
