@@ -1,7 +1,7 @@
 """Labels never slide onto another document, whatever happens to the files."""
 
 import random
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
 import files
 import pytest
@@ -87,6 +87,25 @@ def test_a_new_file_under_the_name_of_a_deleted_one_is_new(empty, folder):
     empty.add_files(folder)
     (folder / "scan.txt").write_text(BEES)
     assert counts(empty.add_files(folder)) == (1, 0, 0, 0, 1)
+
+
+def test_a_drive_that_was_away_comes_back_with_edits(empty, folder):
+    (folder / "a.txt").write_text(MOSS)
+    numbered(folder / "b.csv", BEES, FROST)
+    empty.add_files(folder)
+    away = folder.rename(folder.with_name("away"))
+    assert len(empty.add_files(folder).gone) == 3
+    away.rename(folder)
+    (folder / "a.txt").write_text(f"{MOSS} again")
+    numbered(folder / "b.csv", BEES, f"{FROST} again")
+    assert counts(empty.add_files(folder)) == (0, 2, 1, 0, 0)
+
+
+def test_two_imports_at_once_add_each_record_once(empty, folder):
+    numbered(folder / "a.csv", MOSS, BEES)
+    with ThreadPoolExecutor(3) as threads:
+        assert sorted(one.added for one in threads.map(empty.add_files, [folder] * 3)) == [0, 0, 2]
+    assert empty.count() == 2
 
 
 def test_two_tables_numbered_from_one(empty, folder):
@@ -199,5 +218,5 @@ def test_random_changes_to_tables_move_no_label(empty, folder):
             rows.append(others.pop(0))
             others.append(new_row())
         if step % 4 == 0:
-            Path(path).unlink()
+            path.unlink()
             tables[folder / f"moved{step}.csv"] = tables.pop(path)

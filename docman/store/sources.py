@@ -69,6 +69,7 @@ class File(NamedTuple):
     records: int = 0
     removed: int = 0
     rows: int = 0
+    gone: int = 0
 
 
 class Known(NamedTuple):
@@ -92,12 +93,14 @@ def files_under(db: Connection, root: str) -> dict[str, File]:
     path = os.fsencode(root)
     folder = path.rstrip(os.sep.encode()) + os.sep.encode()
     below = (files.c.path >= folder) & (files.c.path < folder[:-1] + bytes([folder[-1] + 1]))
-    counted = records.c.document_key
+    here = ~records.c.gone
+    counts = [
+        func.count().filter(one)
+        for one in (here, here & _removed, here & records.c.mark.is_not(None), records.c.gone)
+    ]
     query = (
-        select(
-            *files.c, func.count(counted), func.count(counted).filter(_removed), func.count(records.c.mark)
-        )
-        .outerjoin_from(files, records, (records.c.file_id == files.c.id) & ~records.c.gone)
+        select(*files.c, *counts)
+        .outerjoin_from(files, records)
         .outerjoin(documents)
         .where((files.c.path == path) | below)
         .group_by(files.c.path)

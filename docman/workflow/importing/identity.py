@@ -7,6 +7,7 @@ an earlier version of it. Then it is held until every file has been read.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ class Matcher:
         self._files = reading
         self._last_key = sources.last_key(db)
         self._claimed = bytearray(self._last_key + 1)
-        self._unclaimed = Counter({file.id: file.records for file in reading.values()})
+        self._unclaimed = Counter({file.id: file.records + file.gone for file in reading.values()})
         self._being_read = {file.id for file in reading.values()}
         self._is_vanished = dict.fromkeys(self._being_read, False)
         self._by_name = defaultdict(list)
@@ -107,7 +108,7 @@ class Matcher:
 
     def _claim(self, known: Known) -> Known:
         self._claimed[known.key] = True
-        self._unclaimed[known.file_id] -= not known.gone
+        self._unclaimed[known.file_id] -= 1
         return known
 
     def _may_be_edit(self, record: Record, place: Place) -> bool:
@@ -174,7 +175,11 @@ class Matcher:
             score, at = max((resemblance(version, new[0]), at) for at, version in enumerate(old))
             return [(0, left[at])] if score else []
         # The number of a row that was deleted earlier may have been given to another since.
-        usable = [at for at, known in enumerate(left) if not known.gone or old[at].has_lasting_key]
+        old = [
+            replace(was, key="") if known.gone and not was.has_lasting_key else was
+            for was, known in zip(old, left, strict=True)
+        ]
         titles = [title for place in places for title in sources.titles(db, *place, self._last_key)]
-        pairs = pair_edits([old[at] for at in usable], new, self._evidence[places[0]], titles)
-        return [(now, left[usable[was]]) for now, was in pairs.items()]
+        return [
+            (now, left[was]) for now, was in pair_edits(old, new, self._evidence[places[0]], titles).items()
+        ]
