@@ -17,6 +17,7 @@ DEFAULTS = {
     "sorting": TOPICAL,
     "similar": TOPICAL,
     "isolation": ["sr-*", "20ng", "reuters"],
+    "strains": ["20ng", "bbc", "arxiv"],
     "tags": ["reuters", "arxiv"],
     "topics": TOPICAL,
     "forest": TOPICAL,
