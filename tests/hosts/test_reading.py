@@ -148,7 +148,8 @@ def test_hidden_categories_and_denied_fields_keep_their_labels(office):
     before = office.all_labels()
     office.server.hidden_categories.add(("tags", office.tax))
     office.server.denied.add(("GET", "/api/document_types/"))
-    assert "document_type is left" in office.sync().notes[0]
+    denied, hidden = office.sync().notes
+    assert "document_type is left" in denied and "not synced: tax." in hidden
     assert office.all_labels() == before
 
 

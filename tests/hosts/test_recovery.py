@@ -2,7 +2,6 @@
 
 import shutil
 from copy import deepcopy
-from itertools import count
 
 import pytest
 from hosts.office import REVIEW_TAGS, REVIEW_TYPE
@@ -70,17 +69,24 @@ def test_a_cut_at_any_request_loses_and_doubles_nothing(office, tmp_path, action
             requests = list(server.requests)
             tags = sorted(row["name"] for field in server.categories.values() for row in field.values())
             state = server.snapshot(), tags, office.all_labels(), len(office.collection.history(None))
-            if action == "sync" and when == "after":
+            # Both parts of a sync that was cut off halfway are undone as one.
+            if halfway := action == "sync" and (when, number) == ("after", middle):
                 office.collection.undo_sync()
-            if action == "undo_sync" or when == "after":
+            if halfway or action == "undo_sync":
                 assert server.snapshot() == original
             return state, requests
 
+    middle = None
     expected, requests = outcome("whole")
-    assert sum(map(is_edit, requests)) >= 6
-    for number, request in zip(count(1), requests):
-        for when in ("before", "after") if request.method == "POST" else ("before",):
-            assert outcome(f"{when}{number}", when, number)[0] == expected, (when, request)
+    edits = [number for number, request in enumerate(requests, 1) if is_edit(request)]
+    middle = edits[3]
+    cuts = [("after", number) for number, request in enumerate(requests, 1) if request.method == "POST"]
+    # An undo reads as a sync does, so its reads are not cut one by one again.
+    cuts += [
+        ("before", number) for number in (range(1, len(requests) + 1) if action == "sync" else [1, middle])
+    ]
+    for when, number in cuts:
+        assert outcome(f"{when}{number}", when, number)[0] == expected, (when, requests[number - 1])
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,7 @@ def test_a_filing_that_comes_into_doubt_stays_and_heads_the_queue(server, empty,
     server.edit(id, title="Soup", content=SUBJECTS["cooking"])
     empty.sync()
     assert (server.names(id, "document_type"), server.names(id, "tags")) == ({"space"}, {REVIEW_TYPE})
+    assert [(item.id, item.reason) for item in empty.queue(1)] == [(str(id), "doubted filing")]
 
 
 def test_accepted_documents_are_written_and_follow_an_undo(server, empty):

@@ -132,6 +132,11 @@ def align(
         aligner.follow(key, reviews if key.field == listing.review_field else {})
     hosts.save_links(db, [link for key, link in aligner.links.items() if before.get(key) != link])
     known = {field: aligner.catalogue(field) for field in connection.groups if field in listing.fields}
+    if unlisted := aligner.unlisted(known):
+        notes.append(
+            f"Hidden or deleted in {connection.kind}, and so not synced: {', '.join(unlisted)}. Let the token's "
+            "user view them, or drop them here with `docman category delete`."
+        )
     synced = {
         key: known[key.field].survivors[link.category]
         for key, link in aligner.links.items()
@@ -183,6 +188,15 @@ class _Aligner:
             action = history.begin(self.db, self.connection.kind, "delete", deleted)
             categories.retire(self.db, action, link.category)
             self.notes.append(f"{deleted}, and so here too.")
+
+    def unlisted(self, known: Mapping[str, Catalogue]) -> list[str]:
+        """The names of the categories whose counterpart is missing, with no proof that it was deleted."""
+        return [
+            known[key.field].names[link.category]
+            for key, link in self.links.items()
+            if key not in self.listing.categories and key.field in known and not link.deleted
+            if link.category in known[key.field].names
+        ]
 
     def _adopt(self, key: Key, name: str) -> int:
         """The category of that name, or a new one if another of the host's has it: names there can repeat."""
