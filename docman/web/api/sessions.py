@@ -81,10 +81,10 @@ def skip_in_session(session: NamedSession, body: Skipping) -> Count:
 
 
 @router.post("/session/note")
-def note(session: NamedSession, body: Note) -> Note:
+def note(session: NamedSession, body: Note) -> Count:
     """Keep a note on a document. An empty text removes it."""
     session.note(body.id, body.text)
-    return body
+    return Count(count=1)
 
 
 @router.get("/session/answers", response_model=page_of(docman.Answer))

@@ -1,13 +1,12 @@
 """A whole document, its original file, and exports."""
 
-import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from fastapi.responses import FileResponse
-from starlette.background import BackgroundTask
 
 from docman.errors import NotFoundError
 from docman.web.callers import Caller
@@ -30,6 +29,7 @@ def document(collection: Caller, id: str, group: str | None = None, offset: Offs
         offset=offset,
         step=_PAGE_CHARACTERS,
         labels=collection.labels([id]),
+        predictions=collection.predictions([id], group=group),
         categories=collection.categories(group=group),
         has_original=collection.original(id) is not None,
     )
@@ -43,29 +43,30 @@ def original(collection: Caller, id: str) -> Response:
     return _download(path)
 
 
+def _scratch_folder() -> Iterator[Path]:
+    """It goes when the response has been sent, or has failed."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
 @router.get("/export")
 def export(
     collection: Caller,
+    folder: Annotated[Path, Depends(_scratch_folder)],
     format: Literal["xlsx", "csv", "jsonl", "ris"] = "xlsx",
     q: str = "",
     group: str | None = None,
 ) -> Response:
-    folder = Path(tempfile.mkdtemp())
     path = folder / f"documents.{format}"
-    try:
-        collection.export(path, query=q or None, group=group)
-    except BaseException:
-        shutil.rmtree(folder)
-        raise
-    return _download(path, BackgroundTask(shutil.rmtree, folder))
+    collection.export(path, query=q or None, group=group)
+    return _download(path)
 
 
-def _download(path: Path, afterwards: BackgroundTask | None = None) -> Response:
+def _download(path: Path) -> Response:
     """A file to be saved. Whatever it holds, no browser runs it as a page of this site."""
     return FileResponse(
         path,
         media_type="application/octet-stream",
         filename=path.name.encode(errors="replace").decode(),
         headers={"content-security-policy": "sandbox; default-src 'none'"},
-        background=afterwards,
     )

@@ -60,6 +60,7 @@ def search(collection: Caller, wanted: Annotated[Wanted, Query()]) -> Response:
         "search",
         wanted=wanted,
         group=group,
+        groups=collection.groups(),
         fault=fault,
         categories=collection.categories(group=group),
         examples=[collection.document(id) for id in wanted.like],

@@ -97,8 +97,10 @@ async function redraw(address) {
     document.querySelector("main").replaceWith(page.querySelector("main"));
   }
   history.replaceState(null, "", address);
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  // After a click, the space bar should scroll and not press the next document's button.
+  if (focused && !byPointer) document.getElementById(focused)?.focus({ preventScroll: true });
   if (document.querySelector("[data-asks]")) scrollTo(0, 0);
+  say("spoken", document.getElementById("title")?.textContent ?? "");
   shownAt = performance.now();
   prepare();
 }
