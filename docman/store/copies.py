@@ -58,6 +58,12 @@ def put_in_place(draft: Path, path: Path) -> None:
             os.close(folder)
 
 
+def discard_drafts(folder: Path) -> None:
+    """Delete what a killed process has left unfinished: it holds documents' texts."""
+    for abandoned in folder.glob(f".docman-*{_DRAFT}*"):
+        abandoned.unlink(missing_ok=True)
+
+
 def write_backup(database: Database, draft: Path, step: Step = lambda done, total: None) -> None:
     """Copy the database as it is at one moment, with the collection's settings, into one plain file."""
     settings = database.path.with_name(config.FILE_NAME)
@@ -87,8 +93,7 @@ def kept_path(folder: Path, occasion: str) -> Path:
     kept = folder / KEPT_FOLDER
     try:
         kept.mkdir(mode=0o700, exist_ok=True)
-        for abandoned in kept.glob(f".docman-*{_DRAFT}*"):
-            abandoned.unlink()
+        discard_drafts(kept)
     except OSError as error:
         raise StoreError(f"Cannot write to {kept}: {error.strerror}. Make it writable.") from error
     return kept / f"{occasion}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"

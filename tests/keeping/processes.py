@@ -6,6 +6,7 @@ import os
 import pkgutil
 import sys
 import traceback
+from pathlib import Path
 
 import docman
 
@@ -15,18 +16,26 @@ context = multiprocessing.get_context("forkserver" if _has_server else "spawn")
 if _has_server:
     _modules = [module.name for module in pkgutil.walk_packages(docman.__path__, "docman.")]
     context.set_forkserver_preload(
-        ["alembic.command", "filelock", "pytest", *(name for name in _modules if not name.endswith("__main__"))]
+        [
+            "alembic.command",
+            "filelock",
+            "pytest",
+            *(name for name in _modules if not name.endswith("__main__")),
+        ]
     )
 
 PATIENCE = 600  # seconds; only a deadlock takes this long
 
 
 class Child:
-    """Calls `function(*arguments)` elsewhere. With `reports`, its first argument sends to `reports()`."""
+    """Calls `function(*arguments)` elsewhere. With `reports`, it first gets a function that sends a value here."""
 
     def __init__(self, function, *arguments, reports=False):
         self._pipe, theirs = context.Pipe(duplex=False)
-        self.process = context.Process(target=_serve, args=(theirs, os.getcwd(), function, arguments, reports))
+        surroundings = Path.cwd(), dict(os.environ)
+        self.process = context.Process(
+            target=_serve, args=(theirs, *surroundings, function, arguments, reports)
+        )
         self.process.start()
         theirs.close()
 
@@ -50,8 +59,9 @@ class Child:
         return dict(self.messages())["result"]
 
 
-def _serve(pipe, folder, function, arguments, reports):
+def _serve(pipe, folder, environment, function, arguments, reports):
     os.chdir(folder)
+    os.environ.update(environment)
     report = [lambda value: pipe.send(("report", value))] if reports else []
     try:
         pipe.send(("result", function(*report, *arguments)))

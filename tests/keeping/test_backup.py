@@ -101,7 +101,9 @@ def test_an_open_collection_follows_a_restore_and_its_cache_forgets(collection):
     collection.backup("all.db")
     collection.add([docman.Document(id="new", text="zebra orbit")])
     collection.label(["space-0"], "space")
-    assert collection.search("zebra") and collection.similar(["new"]) and collection.categories()[0].labeled == 1
+    assert (
+        collection.search("zebra") and collection.similar(["new"]) and collection.categories()[0].labeled == 1
+    )
     cached = {path for path in (collection.folder / "cache").rglob("*.*") if path.suffix != ".lock"}
 
     docman.restore("all.db", collection.folder, replace=True)

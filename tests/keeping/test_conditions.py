@@ -120,7 +120,12 @@ def test_a_locked_database_can_be_read_and_backed_up(before, run, tmp_path):
     (tmp_path / ".docman/config.toml").write_text("[store]\nwait_seconds = 0.05\n")
     with closing(sqlite3.connect(DATABASE, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
-        for command in ("label space space-1", "add new.txt", "restore all.db --replace", "restore labels.jsonl"):
+        for command in (
+            "label space space-1",
+            "add new.txt",
+            "restore all.db --replace",
+            "restore labels.jsonl",
+        ):
             assert "locked by another program" in run(*command.split(), status=1).stderr
         assert run("search", "orbit").stdout
         run("backup", "more.db")

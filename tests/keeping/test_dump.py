@@ -144,7 +144,14 @@ def test_no_label_slides_onto_another_row(empty, rebuilt, now, expected):
 
 def test_files_keep_their_labels_in_a_moved_folder_even_if_edited_or_copied(empty, rebuilt, tmp_path):
     (tmp_path / "old").mkdir()
-    for name, text in {"a": "apple", "b": "banana", "c": "twin", "d": "twin", "e": "elder", "f": "fig"}.items():
+    for name, text in {
+        "a": "apple",
+        "b": "banana",
+        "c": "twin",
+        "d": "twin",
+        "e": "elder",
+        "f": "fig",
+    }.items():
         (tmp_path / "old" / f"{name}.txt").write_text(text)
     empty.add_files("old")
     for hit in empty.search("*"):

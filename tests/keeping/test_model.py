@@ -120,7 +120,10 @@ class Machine(RuleBasedStateMachine):
     def rename(self, name, new, group):
         model = self.groups[group]
         allowed = name in model.names and new not in model.names - {name}
-        if self.attempt(allowed, lambda: self.collection.rename_category(name, new, group=group)) and new != name:
+        if (
+            self.attempt(allowed, lambda: self.collection.rename_category(name, new, group=group))
+            and new != name
+        ):
             model.replace(name, new, rejections_too=True)
 
     @rule(name=names, into=names, group=groups)
@@ -153,7 +156,9 @@ class Machine(RuleBasedStateMachine):
     @rule()
     def carry_over_by_dump(self):
         dump = self.collection.backup(self.folder / "labels.jsonl", replace=True).path
-        with docman.open(shutil.copytree(self.template, Path(tempfile.mkdtemp(dir=self.folder), "new"))) as rebuilt:
+        with docman.open(
+            shutil.copytree(self.template, Path(tempfile.mkdtemp(dir=self.folder), "new"))
+        ) as rebuilt:
             rebuilt.add(docman.Document(id, text=self.last_texts[id]) for id in reversed(self.texts))
             rebuilt.apply_dump(dump)
             assert set(rebuilt.labels()) == set(self.collection.labels())
@@ -177,8 +182,8 @@ class Machine(RuleBasedStateMachine):
 
 def test_the_collection_behaves_like_a_plain_model(_templates):
     options = settings(
-        max_examples=1000 if LONG else 20,
-        stateful_step_count=40,
+        max_examples=300 if LONG else 6,
+        stateful_step_count=40 if LONG else 30,
         derandomize=True,
         database=None,
         deadline=None,

@@ -59,6 +59,7 @@ def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> R
     wait_seconds = config.load(folder).store.wait_seconds
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        copies.discard_drafts(folder)
     except OSError as error:
         raise StoreError(f"Cannot make {folder}: {error.strerror}. Choose another folder.") from None
     with copies.draft_beside(folder / FILE_NAME) as draft:
