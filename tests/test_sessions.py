@@ -275,3 +275,13 @@ def test_the_shortlist_offers_what_a_full_ranking_would(collection, monkeypatch)
             (hit,) = session.next()
         assert hit.id in in_full
         session.mark(hit.id if turn != 1 else "football-3", turn != 1)
+
+
+def test_the_textbook_learner_can_be_chosen(collection):
+    collection.label(["cooking-0"], "cooking")
+    by_default = collection.isolate("space", like=["space-0", "space-1", "space-2"]).next(10)
+    (collection.folder / "config.toml").write_text('[learner]\nmethod = "textbook"')
+    with docman.open(collection.folder) as again:
+        by_textbook = again.session("space").next(10)
+    assert subjects(by_textbook) == {"space"}
+    assert [hit.id for hit in by_textbook] != [hit.id for hit in by_default]

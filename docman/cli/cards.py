@@ -2,12 +2,11 @@
 
 import re
 import shutil
-from collections import Counter
 from collections.abc import Sequence
 
 from rich.text import Text
 
-from docman import NearCopy, Passage
+from docman import NearCopy, Passage, TellingPassage
 from docman.cli.output import console, highlighted, one_line, say
 
 NEAR_COPIES_SHOWN = 5
@@ -18,11 +17,11 @@ _MOST_LINES = 14
 class Card:
     """A document's text, a screenful at a time. A long one opens where its highlights are densest."""
 
-    def __init__(self, id: str, title: str, passage: Passage) -> None:
+    def __init__(self, id: str, title: str, passage: TellingPassage) -> None:
         self.id, self.title, self._passage = id, title, passage
         screen = shutil.get_terminal_size()
         self._length = min(screen.columns, 120) * max(4, min(_MOST_LINES, screen.lines - _LINES_BESIDES_TEXT))
-        self._position = self._best_start()
+        self._position = passage.start
 
     def show(self, header: str, near_copies: Sequence[NearCopy] = ()) -> None:
         say()
@@ -44,13 +43,6 @@ class Card:
         words = highlighted(Passage(re.sub(r"\s", " ", text[start:end]), spans)).split(" ")
         before, after = [Text("…")] * (start > 0), [Text("…")] * (end < len(text))
         console().print(Text(" ").join([*before, *filter(None, words), *after]))
-
-    def _best_start(self) -> int:
-        starts = [start for start, _ in self._passage.highlights]
-        if len(self._passage.text) <= 3 * self._length or not starts:
-            return 0
-        pages = [start // self._length for start in starts]
-        return self._word_start(Counter(pages).most_common(1)[0][0] * self._length)
 
     def _word_start(self, position: int) -> int:
         """The position, or the end of the word that it would split."""

@@ -9,11 +9,11 @@ from docman.types import (
     Border,
     Hits,
     Labeled,
-    Passage,
     SessionHit,
     SessionQuery,
     SessionStatus,
     SimilarHit,
+    TellingPassage,
 )
 from docman.workflow.sessions import handle
 from docman.workflow.sessions.handle import Handle
@@ -78,7 +78,7 @@ class Session:
 
         return progress.answers(self._session)
 
-    def passage(self, id: str) -> Passage:
+    def passage(self, id: str) -> TellingPassage:
         """A document's whole text, with the words that speak for the category highlighted."""
         from docman.workflow.sessions import words
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from docman.polar.arrays import Floats, Integers, Mask, Matrix, unit_rows
-from docman.polar.orthogonal import inverse_root_times
+from docman.polar.arrays import Floats, Integers, Mask, Matrix, dense, unit_rows
+from docman.polar.orthogonal import bjorck_bowie, inverse_root_times
 from docman.polar.vectors import Vectors
 
 # What each kind of counter-example weighs in all, as a share of what the members weigh.
@@ -22,9 +22,9 @@ RIDGE = 3.0
 POWER = 1.0  # a half for the examples and a half for their answers: both are orthogonalised
 LANCZOS_STEPS = 8
 
-SMOOTHING = 0.2
+SMOOTHING = 0.1
 HOPS = 2
-NEIGHBOUR_VOTE = 0.7  # in standard deviations of the scores
+NEIGHBOUR_VOTE = 0.5  # in standard deviations of the scores
 REJECTED_VOTE = 0.3
 
 Smooth = Callable[[Floats, float, int], Floats]  # scores, strength and hops
@@ -76,6 +76,15 @@ def learn(vectors: Vectors, examples: Examples) -> Row:
         return np.asarray(roots * (summed(mix).scores(chosen) + INTERCEPT * mix.sum()))
 
     return summed(roots * inverse_root_times(gram_times, targets, RIDGE, LANCZOS_STEPS, power=POWER))
+
+
+def learn_by_textbook(vectors: Vectors, examples: Examples) -> Row:
+    """Sum first, then orthogonalise: a row for the members, one for the rest, and one for each rival."""
+    sides = (np.r_[examples.members, examples.hints], np.r_[examples.rejected, examples.background])
+    sums = unit_sums(vectors, [*(side.tolist() for side in sides), *examples.rivals[:, None].tolist()]).terms
+    precise = sums.astype(np.float64)
+    mix = bjorck_bowie(dense(precise @ precise.T))[0].astype(np.float32)
+    return Row(mix @ sums, np.zeros(vectors.context.shape[1], np.float32))
 
 
 def fading(answers: float) -> float:

@@ -1,17 +1,21 @@
 """Which words of a document speak for a row of term weights."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
 from docman.polar.arrays import Floats, largest
 from docman.space.snapshot import Snapshot
-from docman.store import revisions, vocabulary
+from docman.store import documents, revisions, vocabulary
+from docman.types.sorting import TellingPassage
 from docman.workflow import rows
 from docman.workflow.workspace import Workspace
 
 WEIGHTIEST_TERMS = 400
 TELLING_WORDS = 12
+_HIGHLIGHTED = 200_000  # characters; tokenising more would keep a reviewer waiting
+_STRETCH = 1000
 
 
 class TellingWords:
@@ -38,3 +42,15 @@ class TellingWords:
     def forms(self, words: Iterable[str]) -> frozenset[str]:
         """Every spelling in the collection of some of these words, for highlighting."""
         return frozenset(form for word in words for form in self._forms[word])
+
+
+def whole_passage(workspace: Workspace, key: int, forms: frozenset[str]) -> TellingPassage:
+    """A document's text with these words highlighted. A long one starts where they are densest."""
+    from docman.search.passages import marked  # Whoosh loads only when a text is shown
+
+    with workspace.database.read() as db:
+        text = "".join(document.text for document in documents.whole(db, [key]).values())
+    highlights = marked(text[:_HIGHLIGHTED], forms).highlights
+    busiest = Counter(start // _STRETCH for start, _ in highlights).most_common(1)
+    start = busiest[0][0] * _STRETCH if busiest and len(text) > 3 * _STRETCH else 0
+    return TellingPassage(text, highlights, start and max(start - 80, text.rfind(" ", 0, start) + 1))

@@ -1,15 +1,16 @@
 """The loop of a session: show a document, take a key, act on it."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from docman import Collection, DocmanError, InputError, Session, SessionHit, SessionStatus
+from docman import Collection, InputError, Session, SessionHit, SessionStatus
 from docman.cli.cards import Card
 from docman.cli.common import remark_on_changes
 from docman.cli.isolating import views
+from docman.cli.keys import Quit, act
 from docman.cli.output import console, counted, highlighted, one_line, remark, say
-from docman.cli.prompts import QUIT, is_interactive, read_key, read_line
+from docman.cli.prompts import is_interactive, read_line
 
 SEARCH_HITS = 10
 RECENT_ANSWERS = 9
@@ -23,12 +24,7 @@ n  no                       /  search, and mark hits      k  keywords worth a se
 s  skip for now             c  change an earlier answer   b  draw the border
 u  undo the last step       o  add a note                 f  finish the session
 g  answer near-copies too   a  add files                  q  quit; it resumes later"""
-_SPELLED_OUT = {"yes": "y", "no": "n", "skip": "s", "undo": "u", "quit": QUIT, "accept": "a"}
 _REASONS = {"exploring": " · from another region", "skipped": " · skipped before"}
-
-
-class _Quit(Exception):
-    """The user is done for now."""
 
 
 class _Leave(Exception):
@@ -47,7 +43,7 @@ class Dialogue:
         self._samples = 0  # to have answered before the border is shown
 
     def run(self, *, border: bool) -> None:
-        with suppress(_Quit):
+        with suppress(Quit):
             while True:
                 with suppress(_Leave):
                     self._draw_border() if border else self._read()
@@ -67,7 +63,7 @@ class Dialogue:
             status = self._status()
             hit = self._overdue(status) or next(iter(self._session.next()), None)
             if hit is None:
-                raise _Quit
+                raise Quit
             self._ask(hit, views.progress_line(status) + _REASONS.get(hit.reason, ""), self._news(status))
 
     def _overdue(self, status: SessionStatus) -> SessionHit | None:
@@ -113,7 +109,7 @@ class Dialogue:
             "?": lambda: say(HELP),
         }
         keys = KEYS + " [g]roup" * bool(copies)
-        while _act(keys, moving_on | staying) not in moving_on:
+        while act(keys, moving_on | staying) not in moving_on:
             pass
 
     def _mark(self, ids: Sequence[str], relevant: bool) -> None:
@@ -121,7 +117,7 @@ class Dialogue:
 
     def _mark_together(self, ids: Sequence[str]) -> None:
         answers = {"y": lambda: self._mark(ids, True), "n": lambda: self._mark(ids, False), "c": lambda: None}
-        _act(f"For {counted(len(ids), 'document')}: [y]es [n]o [c]ancel", answers)
+        act(f"For {counted(len(ids), 'document')}: [y]es [n]o [c]ancel", answers)
 
     def _undo(self) -> None:
         say(f"Undone: {self._collection.undo().summary}")
@@ -170,7 +166,7 @@ class Dialogue:
 
     def _finish(self) -> None:
         self._session.finish()
-        raise _Quit
+        raise Quit
 
     def _draw_border(self) -> None:
         self._cut, first = None, self._session.border()
@@ -191,7 +187,7 @@ class Dialogue:
                 )
             else:
                 views.print_border(self._session, self._session.border(self._cut))
-                _act(BORDER_KEYS, actions)
+                act(BORDER_KEYS, actions)
 
     def _move_cut(self) -> None:
         if re.fullmatch(r"\d{1,12}", typed := read_line("Cut after how many documents?").replace(",", "")):
@@ -208,34 +204,11 @@ class Dialogue:
     def _accept(self) -> None:
         border = self._session.accept(self._cut)
         say(f"Accepted {counted(border.cut, 'document')}. `docman undo` takes that back.")
-        raise _Quit
+        raise Quit
 
 
 def _leave() -> None:
     raise _Leave
-
-
-def _act(prompt: str, actions: Mapping[str, Callable[[], object]]) -> str:
-    """Take keys until the action of one succeeds, and return that key.
-
-    A mistake in piped answers ends the run: the answers after it would fall on the wrong documents.
-    """
-    while True:
-        if is_interactive():
-            console().print(prompt, style="dim")
-        answer = read_key()
-        if (key := _SPELLED_OUT.get(answer.lower(), answer)) == QUIT:
-            raise _Quit
-        try:
-            if key not in actions:
-                raise InputError(f"{answer!r:.40} is no answer here. The keys are: {prompt}")
-            actions[key]()
-        except DocmanError as error:
-            if not is_interactive():
-                raise
-            remark(str(error))
-        else:
-            return key
 
 
 def _numbers(typed: str, most: int) -> list[int]:

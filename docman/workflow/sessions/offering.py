@@ -42,10 +42,11 @@ def offered(now: Standing, chosen: Sequence[Choice]) -> list[SessionHit]:
         offers.Offer(int(now.snapshot.keys[row]), reason, session.category, None, score, details)
         for row, score, reason in chosen
     ]
-    if made:
-        with session.workspace.database.write(durable=False) as db:
-            offers.record(db, now.catalogue.group.id, session.category, made)
-    return as_hits(now, chosen)
+    if not made:
+        return []
+    with session.workspace.database.write(durable=False) as db:
+        offers.record(db, now.catalogue.group.id, session.category, made)
+        return as_hits(now, chosen)
 
 
 def as_hits(now: Standing, chosen: Sequence[Choice]) -> list[SessionHit]:

@@ -81,7 +81,16 @@ def _vectors(now: Standing) -> Vectors:
 
 def _learned(now: Standing) -> isolating.Row:
     used = np.union1d(now.read, background(now))
-    return isolating.learn(_stacked(now, used), _examples(now, used))
+    return _learn(now, _stacked(now, used), used)
+
+
+def _is_textbook(now: Standing) -> bool:
+    return now.session.workspace.config.learner.method == "textbook"
+
+
+def _learn(now: Standing, stacked: Vectors, used: Integers) -> isolating.Row:
+    learn = isolating.learn_by_textbook if _is_textbook(now) else isolating.learn
+    return learn(stacked, _examples(now, used))
 
 
 def _full(now: Standing) -> tuple[Floats, Floats]:
@@ -89,7 +98,9 @@ def _full(now: Standing) -> tuple[Floats, Floats]:
     space, hint = now.snapshot.space, _hint(now)
     own = _learned(now).scores(_vectors(now))
     spread = isolating.spread(own[now.unread])
-    extra = isolating.neighbours_share(own, now.read, now.relevant, spread, space.graph, space.smooth)
+    extra: Floats = np.zeros(len(own), np.float32)
+    if not _is_textbook(now):
+        extra += isolating.neighbours_share(own, now.read, now.relevant, spread, space.graph, space.smooth)
     if hint.matches is not None:
         fading = isolating.fading(now.relevant.sum() + (~now.relevant).sum() / REJECTIONS_PER_FIND)
         extra += np.float32(MATCH_BONUS * fading * spread) * hint.matches
@@ -101,7 +112,7 @@ def _rescored(now: Standing, count: int) -> tuple[Integers, Floats]:
     held: list[_Shortlist] = now.session.workspace.keep(("shortlist", now.session.category), stamp(now), list)
     shortlist = next((one for one in held if _serves(one, now, count)), None) or _shortlisted(now)
     held[:] = [shortlist]
-    row = isolating.learn(shortlist.vectors, _examples(now, shortlist.rows))
+    row = _learn(now, shortlist.vectors, shortlist.rows)
     candidates = shortlist.rows[shortlist.candidates]
     still = now.offerable[candidates]
     return candidates[still], (row.scores(shortlist.candidate_vectors) + shortlist.extras)[still]
@@ -112,7 +123,9 @@ def _serves(shortlist: _Shortlist, now: Standing, count: int) -> bool:
         0 <= len(now.read) - shortlist.read <= SHORTLIST_LASTS * shortlist.read
         and 0 <= now.relevant.sum() - shortlist.found <= SHORTLIST_LASTS * shortlist.found
         and now.offerable[shortlist.rows[shortlist.candidates]].sum() >= count + len(shortlist.candidates) / 2
-        and np.isin(now.read, shortlist.rows).all()
+        and np.array_equal(
+            shortlist.rows.take(np.searchsorted(shortlist.rows, now.read), mode="clip"), now.read
+        )
     )
 
 

@@ -5,13 +5,12 @@ import numpy as np
 from docman.polar.arrays import Floats, Integers, largest, unit_rows
 from docman.polar.orthogonal import orthogonalize
 from docman.polar.textbook import defining_terms
-from docman.store import documents
-from docman.types.documents import Passage
+from docman.types.sorting import TellingPassage
 from docman.workflow import rows
 from docman.workflow.sessions import ranking
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.standing import Standing, standing
-from docman.workflow.telling import TellingWords
+from docman.workflow.telling import TellingWords, whole_passage
 from docman.workflow.workspace import check_limit
 
 _LATEST = 500  # members, and rejected documents, that the words are taken from
@@ -49,15 +48,11 @@ def keywords(session: Handle, limit: int) -> list[str]:
     return _names(now, best[(merit[best] > 0) & (in_unread[best] > 0)])[:limit]
 
 
-def passage(session: Handle, id: str) -> Passage:
-    from docman.search.passages import marked  # Whoosh loads only when a text is shown
-
+def passage(session: Handle, id: str) -> TellingPassage:
     now, workspace = standing(session), session.workspace
     (row,) = rows.rows_of(workspace, now.snapshot, [id])
     telling = TellingWords(workspace, now.snapshot, _term_weights(now))
-    with workspace.database.read() as db:
-        (document,) = documents.whole(db, documents.keys_of(db, [id])).values()
-    return marked(document.text, telling.forms(telling.of(row)))
+    return whole_passage(workspace, int(now.snapshot.keys[row]), telling.forms(telling.of(row)))
 
 
 def _polar_rows(now: Standing) -> Floats:
