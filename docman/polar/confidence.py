@@ -17,26 +17,31 @@ from docman.polar.arrays import Floats, Integers, Mask
 from docman.polar.model import AMBIGUOUS_MARGIN
 
 CONFIDENCE = 0.9  # that the filed documents are as precise as promised
-LEAST_CHECKS = 20  # among documents as clear as the filed ones
+LEAST_CHECKS = 24  # among documents as clear as the filed ones
 _BAND = 0.05
 _BANDS = 32
 _MOST_WEIGHT = 1500  # in checks; more would trust the shape of the curves beyond what it deserves
 _WORST_DOCUMENT = 1.5  # times the permitted error rate, so that easy documents do not carry doubtful ones
-_WORST_CATEGORY = 1.2
 _SMALLEST_PILE = 200  # chance alone moves the precision of fewer documents; that is not held against them
 _POOR, _OUTLIER = 0.1, 0.02  # chances of so many errors, below which a category's record is not luck
 _FURTHER_CHECKS = (1, 2, 3, 5, 8, 12, 16, 20, 25, 30, 40, 50, 65, 80, 100, 150, 200, 300)
 
 
-def _error_curves() -> Floats:
-    """(curves, bands) error rates, all equally likely before any check."""
+def _error_curves() -> tuple[Floats, Floats]:
+    """(curves, bands) error rates, and the logarithm of each curve's weight before any check."""
     margins = (np.arange(_BANDS) + 0.5) * _BAND
-    starts, slopes, floors = np.linspace(-2, 2.5, 10), np.geomspace(1, 24, 16), np.geomspace(0.001, 0.6, 18)
-    start, slope, floor = (axis.reshape(-1, 1) for axis in np.meshgrid(starts, slopes, floors))
-    return np.asarray(floor + (1 - floor) / (1 + np.exp(slope * margins - start)), np.float32)
+    starts, slopes, ranks = np.linspace(-1.5, 2, 8), np.geomspace(1, 24, 18), np.linspace(0.02, 1, 18)
+    start, slope, rank = (axis.reshape(-1, 1) for axis in np.meshgrid(starts, slopes, ranks))
+    floor = 0.001 * 600**rank
+    curves = floor + (1 - floor) / (1 + np.exp(slope * margins - start))
+    # Slopes from 2.5 to 10 and low floors are usual. Leaning to the gentle slopes makes filing spread slowly.
+    prior = -0.5 * (np.log(slope / 4) / 0.6) ** 2 - 0.5 * np.log(rank)
+    return curves.astype(np.float32), prior.ravel()
 
 
-_CURVES = _error_curves()
+_CURVES, _PRIOR = _error_curves()
+_LOG_WRONG, _LOG_RIGHT = np.log(_CURVES), np.log1p(-_CURVES)
+_RANKED = np.argsort(_CURVES, axis=0)  # for each band, the curves from the lowest up
 
 
 class Checks(NamedTuple):
@@ -114,9 +119,12 @@ class Evidence:
     def bars(self, guesses: Floats, precision: float) -> Integers:
         """For each category, the first band that may be filed; past the last band if none may."""
         allowed = 1 - precision
-        rates = self.excess[:, None] * (self.belief @ _CURVES)
+        bands, upper = (
+            np.arange(_BANDS),
+            (np.cumsum(self.belief[_RANKED], axis=0) >= CONFIDENCE).argmax(axis=0),
+        )
+        rates = self.excess[:, None] * _CURVES[_RANKED[upper, bands], bands]
         eligible = rates <= _WORST_DOCUMENT * allowed
-        eligible &= _from_top(guesses * rates) <= _WORST_CATEGORY * allowed * _from_top(guesses)
         eligible &= (self.checked > self.wrong).any(axis=1, keepdims=True)
         eligible[:, : round(AMBIGUOUS_MARGIN / _BAND)] = False
         eligible = _from_top(~eligible) == 0
@@ -170,8 +178,8 @@ class Evidence:
 
 def _belief(checked: Floats, wrong: Floats) -> Floats:
     errors, rights = wrong.sum(axis=0), (checked - wrong).sum(axis=0)
-    fit = np.log(_CURVES) @ errors + np.log1p(-_CURVES) @ rights
-    weights = np.exp((fit - fit.max()) * min(1, _MOST_WEIGHT / max(1, checked.sum())))
+    fit = _PRIOR + (_LOG_WRONG @ errors + _LOG_RIGHT @ rights) * min(1, _MOST_WEIGHT / max(1, checked.sum()))
+    weights = np.exp(fit - fit.max())
     return np.asarray(weights / weights.sum())
 
 

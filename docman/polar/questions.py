@@ -19,7 +19,7 @@ _CANDIDATES = 1000
 _PLANNED = 20  # questions chosen to complement each other; later ones go by margin alone
 _EXPLORE_EVERY = 4
 _FIRST_CHECK_AFTER, _FULL_CHECKS_AFTER = 20, 100  # answers
-_SPOT_CHECKED_SHARE = 0.7
+_SPOT_CHECKED_SHARE = 0.55
 
 
 def questions(
