@@ -5,7 +5,7 @@ from copy import deepcopy
 
 import pytest
 from hosts.office import REVIEW_TAGS, REVIEW_TYPE
-from hosts.paperless_server import Drop
+from hosts.paperless_server import Drop, Reply
 
 import docman
 from docman.errors import HostError, NotFoundError
@@ -101,6 +101,24 @@ def test_what_a_person_removes_after_a_cut_is_not_put_back(office, filed, shown,
     office.server.edit(3, tags=[])
     office.sync()
     assert (office.shows(3), office.labels(3), office.labels(4)) == (shown, label, set())
+
+
+@pytest.mark.parametrize(
+    "when, reply",
+    [("before", Reply(200, {"result": "ERROR"})), ("after", Reply(400, "Error performing bulk edit."))],
+)
+def test_a_reply_that_misleads_teaches_nothing(office, when, reply):
+    def mislead(request):
+        if is_edit(request):
+            raise reply
+
+    office.model.filed = [(3, "tax")]
+    setattr(office.server, when, mislead)
+    with pytest.raises(HostError, match="its log"):
+        office.sync()
+    mend(office.server)
+    office.sync()
+    assert (office.shows(3), office.labels(3)) == ({"tax"}, set())
 
 
 def test_a_cut_off_write_is_still_ours_when_its_document_returns_from_the_trash(office):

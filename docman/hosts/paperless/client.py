@@ -21,6 +21,7 @@ TOKEN_HELP = (
     "Copy the API token from My Profile in paperless, then set PAPERLESS_TOKEN "
     "or name a file that holds it with `docman connect --token-file`."
 )
+LOG_HELP = "Look at its log, and sync again."
 URL_HELP = "Give `docman connect` the address at which your browser shows paperless."
 
 
@@ -96,12 +97,15 @@ class Client:
                 "Users & Groups, let that user view and change documents, and view and add tags, "
                 "document types and correspondents."
             )
-        if status == 400 and release:
-            raise HostRefusal(f"paperless refused the request: {self._quote(response.text)}")
         try:
             body = response.json()
         except ValueError:
             body = None
+        if status == 400 and release:
+            if isinstance(body, dict):
+                raise HostRefusal(f"paperless refused the request: {self._quote(response.text)}")
+            # Plain text means that it failed midway, as when Redis is down: the change may have been made.
+            raise HostError(f"paperless at {self.address} failed: {self._quote(response.text)} {LOG_HELP}")
         if response.is_success and release and isinstance(body, dict):
             return body
         raise (PageNotFound if status == 404 else HostError)(

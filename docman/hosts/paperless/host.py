@@ -5,7 +5,8 @@ from datetime import datetime
 from itertools import count
 from typing import Any
 
-from docman.hosts.paperless.client import Client, PageNotFound
+from docman.errors import HostError
+from docman.hosts.paperless.client import LOG_HELP, Client, PageNotFound
 from docman.hosts.protocol import FieldKind, HostCategory, HostDocument, HostEntry, HostSettings
 
 Row = dict[str, Any]
@@ -74,9 +75,12 @@ class Paperless:
         else:
             method, parameters = f"set_{field}", {field: int(category) if present else None}
         documents = sorted({int(id_) for id_ in ids})
-        self._client.post(
+        reply = self._client.post(
             "documents/bulk_edit/", {"documents": documents, "method": method, "parameters": parameters}
         )
+        # 2.20 reports a failed edit of tags with HTTP 200.
+        if reply.get("result") != "OK":
+            raise HostError(f"paperless at {self.address} could not make a change. {LOG_HELP}")
 
     def _inbox(self) -> set[int]:
         # The server is asked because the inbox tag itself may be hidden from the token's user.
