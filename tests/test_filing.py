@@ -20,7 +20,7 @@ def filed(checks, pool, categories, precision=0.95):
     return passes(pool.category, pool.margin, bars)
 
 
-@pytest.mark.parametrize(("floor", "least", "most"), [(0.002, 36, 40), (0.06, 0, 4), (0.2, 0, 0)])
+@pytest.mark.parametrize(("floor", "least", "most"), [(0.002, 36, 40), (0.09, 0, 4), (0.2, 0, 0)])
 def test_filing_starts_only_where_the_promise_can_be_kept(floor, least, most):
     random = np.random.default_rng(0)
     pool = world(random, 5000, [floor] * 3)

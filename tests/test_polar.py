@@ -3,7 +3,7 @@ import pytest
 import scipy.sparse as sp
 
 from docman.errors import InputError
-from docman.polar.orthogonal import inverse_root, inverse_root_times, orthogonalize
+from docman.polar.orthogonal import bjorck_bowie, inverse_root, inverse_root_times, orthogonalize
 from docman.polar.textbook import defining_terms, polar_rows
 
 # The worked example of "Polar Orthogonalization" (Semantic Search Art, 2012).
@@ -64,6 +64,11 @@ def test_empty_duplicate_and_dependent_rows():
     np.testing.assert_allclose(rows[2], 0, atol=1e-12)
     assert not orthogonalize(np.zeros((2, 3))).any()
     assert orthogonalize(np.zeros((0, 3))).shape == (0, 3)
+
+
+def test_a_gram_matrix_with_rounding_errors_converges():
+    gram = np.array([[1, 0.3], [0.3000001, 1]], np.float32)
+    np.testing.assert_allclose(bjorck_bowie(gram), inverse_root(gram), atol=1e-6)
 
 
 def test_values_that_are_not_numbers_are_refused():

@@ -36,7 +36,7 @@ def bjorck_bowie(gram: Floats) -> Floats:
     """
     if not np.isfinite(gram).all():
         raise InputError("Cannot orthogonalize rows that hold NaN or infinity; remove those values first.")
-    gram = gram.astype(np.float64)
+    gram = (gram.astype(np.float64) + gram.T) / 2  # a sparse product can be lopsided in its last bit
     values, basis = np.linalg.eigh(gram)
     if not len(values) or values[-1] <= 0:
         return np.zeros_like(gram)

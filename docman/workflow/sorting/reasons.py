@@ -1,7 +1,5 @@
 """Why the model thinks what it does: about one document, a category, or a label."""
 
-from collections import Counter
-
 import numpy as np
 
 from docman.errors import InputError, NotEnoughLabelsError
@@ -9,19 +7,17 @@ from docman.polar import validation
 from docman.polar.arrays import Integers, dense, largest
 from docman.polar.model import AMBIGUOUS_MARGIN, Linear
 from docman.polar.textbook import defining_terms, polar_rows
-from docman.search.passages import marked
-from docman.store import documents, offers
+from docman.store import offers
 from docman.types.sorting import Doubt, Example, Explanation, TellingPassage, WordWeight
 from docman.workflow import rows
 from docman.workflow.sorting import evidence, state, status
 from docman.workflow.sorting.state import Problem, Sorter
+from docman.workflow.telling import whole_passage
 from docman.workflow.workspace import Workspace, check_limit
 
 _WORDS_SHOWN = 8
 _TELLING_WORDS = 12
 _EXAMPLES_A_SIDE = 2
-_HIGHLIGHTED = 200_000  # characters; tokenising more would keep a reviewer waiting
-_STRETCH = 1000
 _DEFINING_TERMS = 30_000
 _DOUBT = "doubt"
 
@@ -136,14 +132,8 @@ def passage(workspace: Workspace, id: str, category: str | None, group: str | No
             merit = np.maximum(merit, vectors.terms.data * weights.max(axis=1, initial=0))
     count = min(_TELLING_WORDS, 1 + len(merit) // 4)
     names = rows.term_names(workspace, sorter.snapshot, vectors.terms.indices[largest(merit, count)])
-    with workspace.database.read() as db:
-        text = "".join(
-            found.text for found in documents.whole(db, sorter.snapshot.keys[row].tolist()).values()
-        )
-    highlights = marked(text[:_HIGHLIGHTED], rows.word_forms(workspace, list(filter(None, names)))).highlights
-    busiest = Counter(start // _STRETCH for start, _ in highlights).most_common(1)
-    start = busiest[0][0] * _STRETCH if busiest and len(text) > 3 * _STRETCH else 0
-    return TellingPassage(text, highlights, start and max(start - 80, text.rfind(" ", 0, start) + 1))
+    forms = rows.word_forms(workspace, list(filter(None, names)))
+    return whole_passage(workspace, sorter.snapshot.keys.item(row[0]), forms)
 
 
 def defining_words(workspace: Workspace, group: str | None, limit: int) -> dict[str, tuple[str, ...]]:
