@@ -129,9 +129,10 @@ def test_a_second_session_skips_the_first_ones_members_but_not_what_it_rejected(
 
 def test_another_categorys_members_count_against_documents_like_them(collection):
     session = collection.isolate("mixed", description="orbit rocket moon flour butter oven")
-    assert "space" in subjects(session.next(10))
-    collection.label([f"space-{number}" for number in range(10)], "space")
-    assert subjects(session.next(10)) == {"cooking"}
+    before = [subject_of(hit.id) for hit in session.next(30)]
+    collection.label([f"space-{number}" for number in range(3)], "space")
+    after = [subject_of(hit.id) for hit in session.next(30)]
+    assert after.count("space") < before.count("space") - 3
 
 
 def test_a_session_follows_a_renaming_and_ends_with_its_category(collection):
