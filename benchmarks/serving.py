@@ -28,6 +28,7 @@ import docman
 TOKEN = secrets.token_urlsafe()
 LABELS_A_CATEGORY = 10
 SESSION_READS = 2000
+READING_MS = 300  # between a document and its answer; nobody reads faster
 QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
 # Resolves after the frame that shows another card has been drawn, with the time since the key went down.
@@ -86,6 +87,7 @@ def time_keys(site: str, corpus: Corpus, turns: int) -> None:
     def lap(page: Page, choose: Callable[[Page, list[str]], str]) -> float:
         (id,) = json.loads(page.locator("#card").get_attribute("data-body"))["ids"]
         key = choose(page, corpus.labels[int(id)])
+        page.wait_for_timeout(READING_MS)
         page.evaluate(STOPWATCH)
         page.keyboard.press(key)
         return page.evaluate("lap")

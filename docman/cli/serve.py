@@ -59,4 +59,4 @@ def serve(
                 "Other computers can connect, and nothing is encrypted. Use it on a network that you trust."
             )
         print(link, flush=True)
-        server.server_for(app).run([listener])
+        server.run(app, listener)

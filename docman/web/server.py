@@ -1,10 +1,12 @@
 """Listening on a port."""
 
 import errno
+import gc
 import socket
 
 import uvicorn
 from starlette.types import ASGIApp
+from threadpoolctl import threadpool_limits
 
 from docman.errors import InputError
 
@@ -27,6 +29,14 @@ def listen(host: str, port: int, or_any_port: bool = False) -> socket.socket:
     # Without this, a response's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def run(app: ASGIApp, listener: socket.socket) -> None:
+    """Serve until interrupted, with the process tuned so that answers come evenly."""
+    gc.freeze()  # or collecting among all that is loaded would hold one up now and then
+    # The matrices are small, and threads that wait for the core that the browser is using take several times as long.
+    with threadpool_limits(1, user_api="blas"):
+        server_for(app).run([listener])
 
 
 def server_for(app: ASGIApp) -> uvicorn.Server:

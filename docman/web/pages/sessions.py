@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from docman import Answer
+from docman import Answer, Session, SessionHit
 from docman.web.callers import Caller, NamedSession
 from docman.web.pages.cards import card_of
 from docman.web.pages.common import PAGE_LENGTH, Offset, no_documents, page
@@ -30,25 +30,35 @@ def reading(
     request: Request, collection: Caller, session: NamedSession, id: str | None = None, cut: Cut = None
 ) -> Response:
     """The next document: the best unread or, given a cut, one of a sample around it."""
-    border = None if cut is None else session.border(min(cut, session.status().unread))
-    if id is None:
-        hit = request.app.state.desks.take(
-            (session.group, session.name),
-            collection.who,
-            lambda count: session.sample(count, cut=border.cut) if border else session.next(count),
-        )
-        id, reason = (hit.id, hit.reason) if hit else (None, None)
-    else:
-        reason = "picked"
-    status = session.status()
+
+    def best(count: int) -> list[SessionHit]:
+        return session.next(count) if cut is None else session.sample(count, cut=_within(session, cut))
+
+    reason = "picked"
+    if id is None and (
+        hit := request.app.state.desks.take((session.group, session.name), collection.who, best)
+    ):
+        id, reason = hit.id, hit.reason
     return page(
         collection,
         "session",
-        status=status,
-        border=border,
+        session=session,
+        cut=cut,
         reason=reason,
         card=id and card_of(collection, id, session.passage(id)),
         note=session.notes().get(id or "", ""),
+    )
+
+
+@router.get("/session/progress")
+def progress(collection: Caller, session: NamedSession, cut: Cut = None) -> Response:
+    """Apart from the next document, which should not wait for it."""
+    status = session.status()
+    return page(
+        collection,
+        "progress",
+        status=status,
+        border=None if cut is None else session.border(_within(session, cut)),
         curve=_curve(session.answers()),
         keywords=session.keywords() if status.dry else [],
     )
@@ -60,7 +70,7 @@ def answers(collection: Caller, session: NamedSession, offset: Offset = 0) -> Re
     return page(
         collection,
         "answers",
-        status=session.status(),
+        session=session,
         answers=latest_first[offset : offset + PAGE_LENGTH],
         offset=offset,
         more=len(latest_first) > offset + PAGE_LENGTH,
@@ -70,17 +80,21 @@ def answers(collection: Caller, session: NamedSession, offset: Offset = 0) -> Re
 
 @router.get("/session/border")
 def border(collection: Caller, session: NamedSession, cut: Cut = None) -> Response:
-    status = session.status()
-    drawn = session.border(cut and min(cut, status.unread))
+    drawn = session.border(cut and _within(session, cut))
     first = max(0, drawn.cut - _ABOVE_BORDER)
     hits = session.ranked(PAGE_LENGTH // 2, offset=first)
-    return page(collection, "border", status=status, border=drawn, first=first, hits=hits)
+    return page(collection, "border", session=session, border=drawn, first=first, hits=hits)
 
 
 @router.get("/session/report")
 def report(session: NamedSession) -> Response:
     headers = {"content-disposition": 'attachment; filename="session-report.html"'}
     return Response(session.report(), media_type="application/octet-stream", headers=headers)
+
+
+def _within(session: Session, cut: int) -> int:
+    """The ranked list gets shorter with each answer, while the cut stays in the address."""
+    return min(cut, session.status().unread)
 
 
 def _curve(answers: list[Answer]) -> list[tuple[int, int]]:

@@ -11,11 +11,13 @@
 //   data-keeps  marks a field that is saved whenever it is left, apart from the answers
 //   data-load   a slow page, whose #part fills this element when it is ready
 
+const PAUSE = 150; // ms without an answer before the server is given slow work
 const TOO_SOON = "That came before the next document was shown, so it was not counted.";
 const NO_SERVER = "docman does not answer. Is “docman serve” still running?";
 
 let saving = null; // the promise of the call under way, until its result is on the screen
 let shownAt = 0;
+let filling; // the timer that brings the slow parts up to date
 let byPointer = false;
 
 function say(id, text) {
@@ -102,7 +104,6 @@ async function redraw(address) {
   if (document.querySelector("[data-asks]")) scrollTo(0, 0);
   say("spoken", document.getElementById("title")?.textContent ?? "");
   shownAt = performance.now();
-  prepare();
 }
 
 async function call(form, button) {
@@ -136,10 +137,12 @@ async function act(form, button, event) {
   }
   if (form?.contains(document.activeElement) && form.closest("[data-asks]")) document.activeElement.blur();
   document.body.ariaBusy = "true";
+  clearTimeout(filling);
   saving = call(form, button).finally(() => {
     saving = document.body.ariaBusy = null;
     if (!document.getElementById("problem").textContent) form?.reset();
     countTicks();
+    filling = setTimeout(fillSlowParts, PAUSE);
   });
 }
 
@@ -159,15 +162,12 @@ function countTicks() {
   if (counter) counter.textContent = count ? `${count} ticked` : "Tick all";
 }
 
-function prepare() {
-  countTicks();
+function fillSlowParts() {
+  const askedAt = shownAt;
   for (const element of document.querySelectorAll("[data-load]")) {
-    const address = element.dataset.load;
-    delete element.dataset.load;
-    load(address).then(
-      (page) => element.replaceChildren(page.getElementById("part")),
-      (error) => element.replaceChildren(error.message),
-    );
+    load(element.dataset.load)
+      .then((page) => page.getElementById("part"), (error) => error.message)
+      .then((content) => askedAt === shownAt && element.replaceChildren(content));
   }
 }
 
@@ -215,4 +215,5 @@ document.addEventListener("keydown", (event) => {
   else target.click();
 });
 
-prepare();
+countTicks();
+fillSlowParts();
