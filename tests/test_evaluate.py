@@ -119,6 +119,13 @@ def test_the_smallest_collection_that_can_be_evaluated(empty):
     assert (evaluation.examples, evaluation.tested, evaluation.curves[0].labels) == (2, 2, (2,))
 
 
+def test_documents_without_words_are_refused(empty):
+    texts = ["the", "of", "and", "the of"]
+    empty.add(docman.Document(text=text, metadata={"kind": at % 2}) for at, text in enumerate(texts))
+    with pytest.raises(docman.InputError, match="no words"):
+        empty.evaluate("kind")
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -11,7 +11,7 @@ from docman.clustering import words
 from docman.clustering.arrays import Floats, Rows, sample
 from docman.clustering.documents import Documents
 from docman.clustering.hierarchy import Tree, cut, merge_tree, top_of
-from docman.clustering.kmeans import Seeding, converge, kmeans, nearest_centre, partition
+from docman.clustering.kmeans import Partition, Seeding, converge, kmeans, nearest_centre, partition
 
 MOST_TOPICS = 200
 SAMPLE = 20_000
@@ -23,7 +23,7 @@ _CENTRES = 400
 _SPARE_CLUSTERS = 1.5
 _ROUNDS_BEFORE_MERGING, _ROUNDS_AFTER_MERGING, _LAST_ROUNDS, _ROUNDS_OVER_ALL = 4, 2, 8, 2
 _COUNTS_TRIED = (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 17, 20, 25, 32, 40, 50)
-_SAMPLE_FOR_COUNT = 1500
+_SAMPLE_FOR_KMEANS, _SAMPLE_FOR_COUNT = 6000, 1500
 _SMALLEST_MEAN_SIZE = 3
 _NEARLY_BEST = 0.97
 
@@ -45,17 +45,14 @@ def flat_topics(documents: Documents, k: int | None, effort: Effort) -> Floats:
     vectors = drawn.smoothed()
     k = k or choose_count(drawn, vectors, random)
 
-    def attempt(seed: int) -> Floats:
+    def attempt() -> Floats:
         # k-means often splits one subject and joins two others. With clusters to spare it only splits,
         # and merging mends that.
-        count = math.ceil(_SPARE_CLUSTERS * k)
-        found = kmeans(
-            vectors, count, seeding=effort.seeding, restarts=1, iterations=effort.iterations, seed=seed
-        )
+        found = _one_run(vectors, math.ceil(_SPARE_CLUSTERS * k), effort, random)
         shares = words.refine(drawn, words.hard_shares(found.labels), _ROUNDS_BEFORE_MERGING)
         return words.refine(drawn, words.merge_down(drawn.terms, shares, k), _ROUNDS_AFTER_MERGING)
 
-    attempts = map(attempt, random.integers(2**31, size=effort.restarts).tolist())
+    attempts = (attempt() for _ in range(effort.restarts))
     best = max(attempts, key=lambda shares: words.information(drawn.terms, shares))
     if drawn is documents:
         return words.refine(drawn, best, _LAST_ROUNDS)
@@ -70,16 +67,7 @@ def topic_tree(documents: Documents, k: int | None, effort: Effort) -> tuple[Row
     leaves = vectors
     leaf_of: Rows = np.arange(len(vectors), dtype=np.int32)
     if len(vectors) > AGGLOMERATED:
-        drawn = vectors[sample(len(vectors), SAMPLE, random)]
-        centres = kmeans(
-            drawn,
-            _CENTRES,
-            seeding=effort.seeding,
-            restarts=1,
-            iterations=effort.iterations,
-            seed=effort.seed,
-        ).centres
-        joined = partition(vectors, nearest_centre(vectors, centres))
+        joined = _one_run(vectors, _CENTRES, effort, random)
         leaves, leaf_of = joined.centres, joined.labels
     merges = merge_tree(leaves)
     clusters = cut(merges, k)
@@ -110,3 +98,11 @@ def choose_count(documents: Documents, vectors: Floats, random: np.random.Genera
 
     scores = {1: 0.0} | {count: modularity(count) for count in counts}
     return next(count for count, score in scores.items() if score >= _NEARLY_BEST * max(scores.values()))
+
+
+def _one_run(vectors: Floats, k: int, effort: Effort, random: np.random.Generator) -> Partition:
+    """k-means on a sample, whose centres then take all rows."""
+    drawn = vectors[sample(len(vectors), _SAMPLE_FOR_KMEANS, random)]
+    seed = int(random.integers(2**31))
+    found = kmeans(drawn, k, seeding=effort.seeding, restarts=1, iterations=effort.iterations, seed=seed)
+    return found if len(drawn) == len(vectors) else partition(vectors, nearest_centre(vectors, found.centres))

@@ -107,9 +107,8 @@ class Evaluation:
         first = self.classifiers[0]
         tables = [
             EvaluationTable(
-                f"Classifiers: {self.examples:,} examples, {self.tested:,} documents tested, "
-                f"mean ± standard deviation of {self.trials}",
-                ("Method", "Accuracy", "Worst", "Best", "Macro-F1"),
+                f"Classifiers, trained on {self.examples:,} and tested on {self.tested:,} documents",
+                ("Method", "Accuracy ± SD", "Worst", "Best", "Macro-F1 ± SD"),
                 tuple(
                     (
                         one.method,

@@ -41,6 +41,8 @@ def evaluate(
     snapshot = workspace.snapshot()
     known = truth.read(workspace, snapshot, column, group, category)
     bench, random = Bench(snapshot, known, effort(workspace, seed)), np.random.default_rng(seed)
+    if not snapshot.space.terms[known.rows].nnz:
+        raise InputError("These documents have no words to learn from. See one with `docman show ID`.")
     splits = [scoring.split(known.classes, examples, random) for _ in range(trials)]
     classifiers = []
     for done, method in enumerate(chosen):
