@@ -25,11 +25,11 @@ File = Annotated[
 def backup(
     ctx: typer.Context,
     file: File,
-    replace: Annotated[bool, typer.Option("--replace", help="Overwrite FILE if it exists.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE if it exists.")] = False,
 ) -> None:
     """Save the whole collection in one file, or dump its labels as text."""
     with opened(ctx) as collection:
-        made = collection.backup(file, replace=replace)
+        made = collection.backup(file, overwrite=overwrite)
     if docman.is_dump(file):
         say(f"Dumped {_decisions(made)} to {file}. It holds no texts.")
     else:

@@ -8,7 +8,7 @@ from docman.types import Applied, Backup, Checked, Progress, Restored, is_dump
 
 
 class Upkeep(Part):
-    def backup(self, path: str | PathLike[str], *, replace: bool = False) -> Backup:
+    def backup(self, path: str | PathLike[str], *, overwrite: bool = False) -> Backup:
         """Write a verified copy of the collection as it is now, while others go on using it.
 
         A name that ends in .jsonl or .jsonl.gz gets a dump instead: categories, labels and sessions, but no texts.
@@ -16,7 +16,7 @@ class Upkeep(Part):
         from docman.workflow.upkeep import backup, dumping
 
         write = dumping.dump if is_dump(path) else backup.back_up
-        return write(self._workspace, Path(path).expanduser(), replace=replace)
+        return write(self._workspace, Path(path).expanduser(), overwrite=overwrite)
 
     def apply_dump(self, path: str | PathLike[str], *, replace: bool = False) -> Applied:
         """Add a dump's categories, labels and sessions, as one action. Applying it again changes nothing.

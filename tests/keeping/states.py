@@ -3,7 +3,11 @@
 import os
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
+import docman
+
+FIXTURES = Path(__file__).parent / "fixtures"
 LONG = bool(os.environ.get("LONG_TESTS"))  # 200 kills, and many more random examples
 
 
@@ -52,3 +56,28 @@ def work_on(collection):
     session.search("vaccine")
     session.accept(5)
     return session
+
+
+def contents(collection):
+    """What a collection holds, as JSON data, without anything that a model has computed."""
+    sessions = [collection.session(one.name, group=one.group) for one in collection.sessions()]
+    return docman.as_json(
+        {
+            "documents": {
+                hit.id: collection.document(hit.id).title for hit in collection.search("*", limit=None)
+            },
+            "memo": [(memo := collection.document("memo")).text, memo.metadata],
+            "labels": sorted(
+                f"{one.id} {one.verdict} {one.group}/{one.category} {one.who}" for one in collection.labels()
+            ),
+            "accepted": [one.id for one in collection.predictions(status="accepted")],
+            "history": [(action.at, action.summary, action.undone) for action in collection.history(None)],
+            "answers": [
+                [(one.id, one.relevant, one.reason) for one in session.answers()] for session in sessions
+            ],
+            "notes": [session.notes() for session in sessions],
+            "queries": [[query.text for query in session.queries()] for session in sessions],
+            "skipped files": [one.file for one in collection.skipped()],
+            "host": collection.connection().kind,
+        }
+    )

@@ -4,11 +4,13 @@ import shutil
 import threading
 
 import pytest
+from hosts.paperless_server import PaperlessServer
 from keeping.states import execute, rows, standing, work_on
 from samples import make_documents
 
 import docman
 from docman.store import copies
+from docman.workflow import ingest
 
 
 def database(collection):
@@ -57,9 +59,9 @@ def test_a_backup_put_in_place_by_hand_works(collection, tmp_path):
 @pytest.mark.parametrize("name", ["all.db", "labels.jsonl"])
 def test_a_file_is_overwritten_only_when_asked(collection, tmp_path, run, name):
     (tmp_path / name).write_text("precious")
-    assert "--replace" in run("backup", name, status=1).stderr
+    assert "--overwrite" in run("backup", name, status=1).stderr
     assert (tmp_path / name).read_text() == "precious"
-    run("backup", name, "--replace")
+    run("backup", name, "--overwrite")
     assert b"precious" not in (tmp_path / name).read_bytes()
 
 
@@ -70,7 +72,7 @@ def test_a_backup_never_takes_the_place_of_something_needed(collection, tmp_path
     (tmp_path / "notes.jsonl").write_text('{"text": "a source"}\n')
     collection.add_files("notes.jsonl")
     with pytest.raises(docman.DocmanError, match=r"Choose another|Name a file|folder exists"):
-        collection.backup(name, replace=True)
+        collection.backup(name, overwrite=True)
     assert collection.count() == 161 and "a source" in (tmp_path / "notes.jsonl").read_text()
 
 
@@ -80,7 +82,7 @@ def test_a_damaged_database_does_not_replace_a_good_backup(collection):
     good = rows("all.db")
     execute(database(collection), "DELETE FROM actions")
     with pytest.raises(docman.StoreError, match=r"docman\.db is damaged"):
-        collection.backup("all.db", replace=True)
+        collection.backup("all.db", overwrite=True)
     assert rows("all.db") == good
 
 
@@ -130,6 +132,30 @@ def test_no_label_falls_between_the_kept_copy_and_the_restore(collection, monkey
     assert standing(collection) == {("space-0", "default", "space", "is")}
 
 
+def test_nothing_is_restored_under_a_running_import_or_sync(collection, tmp_path, monkeypatch):
+    collection.backup("all.db")
+    refusals = []
+
+    def try_restoring(*_):
+        with pytest.raises(docman.StoreError, match="at work") as refusal:
+            docman.restore("all.db", collection.folder, replace=True)
+        refusals.append(refusal)
+
+    (tmp_path / "new.txt").write_text("zebra")
+    save = ingest.write
+    with monkeypatch.context() as patch:
+        patch.setattr(ingest, "write", lambda *arguments: try_restoring() or save(*arguments))
+        collection.add_files("new.txt")
+    assert len(refusals) == 1
+    with PaperlessServer() as server:
+        monkeypatch.setenv("PAPERLESS_TOKEN", server.token)
+        server.add_document("Scan", "a text")
+        collection.connect("paperless", server.url)
+        server.before = lambda request: request.path == "/api/documents/" and try_restoring()
+        collection.sync()
+    assert len(refusals) > 1 and collection.count() == 162
+
+
 def test_an_interrupted_restore_changes_nothing(collection):
     collection.backup("all.db")
     collection.label(["space-0"], "space")
@@ -173,11 +199,12 @@ def test_a_bad_backup_is_refused_before_anything_changes(collection, tmp_path, s
     collection.backup("all.db")
     collection.label(["space-0"], "space")
     spoil(tmp_path / "all.db")
-    before = rows(database(collection)), set(collection.folder.iterdir())
+    before = rows(database(collection))
     with pytest.raises(docman.DocmanError, match=message) as refusal:
         docman.restore("all.db", collection.folder, replace=True)
     assert "all.db" in str(refusal.value)
-    assert (rows(database(collection)), set(collection.folder.iterdir())) == before
+    assert rows(database(collection)) == before
+    assert not [*collection.folder.glob("*partial*"), *collection.folder.glob("backups")]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no permission bits")

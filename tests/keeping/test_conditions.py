@@ -63,7 +63,7 @@ def test_a_disk_that_fills_up(before, run, tmp_path):
         "restore labels.jsonl": "full",
         "similar space-0": "Free some space",
         "backup more.db": "full",
-        "backup all.db --replace": "full",
+        "backup all.db --overwrite": "full",
         "restore all.db --replace": "room",
     }
     backup = rows("all.db")

@@ -155,7 +155,7 @@ class Machine(RuleBasedStateMachine):
 
     @rule()
     def carry_over_by_dump(self):
-        dump = self.collection.backup(self.folder / "labels.jsonl", replace=True).path
+        dump = self.collection.backup(self.folder / "labels.jsonl", overwrite=True).path
         with docman.open(
             shutil.copytree(self.template, Path(tempfile.mkdtemp(dir=self.folder), "new"))
         ) as rebuilt:

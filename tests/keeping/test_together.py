@@ -29,7 +29,7 @@ def work(number, subject, everyone):
             collection.queue(2)
             if round % 3 == number:
                 collection.remove(ids[2:])
-                collection.backup(f"{subject}.db", replace=True)
+                collection.backup(f"{subject}.db", overwrite=True)
                 collection.add(make_documents(3, [subject], seed=1000 * number + round, start=3 * round))
 
 

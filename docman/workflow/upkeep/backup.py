@@ -1,9 +1,12 @@
 """Back a whole collection up, and bring it back."""
 
 import shutil
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from docman import config
 from docman.errors import InputError, NotFoundError, StoreError
@@ -15,10 +18,11 @@ from docman.workflow import ingest
 from docman.workflow.workspace import Workspace
 
 _SQLITE_HEADER = b"SQLite format 3\0"
+_LOCKS = (f"{FILE_NAME}-adding", "sync.lock")
 _DATABASE_FILES = tuple(FILE_NAME + ending for ending in ("", "-wal", "-shm", "-journal"))
 
 
-def checked_target(workspace: Workspace, path: Path, *, replace: bool) -> Path:
+def checked_target(workspace: Workspace, path: Path, *, overwrite: bool) -> Path:
     """Where to write a backup or a dump, unless that would lose something."""
     target, folder = path.resolve(), workspace.folder.resolve()
     if target.is_dir():
@@ -33,13 +37,13 @@ def checked_target(workspace: Workspace, path: Path, *, replace: bool) -> Path:
         with workspace.database.read() as db:
             if not target.is_file() or sources.is_source(db, str(target)):
                 raise InputError(f"{path} is a device, or a file that documents came from. Choose another.")
-        if not replace:
-            raise InputError(f"{path} exists already. Choose another name, or pass --replace.")
+        if not overwrite:
+            raise InputError(f"{path} already exists. Choose another name, or give --overwrite.")
     return target
 
 
-def back_up(workspace: Workspace, path: Path, *, replace: bool) -> Backup:
-    target = checked_target(workspace, path, replace=replace)
+def back_up(workspace: Workspace, path: Path, *, overwrite: bool) -> Backup:
+    target = checked_target(workspace, path, overwrite=overwrite)
     with copies.writing(target) as draft:
         copies.write_backup(workspace.database, draft, partial(workspace.progress, "Backing up"))
         with closing(Database(draft, 0, shown_as=workspace.database.path)) as copy:
@@ -54,15 +58,14 @@ def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> R
     if (folder / FILE_NAME).exists() and not replace:
         raise InputError(
             f"There is a collection in {folder}. Restore into another folder, "
-            f"or pass --replace, which keeps a copy of it in {folder / copies.KEPT_FOLDER}."
+            f"or give --replace, which keeps a copy of it in {folder / copies.KEPT_FOLDER}."
         )
     wait_seconds = config.load(folder).store.wait_seconds
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        copies.discard_drafts(folder)
     except OSError as error:
         raise StoreError(f"Cannot make {folder}: {error.strerror}. Choose another folder.") from None
-    with copies.draft_beside(folder / FILE_NAME) as draft:
+    with _undisturbed(folder), copies.draft_beside(folder / FILE_NAME) as draft:
         shutil.copyfile(path, draft)
         with closing(Database(draft, wait_seconds, shown_as=path)) as copy:
             migrate.prepare(copy, back_up=False)
@@ -96,6 +99,23 @@ def _check_source(path: Path, folder: Path) -> None:
         raise InputError(
             f"{path} is not a backup. Name a file that `docman backup` wrote; a dump's name ends in .jsonl."
         )
+
+
+@contextmanager
+def _undisturbed(folder: Path) -> Iterator[None]:
+    """An import or a sync holds document keys across transactions, and a restore gives those other meanings."""
+    with ExitStack() as held:
+        try:
+            for name in _LOCKS:
+                held.enter_context(FileLock(folder / name, timeout=0, mode=0o600))
+            copies.discard_drafts(folder)
+        except Timeout:
+            raise StoreError(
+                f"An import, a sync or a restore is at work in {folder}. Try again after it."
+            ) from None
+        except OSError as error:
+            raise StoreError(f"Cannot write in {folder}: {error.strerror}. Make it writable.") from None
+        yield
 
 
 def _verified(copy: Database, path: Path, outcome: str) -> Backup:

@@ -18,8 +18,8 @@ from docman.workflow.upkeep.backup import checked_target
 from docman.workflow.workspace import Workspace
 
 
-def dump(workspace: Workspace, path: Path, *, replace: bool) -> Backup:
-    target = checked_target(workspace, path, replace=replace)
+def dump(workspace: Workspace, path: Path, *, overwrite: bool) -> Backup:
+    target = checked_target(workspace, path, overwrite=overwrite)
     with workspace.database.read() as db:
         records, counts = collecting.collect(db), verify.counts(db)
     with copies.writing(target) as draft:
