@@ -31,8 +31,7 @@ def _counted(number: int, noun: str, plural: str = "") -> str:
 
 def _percent(share: float) -> str:
     """Rounded down, so that no promise is overstated."""
-    permille = int(share * 1000 + 1e-6)
-    return f"{permille / 10 if permille > 990 else permille // 10:g}%"
+    return f"{int(share * 100 + 1e-6)}%"
 
 
 def _moment(at: datetime) -> str:

@@ -1,17 +1,15 @@
 """One document as a reviewer sees it."""
 
 import time
-from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from threading import Lock
 from typing import Protocol, TypeVar
 
-from docman import Collection, Document, NearCopy, Passage
+from docman import Collection, Document, NearCopy, Passage, TellingPassage
 
 _OPEN_LENGTH = 2400  # characters shown at once
 _FOLDED_LENGTH = 12_000  # characters before and after those, a click away
-_SCREENFUL = 1200
 _LEAD_IN = 300
 _MOST_COPIES = 50
 _HELD_SECONDS = 300
@@ -30,10 +28,9 @@ class Card:
     has_original: bool
 
 
-def card_of(collection: Collection, id: str, marked: Passage) -> Card:
-    """`marked` is the document's whole text with its telling words."""
+def card_of(collection: Collection, id: str, marked: TellingPassage) -> Card:
     text = marked.text
-    start = _break_before(text, _best_start(marked))
+    start = _break_before(text, marked.start)
     end = (
         len(text)
         if len(text) - start < _OPEN_LENGTH + _LEAD_IN
@@ -49,20 +46,6 @@ def card_of(collection: Collection, id: str, marked: Passage) -> Card:
         collection.near_copies(id, _MOST_COPIES),
         collection.original(id) is not None,
     )
-
-
-def _best_start(marked: Passage) -> int:
-    """Where a screenful holds the most different telling words. The beginning wins unless clearly poorer."""
-    if len(marked.text) < _OPEN_LENGTH + _LEAD_IN:
-        return 0
-    starts = [start for start, _ in marked.highlights]
-    words = [marked.text[start:end].casefold() for start, end in marked.highlights]
-
-    def worth(at: int) -> int:
-        return len(set(words[bisect_left(starts, at) : bisect_left(starts, at + _SCREENFUL)]))
-
-    best = max(starts, key=worth, default=0)
-    return best if best > _SCREENFUL // 2 and worth(best) > 1.5 * worth(0) else 0
 
 
 def _break_before(text: str, at: int) -> int:

@@ -60,6 +60,7 @@ def progress(collection: Caller, session: NamedSession, cut: Cut = None) -> Resp
         status=status,
         border=None if cut is None else session.border(_within(session, cut)),
         curve=_curve(session.answers()),
+        skipped=session.skipped() if status.only_skipped_left else [],
         keywords=session.keywords() if status.dry else [],
     )
 
