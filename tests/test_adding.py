@@ -117,6 +117,22 @@ def test_hidden_folders_loops_pipes_and_the_collection_are_passed_over(write, tm
         assert collection.document(collection.search("moss")[0].id).source == str(tmp_path / "in/sub/a.txt")
 
 
+def test_the_original_is_only_ever_the_file_that_was_read(empty, write, tmp_path):
+    path, link = write("a.txt", "Moss"), tmp_path / "in/b.txt"
+    for name in ("Bees", "Private"):
+        (tmp_path / name).write_text(name)
+    link.symlink_to(tmp_path / "Bees")
+    empty.add_files("in")
+    ids = [empty.search(word)[0].id for word in ("moss", "bees")]
+    assert list(map(empty.original, ids)) == [path, link]
+    for replaced in (path, link):
+        replaced.unlink()
+        replaced.symlink_to(tmp_path / "Private")
+    assert list(map(empty.original, ids)) == [None, None]
+    empty.export_folders("out")
+    assert sorted(copy.read_text() for copy in tmp_path.glob("out/*/*")) == ["Bees\n", "Moss\n"]
+
+
 def test_file_names_stay_text(empty, run, write):
     write("\x1b[2J[red]a.exe", "x")
     assert "\x1b" not in run("add", "in", status=1).output + run("skipped").output

@@ -252,6 +252,7 @@ LINES = "".join(json.dumps(row) + "\n" for row in OBJECTS)
     [
         ("a.csv", CSV),
         ("a.csv", SEMICOLONS),
+        ("a.csv", SEMICOLONS.replace("2024-03-25", "45376")),
         ("a.csv", "sep=;\n" + SEMICOLONS.replace("2024-03-25", "25.03.2024")),
         ("a.csv", "Title\nExported today, by hand\n\n" + SEMICOLONS.replace("\n", "\n;;;\n")),
         (

@@ -75,7 +75,7 @@ class Files(Part):
         """The file that a document was read from, if it is still there. It may hold other documents too."""
         with self._workspace.database.read() as db:
             found = sources.origins(db, documents.keys_of(db, [str(id)]))
-        return next((Path(origin.path) for origin in found.values() if Path(origin.path).is_file()), None)
+        return next((origin.file() for origin in found.values()), None)
 
     def near_copies(self, id: str, limit: int | None = None) -> list[NearCopy]:
         """The other documents with nearly the same words, exact copies included, the closest first."""

@@ -27,7 +27,7 @@ _DATES = [
 _EITHER_ORDER = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4}|(?<=/)\d\d)" + _TIME, re.IGNORECASE)
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,14}", re.ASCII)
 # Three decimals could as well be thousands, and more are often an identifier.
-_DECIMAL = re.compile(r"-?((0|[1-9]\d{0,12})[.,]\d\d?|0[.,]\d+|\d[.,]\d+E[+-]\d\d)", re.ASCII)
+_DECIMAL = re.compile(r"-?((0|[1-9]\d{0,12})[.,]\d\d?|0[.,]\d+|\d([.,]\d+)?E[+-]\d\d)", re.ASCII)
 _GROUPED = re.compile(r"(-?[1-9]\d{0,2}([,.' ])\d{3}(?:\2\d{3}){0,3})(?!\2)[.,](\d\d?)", re.ASCII)
 _LONGEST_DATE = 40
 
@@ -48,6 +48,12 @@ def date_order(values: Iterable[Any]) -> DateOrder | None:
     ]
     day_first, month_first = (any(int(date[place]) > 12 for date in dates) for place in (1, 2))
     return None if day_first == month_first else "dmy" if day_first else "mdy"
+
+
+def from_day_number(value: Any) -> Any:
+    """A spreadsheet's count of days, which shows when a date has lost its format, as that date."""
+    is_day = isinstance(value, int) and 10_000 <= value < 80_000
+    return (dt.date(1899, 12, 30) + dt.timedelta(value)).isoformat() if is_day else value
 
 
 def is_unclear_date(value: Any) -> bool:

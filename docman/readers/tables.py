@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
-from docman.readers.fields import Fields, as_text, date_order, field_name, is_unclear_date
+from docman.readers.fields import Fields, as_text, date_order, field_name, from_day_number, is_unclear_date
 from docman.readers.reading import clean
 from docman.readers.source import Item, Options, Record, Source, Unreadable
 from docman.types.files import Cause, Skipped
@@ -77,6 +77,8 @@ class Layout:
     def record(self, cells: Sequence[Any], line: int) -> Record:
         value = self.fields.value
         metadata = {name: v for place, name in self.metadata if (v := value(cells[place])) != "" and v != []}
+        if "date" in metadata:
+            metadata["date"] = from_day_number(metadata["date"])
         own_id = "" if self.id is None else clean(_cell(cells[self.id]))
         return Record(
             "" if self.title is None else _cell(cells[self.title]),

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from sqlalchemy import (
@@ -37,6 +38,7 @@ files = Table(
     required("path", LargeBinary, unique=True),  # file names need not be valid text
     Column("stamp", Text),  # its size and times when it was read; null until it has been read to the end
     required("columns", Text),  # the user's choices for a table, as JSON
+    Column("target", LargeBinary),  # where the path led when it was read, if it went through a link
 )
 
 records = Table(
@@ -65,6 +67,7 @@ class File(NamedTuple):
     id: int
     stamp: str | None
     columns: str
+    target: bytes | None = None
     # Counts of its records that are not gone: all, those whose document was removed, and rows of tables.
     records: int = 0
     removed: int = 0
@@ -133,7 +136,10 @@ def begin_reading(db: Connection, known: Mapping[str, File], paths: Sequence[str
 
 def finish_reading(db: Connection, read: Sequence[tuple[File, Sequence[Skipped]]]) -> None:
     """Store each file's stamp and columns, and what was skipped in it."""
-    if changes := [{"file": file.id, "stamp": file.stamp, "columns": file.columns} for file, _ in read]:
+    if changes := [
+        {"file": file.id, "stamp": file.stamp, "columns": file.columns, "target": file.target}
+        for file, _ in read
+    ]:
         db.execute(update(files).where(files.c.id == bindparam("file")), changes)
     db.execute(delete(skips).where(skips.c.file_id.in_(among(file.id for file, _ in read))))
     rows = [
@@ -194,15 +200,24 @@ def titles(db: Connection, file_id: int, part: str, up_to_key: int) -> list[str]
 
 class Origin(NamedTuple):
     path: str
+    target: str
     is_whole_file: bool
+
+    def file(self) -> Path | None:
+        """The file, unless it is gone or a link has since been put in its way that leads to another."""
+        is_same = os.path.realpath(self.path) == self.target and Path(self.target).is_file()
+        return Path(self.path) if is_same else None
 
 
 def origins(db: Connection, keys: Iterable[int]) -> dict[int, Origin]:
     """The file of each of these documents that has one."""
     is_whole = records.c.mark.is_(None) & (records.c.part == "")
-    query = select(records.c.document_key, files.c.path, is_whole).join_from(records, files)
+    query = select(records.c.document_key, files.c.path, files.c.target, is_whole).join_from(records, files)
     rows = db.execute(query.where(records.c.document_key.in_(among(keys)), ~records.c.gone))
-    return {key: Origin(os.fsdecode(path), whole) for key, path, whole in rows}
+    return {
+        key: Origin(os.fsdecode(path), os.fsdecode(target or path), whole)
+        for key, path, target, whole in rows
+    }
 
 
 def present_hashes(db: Connection, hashes: Iterable[str]) -> set[str]:

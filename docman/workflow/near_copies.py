@@ -19,7 +19,9 @@ from docman.workflow.workspace import Workspace, check_limit
 
 Slots = NDArray[np.intp]
 
-_FEW_CANDIDATES = 8
+_FEW_CANDIDATES = 4
+_MORE_WORDS = 8
+_ROUNDS = 4
 # At an overlap of 0.8, a pair agrees in one of the bands 98.5 times in 100.
 _BANDS, _BAND_WIDTH = 8, 4
 # How far below the overlap the share of agreeing hashes may fall by chance.
@@ -81,17 +83,26 @@ def _word_sets(db: Connection, index: Index, slots: Slots) -> Iterator[tuple[int
 def _sharing_rare_words(index: Index, words: Tokens, least: float) -> Slots:
     """Every near-copy and few others: a near-copy lacks at most `spare` of the words, whichever are tried."""
     spare = math.floor((1 - least) * len(words) + 1e-9)
-    hits = np.zeros(len(index.alive), np.int32)
-    candidates, tried = np.zeros(0, np.intp), 0
-    # Words are numbered as they first appear, so the last are the rarest, and the cheapest to look up.
-    rarest_first = words[::-1]
-    while tried < len(words) and (not tried or len(candidates) > _FEW_CANDIDATES):
-        chosen = rarest_first[tried : max(tried + spare // 2 + 1, spare * 3 // 2 + 1)]
-        for field in (TITLE, TEXT):
-            np.add.at(hits, index.postings(chosen, field)[0], np.int32(1))
+    rarest_first = words[np.argsort(_holders(index, words), kind="stable")]
+    found, tried, candidates = np.zeros(0, np.intp), 0, np.zeros(0, np.intp)
+    for _ in range(_ROUNDS):
+        chosen = rarest_first[tried : max(tried, spare) + max(_MORE_WORDS, spare // 4)]
+        found = np.concatenate([found, *(index.postings(chosen, field)[0] for field in (TITLE, TEXT))])
         tried += len(chosen)
-        candidates = np.flatnonzero((hits >= tried - spare) & index.alive)
+        slots, hits = np.unique(found, return_counts=True)
+        candidates = slots[(hits >= tried - spare) & index.alive[slots]]
+        if len(candidates) <= _FEW_CANDIDATES:
+            break
     return candidates
+
+
+def _holders(index: Index, words: Tokens) -> NDArray[np.int64]:
+    """How many titles and texts hold each word."""
+    counts = np.zeros(len(words), np.int64)
+    for segment in index.segments:
+        keys, offsets = segment.arrays["keys"], segment.arrays["offsets"]
+        counts += offsets[keys.searchsorted(2 * words + 2)] - offsets[keys.searchsorted(2 * words)]
+    return counts
 
 
 def _signatures(db: Connection, index: Index) -> NDArray[np.uint32]:

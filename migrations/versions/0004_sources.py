@@ -14,6 +14,7 @@ def upgrade() -> None:
         sa.Column("path", sa.LargeBinary(), nullable=False),
         sa.Column("stamp", sa.Text(), nullable=True),
         sa.Column("columns", sa.Text(), nullable=False),
+        sa.Column("target", sa.LargeBinary(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_source_files")),
         sa.UniqueConstraint("path", name=op.f("uq_source_files_path")),
     )

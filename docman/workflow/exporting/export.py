@@ -109,7 +109,7 @@ def _rows(workspace: Workspace, db: Connection, keys: list[int], outcomes: Outco
         found, origins = documents.whole(db, some), sources.origins(db, some)
         for key, entries in zip(some, outcomes.of(some), strict=True):
             one, origin = found[key], origins.get(key)
-            file = origin.path if origin and origin.is_whole_file else None
+            file = origin if origin and origin.is_whole_file else None
             for outcome in entries:
                 yield Row(str(one.id), one.title, one.text, *outcome, one.source, one.metadata, file)
     workspace.progress(_TASK, len(keys), len(keys))

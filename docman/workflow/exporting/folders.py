@@ -53,7 +53,7 @@ def write_folders(target: Path, table: Table, links: bool) -> None:
 
 
 def _place(row: Row, folder: Path, names: _Names, links: bool) -> None:
-    if row.file and (original := Path(row.file)).is_file():
+    if original := row.origin and row.origin.file():
         path = folder / names.take(original.stem, original.suffix)
         if links:
             path.symlink_to(original)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from docman.store.sources import Origin
+
 # Escape sequences start with one of these, and so do the marks that reverse the direction of text.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -23,7 +25,7 @@ class Row:
     source: str
     metadata: Mapping[str, Any]
     # The file that is this document and no other.
-    file: str | None
+    origin: Origin | None
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,9 @@ def _import(
     # A table is read as it was last time, except for what is given now. A former label column stays no text.
     merged = {old: json.dumps(json.loads(old) | given) for old in {file.columns for file in files.values()}}
     reading = {
-        path: files[path]._replace(stamp=found[path].stamp, columns=merged[files[path].columns])
+        path: files[path]._replace(
+            stamp=found[path].stamp, target=found[path].target, columns=merged[files[path].columns]
+        )
         for path in changed
     }
     column = labels.LabelColumn(request.labels, request.category) if request.labels else None
@@ -156,7 +158,7 @@ def _must_read(found: Found, file: File, skipped: list[Skipped], columns_given: 
     causes = {one.cause for one in skipped}
     is_table = file.rows > 0 or any(one.line for one in skipped)
     return (
-        file.stamp != found.stamp
+        (file.stamp, file.target) != (found.stamp, found.target)
         or file.removed > 0
         or (is_table and columns_given)
         or any(one.cause is Cause.UNCLEAR and not one.line for one in skipped)

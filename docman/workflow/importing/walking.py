@@ -20,23 +20,26 @@ class Found:
     stamp: str
     # The folders from the one that was named down to the file; none if the file itself was named.
     folders: tuple[str, ...]
+    # The real path, if `path` goes through a link.
+    target: bytes | None
 
 
 def walk(roots: Iterable[Path]) -> Iterator[Found | Skipped]:
-    """Every file once, in a fixed order. Links are followed, but no folder is entered twice."""
+    """Every file under the resolved `roots`, in a fixed order. Links are followed, but into no folder twice."""
     entered: set[tuple[int, int]] = set()
     listed: set[str] = set()
     # Links wait, so that a folder is known by its real name where it has one.
     waiting: deque[tuple[str, tuple[str, ...]]] = deque((str(root), (root.name,)) for root in roots)
 
-    def visit(path: str, below: tuple[str, ...]) -> Iterator[Found | Skipped]:
+    def visit(path: str, below: tuple[str, ...], linked: bool) -> Iterator[Found | Skipped]:
         try:
             status = os.stat(path)  # noqa: PTH116 - Path objects would double the time of a walk.
             if stat.S_ISREG(status.st_mode):
                 if path not in listed:
                     listed.add(path)
+                    stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
                     yield Found(
-                        path, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}", below[:-1]
+                        path, stamp, below[:-1], os.fsencode(os.path.realpath(path)) if linked else None
                     )
             elif not stat.S_ISDIR(status.st_mode):
                 yield Skipped(
@@ -48,13 +51,14 @@ def walk(roots: Iterable[Path]) -> Iterator[Found | Skipped]:
                     if entry.is_symlink():
                         waiting.append((entry.path, (*below, entry.name)))
                     else:
-                        yield from visit(entry.path, (*below, entry.name))
+                        yield from visit(entry.path, (*below, entry.name), linked)
         except OSError as error:
             if error.errno != errno.ELOOP:
                 yield Skipped(path, "", None, Cause.UNREADABLE, error.strerror or str(error))
 
     while waiting:
-        yield from visit(*waiting.popleft())
+        path, below = waiting.popleft()
+        yield from visit(path, below, linked=len(below) > 1)
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
