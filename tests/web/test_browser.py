@@ -35,12 +35,12 @@ def hold_back(page, pattern):
     held = []
     page.route(pattern, lambda route: held.append(route))
 
-    def release():
+    def release(outcome="continue_"):
         while not held:
             page.wait_for_timeout(10)
         page.route(pattern, lambda route: route.continue_())
         for route in held:
-            route.continue_()
+            getattr(route, outcome)()
 
     return release
 
@@ -142,14 +142,9 @@ def test_a_session_from_a_few_words_to_the_border(visit, collection):
     assert {subject_of(one.id) for one in collection.predictions(status="accepted")} == {"cooking"}
 
 
-def test_fast_keys_and_failed_saves_never_label_the_wrong_document(visit, taught):
+def test_fast_keys_never_label_the_wrong_document(visit, taught):
     page, before = visit("/review"), members(taught)
     first, choice = shown(page), page.locator("#key-1 span").inner_text()
-
-    page.route("**/api/label", lambda route: route.abort(), times=1)
-    press(page, "1")
-    expect(page.get_by_role("alert")).to_contain_text("Not saved")
-    assert (shown(page), members(taught)) == (first, before)
 
     release = hold_back(page, "**/api/label")
     page.keyboard.type("12nscnuns")  # the name that follows the c must not be taken for keys
@@ -158,12 +153,14 @@ def test_fast_keys_and_failed_saves_never_label_the_wrong_document(visit, taught
     assert members(taught) == {**before, first: choice}
     assert len(taught.history()) == 4
     expect(page.get_by_role("status")).to_contain_text("not counted")
-    expect(page.get_by_role("alert")).to_be_empty()
 
-    second = shown(page)
-    page.keyboard.press("Enter")
+    second, release = shown(page), hold_back(page, "**/api/label")
+    page.keyboard.type("\ncmonks")
+    release()
     settle(page)
     assert members(taught)[second] == "nuns"
+    expect(page.get_by_label("Type a category")).to_have_value("monks")
+    page.keyboard.press("Escape")
 
     third, release = shown(page), hold_back(page, "**/api/label")
     page.keyboard.type("1u")  # an undo waits for the answer that it is about
@@ -178,12 +175,27 @@ def test_fast_keys_and_failed_saves_never_label_the_wrong_document(visit, taught
         settle(page)
     assert len(members(taught)) == len(before) + 3
 
-    fourth = shown(page)
+
+def test_a_failed_save_is_shown_and_loses_nothing(visit, taught):
+    page = visit("/review")
+    press(page, "1")
+    asked, before = shown(page), members(taught)
+    release = hold_back(page, "**/api/label")
+    page.keyboard.type("cboats\nu")
+    release("abort")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved")
+    assert (shown(page), members(taught)) == (asked, before)
+    page.keyboard.type("c\n")
+    settle(page)
+    assert members(taught) == {**before, asked: "boats"}
+    expect(page.get_by_role("alert")).to_be_empty()
+
+    answered = shown(page)
     page.route("**/review", lambda route: route.abort())
     press(page, "n")
     expect(page.get_by_role("alert")).to_contain_text("Saved, but")
     press(page, "1")
-    assert "none" in {label.verdict for label in taught.labels([fourth])}
+    assert "none" in {label.verdict for label in taught.labels([answered])}
 
 
 def test_near_copies_share_an_answer_only_when_asked(visit, taught):

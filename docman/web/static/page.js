@@ -24,6 +24,11 @@ function say(id, text) {
   document.getElementById(id).textContent = text;
 }
 
+function remark(text) {
+  const said = document.getElementById("notice").textContent;
+  if (!said.includes(text)) say("notice", `${said} ${text}`.trim());
+}
+
 async function request(address, options) {
   try {
     return await fetch(address, options);
@@ -106,19 +111,34 @@ async function redraw(address) {
   shownAt = performance.now();
 }
 
+// Resolves to whether the change was saved.
 async function call(form, button) {
   const { call: address, done, then } = { ...form?.dataset, ...button.dataset };
+  const fields = fieldsOf(form, button);
+  // Keys that follow belong to the next document, so its field is emptied now and not after the reply.
+  const naming = form?.closest("[data-asks]") && form.elements.category;
+  if (naming) {
+    naming.value = "";
+    naming.blur();
+  }
   let result;
   say("notice", "");
   try {
-    result = await post(address, fieldsOf(form, button));
+    result = await post(address, fields);
   } catch (error) {
-    return say("problem", `${"undo" in button.dataset ? "Not undone" : "Not saved"}. ${error.message}`);
+    say("problem", `${"undo" in button.dataset ? "Not undone" : "Not saved"}. ${error.message}`);
+    if (naming) naming.value = fields.category;
+    return false;
   }
   say("problem", "");
-  if (then) return location.assign(then.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(result[name])));
-  const missed = document.getElementById("notice").textContent;
-  say("notice", [done, ...remarksOn(result), missed].filter(Boolean).join(" "));
+  if (then) location.assign(then.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(result[name])));
+  else await show(result, done);
+  if (!naming) form?.reset();
+  return true;
+}
+
+async function show(result, done) {
+  [done, ...remarksOn(result)].filter(Boolean).forEach(remark);
   try {
     await redraw(addressAfter(result));
   } catch (error) {
@@ -131,16 +151,16 @@ async function call(form, button) {
 // One call at a time. An answer is never kept for later, as it would go to a document that nobody has seen.
 async function act(form, button, event) {
   if ("undo" in button.dataset) {
-    while (saving) await saving;
+    // If the answer that it follows has failed, an undo would take back the one before.
+    while (saving) if (!(await saving)) return;
   } else if (saving || event.timeStamp < shownAt || event.detail > 1) {
-    return say("notice", document.querySelector("[data-asks]") ? TOO_SOON : "");
+    if (document.querySelector("[data-asks]")) remark(TOO_SOON);
+    return;
   }
-  if (form?.contains(document.activeElement) && form.closest("[data-asks]")) document.activeElement.blur();
   document.body.ariaBusy = "true";
   clearTimeout(filling);
   saving = call(form, button).finally(() => {
     saving = document.body.ariaBusy = null;
-    if (!document.getElementById("problem").textContent) form?.reset();
     countTicks();
     filling = setTimeout(fillSlowParts, PAUSE);
   });
