@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import Any
+from weakref import WeakSet
 
 from sqlalchemy import Connection, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
@@ -70,6 +72,35 @@ def _unprotect_side_files(path: Path) -> None:
         with suppress(OSError):
             if not (mode := side_file.stat().st_mode) & stat.S_IWUSR and os.access(path, os.W_OK):
                 side_file.chmod(mode | stat.S_IWUSR)
+
+
+class _Driver(sqlite3.Connection):
+    """Closes its cursors when a transaction ends. SQLite keeps the old view for as long as one has rows left."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def cursor(self, factory: Any = sqlite3.Cursor) -> Any:
+        self._cursors.add(cursor := super().cursor(factory))
+        return cursor
+
+    def commit(self) -> None:
+        self._close_cursors()
+        super().commit()
+
+    def rollback(self) -> None:
+        self._close_cursors()
+        super().rollback()
+
+    def close(self) -> None:
+        self._close_cursors()
+        super().close()
+
+    def _close_cursors(self) -> None:
+        for cursor in list(self._cursors):
+            cursor.close()
+        self._cursors.clear()
 
 
 class Database:
@@ -146,6 +177,7 @@ class Database:
             timeout=self.wait_seconds,
             isolation_level=None,
             check_same_thread=False,
+            factory=_Driver,
         )
         try:
             connection.executescript(_PRAGMAS)

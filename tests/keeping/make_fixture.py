@@ -34,6 +34,7 @@ def fill(collection):
     collection.add_files("papers/table.csv", labels="kind")
     collection.label(["football-8"], "football")
     collection.remove(["football-8"])
+    collection.add([docman.Document("torn", text="orbit rocket moon oven flour garlic")])
     collection.skip([collection.queue(3)[0].id])
     collection.classify()
     collection.label(["football-7"], "football")

@@ -1,5 +1,6 @@
 """Several processes at work on one collection lose nothing, and never see a lock error."""
 
+import pytest
 from keeping.processes import Child, context
 from keeping.states import LONG, standing
 from samples import SUBJECTS, make_documents
@@ -47,3 +48,16 @@ def test_four_processes_create_add_label_and_classify_at_once():
         assert collection.count() == len(collection.predictions()) == 3 * ROUNDS * len(SUBJECTS)
         checked = collection.check()
         assert (checked.problems, checked.remarks) == ((), ())
+
+
+@pytest.mark.parametrize("interruption", [LookupError, KeyboardInterrupt])
+def test_rows_left_unread_after_an_error_do_not_pin_a_connection_to_the_past(collection, interruption):
+    database = collection._workspace.database
+    with pytest.raises(interruption), database.read() as db:
+        unfinished = db.exec_driver_sql("SELECT id FROM documents")
+        next(unfinished)
+        raise interruption
+    with docman.open(collection.folder) as other:
+        other.label(["space-0"], "space")
+    assert len(collection.labels()) == 1
+    collection.label(["space-1"], "space")
