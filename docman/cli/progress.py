@@ -1,6 +1,7 @@
 """A progress bar on standard error, shown only to a terminal and only while there is work."""
 
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -15,13 +16,15 @@ class _Bar:
     def __init__(self) -> None:
         self._display: Display | None = None
         self._task = ""
+        self._lock = threading.Lock()  # the server reports from several threads
 
     def __call__(self, task: str, done: int, total: int | None) -> None:
-        if task != self._task or done == total:
-            self.close()
-        if done != total and sys.stderr.isatty():
-            display = self._display or self._open(task)
-            display.update(display.task_ids[0], completed=done, total=total)
+        with self._lock:
+            if task != self._task or done == total:
+                self.close()
+            if done != total and sys.stderr.isatty():
+                display = self._display or self._open(task)
+                display.update(display.task_ids[0], completed=done, total=total)
 
     def _open(self, task: str) -> "Display":
         from rich import progress

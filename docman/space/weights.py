@@ -67,5 +67,6 @@ class Holders:
             np.int32
         )
         spares = np.full(SPARE_COLUMNS if self._documents >= FOLDS_FROM else 1, 2)  # no matrix is 0 wide
-        idf = 1 + np.log((1 + self._documents) / (1 + np.concatenate([self._holders[kept], spares])))
+        holders = np.concatenate([self._holders[kept], spares]).clip(max=self._documents)
+        idf = 1 + np.log((1 + self._documents) / (1 + holders))
         return Weighting(kept, idf.astype(np.float32))
