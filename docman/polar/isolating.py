@@ -16,13 +16,15 @@ REJECTED_WEIGHT = 0.25
 BACKGROUND_WEIGHT = 0.1
 RIVALS_WEIGHT = 0.1
 RECENCY = 1.0  # the latest find weighs e times the first: what is left resembles the late finds
-CONTEXT_WEIGHT = 0.06  # beside the words; more helps broad categories, and hurts narrow ones
+# Topics help with a broad category and blur a narrow one, so their weight beside the words falls
+# from this with the square of the share of answers that were yes.
+CONTEXT_WEIGHT = 0.12
 INTERCEPT = 2.0
 RIDGE = 3.0
 POWER = 1.0  # a half for the examples and a half for their answers: both are orthogonalised
 LANCZOS_STEPS = 8
 
-SMOOTHING = 0.1
+SMOOTHING = 0.15
 HOPS = 2
 NEIGHBOUR_VOTE = 0.5  # in standard deviations of the scores
 REJECTED_VOTE = 0.3
@@ -67,9 +69,10 @@ def learn(vectors: Vectors, examples: Examples) -> Row:
     targets = np.where(np.arange(len(roots)) < len(pro), roots, -roots)
     chosen = vectors[np.concatenate(examples)]
     transposed = chosen.terms.T
+    context_weight = CONTEXT_WEIGHT * (len(pro) / (len(pro) + len(examples.rejected))) ** 2
 
     def summed(mix: Floats) -> Row:
-        return Row(transposed @ mix, CONTEXT_WEIGHT * (mix @ chosen.context))
+        return Row(transposed @ mix, context_weight * (mix @ chosen.context))
 
     def gram_times(mix: Floats) -> Floats:
         mix = roots * mix

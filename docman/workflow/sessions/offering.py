@@ -15,7 +15,9 @@ from docman.workflow.sessions.standing import Standing, standing
 from docman.workflow.workspace import check_limit
 
 DRY_AFTER = 25  # reads without a find
-EXPLORES_EVERY = 10  # reads, while dry
+# Exploring costs reads, so it waits until the dry spell is half of the session, or this long.
+EXPLORES_AFTER = 300
+EXPLORES_EVERY = 10  # reads
 SAMPLE = 1500  # documents that stand for the regions of the collection
 
 Choice = tuple[int, float, OfferReason]
@@ -65,7 +67,7 @@ def _chosen(now: Standing, count: int) -> list[Choice]:
     chosen: list[Choice] = [
         (row, score, "ranked") for row, score in zip(best.tolist(), scores.tolist(), strict=True)
     ]
-    if now.since_last_find >= DRY_AFTER:
+    if now.since_last_find >= min(max(DRY_AFTER, len(now.read) / 2), EXPLORES_AFTER):
         places = [at for at in range(len(chosen)) if (len(now.read) + at) % EXPLORES_EVERY == 0]
         for at, choice in zip(places, _elsewhere(now, best, len(places)), strict=False):
             chosen.insert(at, choice)
