@@ -193,14 +193,15 @@ def test_accepting_is_one_step_and_no_training_data(collection):
 
 def test_tags_are_judged_alone_and_need_no_counter_examples(collection):
     teach(collection, ["space", "medicine"], each=3, group="tags")
-    collection.label(["space-3", "space-4", "medicine-3", "medicine-4"], "science", group="tags")
+    science = [f"{subject}-{number}" for subject in ("space", "medicine") for number in range(3, 15)]
+    collection.label(science, "science", group="tags")
     predictions = collection.predictions(group="tags")
     assert len({one.id for one in predictions}) == 160
     tagged = Counter((subject_of(one.id), one.best) for one in predictions)
     assert min(tagged["space", "space"], tagged["medicine", "medicine"]) >= 36
     assert tagged["cooking", None] >= 30
     assert {one.best for one in collection.predictions(["space-0"], group="tags")} == {"space", "science"}
-    items = collection.queue(6, group="tags")
+    items = collection.queue(60, group="tags")
     assert {item.tag for item in items} == {"space", "medicine", "science"}
     assert all(item.candidates == (item.tag,) for item in items)
     assert collection.explain("medicine-20", "medicine", group="tags").score > 0

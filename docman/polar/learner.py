@@ -16,7 +16,7 @@ from docman.polar.vectors import Labels, Vectors
 
 Method: TypeAlias = Literal["default", "textbook", "forest"]
 
-SAMPLE = 10_000  # unlabelled documents that a fit looks at, however many there are
+SAMPLE = 6000  # unlabelled documents that a fit looks at, however many there are
 _FOR_STATISTICS = 2000  # of those, enough for a median or a variance
 _LEAST_SAMPLE = 20
 _ROUNDS = 2

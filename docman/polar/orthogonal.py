@@ -63,43 +63,25 @@ def inverse_root(gram: Floats, ridge: float = 0.0, *, power: float = 0.5) -> Flo
 
 
 def inverse_root_times(
-    multiply: Callable[[Floats], Floats],
-    vectors: Floats,
-    ridge: float,
-    steps: int = 12,
-    *,
-    power: float = 0.5,
+    multiply: Callable[[Floats], Floats], vector: Floats, ridge: float, steps: int = 12, *, power: float = 0.5
 ) -> Floats:
-    """(K + ridge)^-power @ vectors in float32, by Lanczos, so that K is never formed.
-
-    `vectors` is (n,) or (n, k), and `multiply` returns K @ x for a float32 x of that same shape.
-    Columns are solved side by side, with one call of `multiply` a step.
-    """
-    columns = np.ascontiguousarray(np.atleast_2d(vectors.T), dtype=np.float32)
-    count, size = columns.shape
-    steps = min(steps, size)
-    if not steps:
-        return np.zeros(vectors.shape, np.float32)
-    lengths = np.linalg.norm(columns, axis=1, keepdims=True)
-    basis = np.zeros((count, steps, size), np.float32)
-    projected = np.zeros((count, steps, steps))
-    current = columns / np.where(lengths > 0, lengths, 1)
+    """(K + ridge)^-power @ vector in float32, by Lanczos. `multiply` gives K @ x, so K is never formed."""
+    length = float(np.linalg.norm(vector))
+    if not length:
+        return np.zeros(len(vector), np.float32)
+    steps = min(steps, len(vector))
+    basis, projected = np.zeros((steps, len(vector)), np.float32), np.zeros((steps, steps))
+    current = vector / length
     for step in range(steps):
-        basis[:, step] = current
-        done = basis[:, : step + 1]
-        image = multiply(np.ascontiguousarray(current.T).reshape(vectors.shape))
-        rest = np.atleast_2d(image.T).astype(np.float32)[:, :, None]
-        scale = np.linalg.norm(rest, axis=1)
+        basis[step] = current
+        done, rest = basis[: step + 1], multiply(basis[step])
+        scale = np.linalg.norm(rest)
         for _ in range(2):  # once is not enough to keep a float32 basis orthogonal
             overlap = done @ rest
-            projected[:, step, : step + 1] += overlap[:, :, 0]
-            rest = rest - done.transpose(0, 2, 1) @ overlap
-        remaining = np.linalg.norm(rest, axis=1)
-        alive = remaining > _LANCZOS_BREAKDOWN * scale
-        if not alive.any():
+            projected[step, : step + 1] += overlap
+            rest = rest - overlap @ done
+        if (remaining := np.linalg.norm(rest)) <= _LANCZOS_BREAKDOWN * scale:
             break
-        current = np.where(alive, rest[:, :, 0] / np.where(alive, remaining, 1), 0)
+        current = rest / remaining
     # eigh, inside inverse_root, reads only the lower triangle, which is the one filled above.
-    mix = np.array([inverse_root(small, ridge, power=power)[0] for small in projected], dtype=np.float32)
-    result = lengths * (mix[:, None, :] @ basis)[:, 0]
-    return np.ascontiguousarray(result.T, dtype=np.float32).reshape(vectors.shape)
+    return np.asarray(length * inverse_root(projected, ridge, power=power)[0] @ basis, np.float32)

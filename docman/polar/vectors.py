@@ -51,8 +51,9 @@ class Labels:
 
     def within(self, rows: Integers) -> Labels:
         """The labels on some rows, which are in ascending order, renumbered as positions among them."""
-        inside = self[np.isin(self.rows, rows)]
-        return Labels(np.searchsorted(rows, inside.rows), inside.allowed)
+        places = np.searchsorted(rows, self.rows)
+        inside = np.append(rows, -1)[places] == self.rows
+        return Labels(places[inside], self.allowed[inside])
 
     @property
     def none(self) -> int:

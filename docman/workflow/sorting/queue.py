@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from docman.polar.arrays import Integers, Mask
-from docman.polar.learner import SAMPLE
 from docman.polar.model import View
 from docman.polar.questions import questions as choose
 from docman.store import categories, documents, history, hosts, offers, runs
@@ -23,6 +22,7 @@ from docman.workflow.workspace import Workspace, check_limit, id_list
 
 CANDIDATES = 4
 _EVIDENCE = ("between", "spot check")  # the reasons whose margins say how sure a guess was
+_FROM_SAMPLE = 1000  # questions; for more, every document is scored
 _RECORDED = 1000  # a longer list is for reading, and would only swell the record of offers
 
 
@@ -49,7 +49,7 @@ def queue(workspace: Workspace, limit: int | None, group: str | None) -> list[Qu
 
 def questions(sorter: Sorter, limit: int | None, among: Iterable[int] | None = None) -> list[Question]:
     """The head of the queue, optionally among some document keys. Nothing is recorded."""
-    snapshot, sampled = sorter.snapshot, limit is not None and limit <= SAMPLE // 10
+    snapshot, sampled = sorter.snapshot, limit is not None and limit <= _FROM_SAMPLE
     wanted = snapshot.alive
     if among is not None:
         wanted = wanted & np.isin(snapshot.keys, list(among))
