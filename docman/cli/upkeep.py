@@ -55,7 +55,7 @@ def restore(
         if as_json:
             print_json([applied])
         else:
-            _report(applied, replace=replace)
+            _report(applied)
         return
     folder = collection_folder(ctx, create=True)
     with progress_bars() as progress:
@@ -97,19 +97,17 @@ def _decisions(held: "Backup") -> str:
     )
 
 
-def _report(applied: "Applied", *, replace: bool) -> None:
+def _report(applied: "Applied") -> None:
     say(
         f"Added {counted(applied.decisions, 'decision')}, {counted(applied.categories, 'category', 'categories')} "
         f"and {counted(applied.sessions, 'session')}."
         + (f" Already here: {counted(applied.present, 'decision')}." if applied.present else "")
     )
-    if applied.conflicts:
-        outcome = "The dump's replaced them" if replace else "They stay; --replace takes the dump's instead"
-        remark(f"The dump differs from {counted(len(applied.conflicts), 'decision')} here. {outcome}:")
-        for conflict in applied.conflicts[:_SHOWN]:
-            remark(
-                f"  {conflict.id}: {one_line(conflict.here):.80} here; {one_line(conflict.dumped):.80} there"
-            )
+    for replaced, outcome in ((True, "Replaced by the dump's"), (False, "Kept, unless you give --replace")):
+        if conflicts := [one for one in applied.conflicts if one.replaced == replaced]:
+            remark(f"{outcome}: {counted(len(conflicts), 'differing decision')}.")
+            for one in conflicts[:_SHOWN]:
+                remark(f"  {one.id}: {one_line(one.here):.80} here; {one_line(one.dumped):.80} in the dump")
     if applied.missing:
         remark(
             f"Not found: {counted(len(applied.missing), 'document')} with decisions "

@@ -37,6 +37,7 @@ class Conflict:
     group: str
     here: str
     dumped: str
+    replaced: bool
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import sqlite3
 import sys
 import tempfile
 from contextlib import chdir, closing
+from itertools import combinations
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -34,7 +35,8 @@ def fill(collection):
     collection.add_files("papers/table.csv", labels="kind")
     collection.label(["football-8"], "football")
     collection.remove(["football-8"])
-    collection.add([docman.Document("torn", text="orbit rocket moon oven flour garlic")])
+    for one, other in combinations(SUBJECTS, 2):  # ambiguous, and so in the stored queue
+        collection.add([docman.Document(f"{one}+{other}", text=f"{SUBJECTS[one]} {SUBJECTS[other]}")])
     collection.skip([collection.queue(3)[0].id])
     collection.classify()
     collection.label(["football-7"], "football")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from keeping.states import rows, standing, work_on
-from samples import make_documents
+from samples import SUBJECTS, make_documents, subject_of
 
 import docman
 
@@ -87,10 +87,33 @@ def test_differing_decisions_stay_unless_replaced_and_the_others_add_up(collecti
     collection.label(["space-0"], "old", group="tags")
 
     result = run("restore", "labels.jsonl")
-    assert "space-0: is cooking here; is space there" in result.stderr and "--replace" in result.stderr
+    assert "space-0: is cooking here; is space in the dump" in result.stderr and "--replace" in result.stderr
     assert {label.category for label in collection.labels(["space-0"])} == {"cooking", "old", "urgent"}
     run("restore", "labels.jsonl", "--replace")
     assert {label.category for label in collection.labels(["space-0"])} == {"space", "old", "urgent"}
+
+
+def test_a_persons_correction_outranks_the_label_column_that_was_imported_again(empty, rebuilt, tmp_path):
+    (tmp_path / "a.csv").write_text("id,text,kind\n1,apple,fruit\n2,carrot,fruit\n")
+    for collection in (empty, rebuilt):
+        collection.add_files("a.csv", labels="kind")
+    empty.label(["2"], "vegetable")
+    applied = rebuilt.apply_dump(empty.backup("labels.jsonl").path)
+    assert applied.conflicts == (docman.Conflict("2", "default", "is fruit", "is vegetable", replaced=True),)
+    assert standing(rebuilt) == standing(empty)
+
+
+def test_filing_keeps_its_evidence(collection, rebuilt):
+    for subject in SUBJECTS:
+        collection.label([f"{subject}-0", f"{subject}-1"], subject)
+    for _ in range(4):
+        for item in collection.queue(10):
+            collection.label([item.id], subject_of(item.id))
+    rebuilt.add(make_documents())
+    rebuilt.apply_dump(collection.backup("labels.jsonl").path)
+    assert collection.status().precision.checks > 0
+    assert rebuilt.status().precision == collection.status().precision
+    assert rebuilt.predictions() == collection.predictions()
 
 
 def test_missing_documents_are_named_and_get_their_labels_later(collection, rebuilt):

@@ -18,6 +18,7 @@ from docman.types.upkeep import Applied, Conflict
 
 # From a number of slots in the dump's collection to the first slot here that was not among those.
 Horizon = Callable[[int], int]
+Clash = tuple[str, str]  # what stands here, and what was dumped
 
 
 class Merger:
@@ -26,7 +27,7 @@ class Merger:
     def __init__(self, db: Connection, dump: records.Dump, places: Places, *, replace: bool) -> None:
         self._db, self._dump, self._places, self._replace = db, dump, places, replace
         self._brought = self._present = 0
-        self._conflicts: list[tuple[int, str, str, str]] = []
+        self._conflicts: list[Conflict] = []
         self._missing: set[int] = set()
         self._sessions: dict[int, tuple[Catalogue, int]] = {}
 
@@ -40,18 +41,20 @@ class Merger:
             for ending in self._dump.ending
             if ending.session in self._sessions and sessions.ended_at(db, self._session(ending)) is None
         ]
-        action = self._places.copy_actions(
-            [
-                *skips.values(),
-                *(one.action for some in (chosen_labels, accepted, notes, endings) for one in some),
-            ]
-        )
+        needed = {one.action for some in (chosen_labels, accepted, notes, endings) for one in some}
+        action = self._places.copy_actions(needed.union(skips.values()))
+        groups = self._places.groups
         rows = [
             (
-                *(action[one.action], keys[one.document], self._places.groups[one.group].id),
-                *(category[one.category], one.verdict, one.origin, offer_ids.get(one.offer)),
+                action[by],
+                keys[document],
+                groups[group].id,
+                category[about],
+                verdict,
+                origin,
+                offer_ids.get(offer),
             )
-            for one in chosen_labels
+            for by, document, group, about, verdict, origin, offer in chosen_labels
         ]
         insert_rows(
             db, schema.labels, "action_id document_key group_id category_id verdict origin offer_id", rows
@@ -65,12 +68,10 @@ class Merger:
         if skips:
             skipping = update(schema.offers).where(schema.offers.c.id == bindparam("offer"))
             db.execute(skipping, [{"offer": id, "skipped_by": action[by]} for id, by in skips.items()])
-
-        ids = documents.ids_of(db, [key for key, *_ in self._conflicts])
         return Applied(
             decisions=self._brought,
             present=self._present,
-            conflicts=tuple(Conflict(id, *rest) for id, (_, *rest) in zip(ids, self._conflicts, strict=True)),
+            conflicts=tuple(self._conflicts),
             missing=tuple(one.id for one in self._dump.document if one.number in self._missing),
             categories=self._places.new_categories,
             sessions=new_sessions,
@@ -85,14 +86,17 @@ class Merger:
             self._missing.add(document)
         return self._places.keys.get(document)
 
-    def _settle(self, key: int, known: Catalogue, *, present: bool, clash: tuple[str, str] | None) -> bool:
-        """Count one decision, and say whether to bring it. A clash is what stands here and what was dumped."""
+    def _settle(
+        self, key: int, known: Catalogue, *, present: bool, clash: Clash | None, outranks: bool = False
+    ) -> bool:
+        """Count one decision, and say whether to bring it."""
         if present:
             self._present += 1
             return False
+        wanted = self._replace or outranks or not clash
         if clash:
-            self._conflicts.append((key, known.group.name, *clash))
-        wanted = self._replace or not clash
+            (id,) = documents.ids_of(self._db, [key])
+            self._conflicts.append(Conflict(id, known.group.name, *clash, replaced=wanted))
         self._brought += wanted
         return wanted
 
@@ -166,7 +170,11 @@ class Merger:
                     mine = before.get(key)
                     loses = mine is not None and not _includes(after.get(key), mine)
                     clash = (_told(mine, known), _told(theirs, known)) if mine and loses else None
-                    if self._settle(key, known, present=_includes(mine, theirs), clash=clash):
+                    # As when a table is imported again, a person's correction outranks its label column.
+                    corrects = mine is not None and mine.origin == "import" != theirs.origin
+                    if self._settle(
+                        key, known, present=_includes(mine, theirs), clash=clash, outranks=corrects
+                    ):
                         chosen.add((group, document))
         return [label for label in self._dump.label if (label.group, label.document) in chosen]
 
@@ -228,5 +236,5 @@ def _told(decision: Decision, known: Catalogue) -> str:
     return ", ".join(each("is", decision.members) + each("is not", decision.rejected))
 
 
-def _quoted(what: str, mine: str, theirs: str) -> tuple[str, str]:
+def _quoted(what: str, mine: str, theirs: str) -> Clash:
     return f"{what} {mine!r}", f"{what} {theirs!r}"

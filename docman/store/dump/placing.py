@@ -68,7 +68,7 @@ class Places:
                     ids[name] = categories.create(self._db, group, name, self.restoring)
                     self.new_categories += 1
                 self.categories[category.number] = ids[name]
-        heirs = {number: id for number, id in self.categories.items() if number in dumped}
+        heirs = {number: self.categories[number] for number in self.categories.keys() & dumped.keys()}
 
         # Deleted and merged categories come too: a label in one has replaced an earlier label.
         retired = select(table.c.id, table.c.name).where(table.c.group_id == group.id, table.c.retired)
