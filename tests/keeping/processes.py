@@ -4,25 +4,22 @@ import ctypes
 import multiprocessing
 import os
 import pkgutil
+import re
 import sys
 import traceback
+from itertools import filterfalse
 from pathlib import Path
 
-import docman
+from docman import workflow
 
 # A server that has imported everything starts processes in milliseconds. Elsewhere they are just slower.
 _has_server = "forkserver" in multiprocessing.get_all_start_methods()
 context = multiprocessing.get_context("forkserver" if _has_server else "spawn")
 if _has_server:
-    _modules = [module.name for module in pkgutil.walk_packages(docman.__path__, "docman.")]
-    context.set_forkserver_preload(
-        [
-            "alembic.command",
-            "filelock",
-            "pytest",
-            *(name for name in _modules if not name.endswith("__main__")),
-        ]
-    )
+    _UNNEEDED = re.compile(r"evaluat|export|topics|reports|demo")  # most of these would load scikit-learn
+    _workflows = (module.name for module in pkgutil.walk_packages(workflow.__path__, "docman.workflow."))
+    _modules = ["alembic.command", "docman.cli.app", "docman.collection", "docman.hosts.paperless", "pytest"]
+    context.set_forkserver_preload([*_modules, *filterfalse(_UNNEEDED.search, _workflows)])
 
 PATIENCE = 600  # seconds; only a deadlock takes this long
 

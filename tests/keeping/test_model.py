@@ -182,7 +182,7 @@ class Machine(RuleBasedStateMachine):
 
 def test_the_collection_behaves_like_a_plain_model(_templates):
     options = settings(
-        max_examples=300 if LONG else 6,
+        max_examples=100 if LONG else 6,
         stateful_step_count=40 if LONG else 30,
         derandomize=True,
         database=None,

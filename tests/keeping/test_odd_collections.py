@@ -5,7 +5,7 @@ import json
 import random
 
 import pytest
-from keeping.states import standing
+from keeping.states import LONG, standing
 from samples import SUBJECTS
 from typer.main import get_command
 
@@ -17,9 +17,10 @@ ODD = {
     "one": ["orbit launch"],
     "identical": ["orbit launch rocket"] * 12,
     "no words": ["", " ", "...", "?!", "—", "***"] * 2,
-    "one word each": [f"word{number}" for number in range(12)],
-    "stop words only": ["the", "of the", "and of", "a"] * 3,
 }
+if LONG:
+    ODD["one word each"] = [f"word{number}" for number in range(12)]
+    ODD["stop words only"] = ["the", "of the", "and of", "a"] * 3
 BEFORE_LABELS = [
     *(
         "search orbit",
@@ -80,8 +81,9 @@ def test_every_command_answers_or_explains(empty, run, try_all, kind):
     predictions = empty.predictions()
     assert [one.id for one in predictions] == list(ids)
     assert "filed" not in {one.status for one in predictions}
-    empty.remove(ids)
-    try_all(BEFORE_LABELS)
+    if kind == "identical" or LONG:
+        empty.remove(ids)
+        try_all(BEFORE_LABELS)
     assert "is sound" in run("check").stdout
 
 

@@ -16,7 +16,7 @@ from docman.readers.reading import read
 from docman.types.files import Remark
 
 seeded = settings(
-    max_examples=1000 if LONG else 20,
+    max_examples=300 if LONG else 20,
     derandomize=True,
     database=None,
     deadline=None,

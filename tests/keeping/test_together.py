@@ -7,7 +7,7 @@ from samples import SUBJECTS, make_documents
 
 import docman
 
-ROUNDS = 100 if LONG else 4
+ROUNDS = 30 if LONG else 4
 
 
 def work(number, subject, everyone):

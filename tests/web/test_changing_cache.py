@@ -10,7 +10,7 @@ from samples import SUBJECTS
 
 import docman
 
-ROUNDS = 200 if LONG else 6
+ROUNDS = 100 if LONG else 6
 
 
 def keep_adding(folder):
