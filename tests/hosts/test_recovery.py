@@ -81,10 +81,9 @@ def test_a_cut_at_any_request_loses_and_doubles_nothing(office, tmp_path, action
     edits = [number for number, request in enumerate(requests, 1) if is_edit(request)]
     middle = edits[3]
     cuts = [("after", number) for number, request in enumerate(requests, 1) if request.method == "POST"]
-    # An undo reads as a sync does, so its reads are not cut one by one again.
-    cuts += [
-        ("before", number) for number in (range(1, len(requests) + 1) if action == "sync" else [1, middle])
-    ]
+    # Every later read only checks a batch before it is written, so one of those stands for all.
+    reads = [*range(1, edits[0]), middle - 1]
+    cuts += [("before", number) for number in ([*reads, *edits] if action == "sync" else [1, middle])]
     for when, number in cuts:
         assert outcome(f"{when}{number}", when, number)[0] == expected, (when, requests[number - 1])
 
