@@ -75,12 +75,13 @@ class Fields:
         }
 
     def value(self, cell: Any) -> Any:
+        if isinstance(cell, str):
+            return _typed(cell, self.order) if len(cell) <= _LONGEST_DATE else clean(cell)
         if isinstance(cell, list):
             return [text for text in map(as_text, cell) if text]
         if isinstance(cell, float) and math.isfinite(cell) and not cell.is_integer():
             return cell
-        text = as_text(cell)
-        return _typed(text, self.order) if len(text) <= _LONGEST_DATE else text
+        return self.value(as_text(cell))
 
 
 def flatten(cells: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
@@ -112,6 +113,7 @@ def as_text(cell: Any) -> str:
 
 @lru_cache(maxsize=16384)
 def _typed(text: str, order: DateOrder | None) -> str | int | float:
+    text = clean(text)
     figures = unicodedata.normalize("NFKC", text)
     if grouped := _GROUPED.fullmatch(figures):
         figures = f"{grouped[1].replace(grouped[2], '')}.{grouped[3]}"

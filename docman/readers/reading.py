@@ -99,12 +99,10 @@ def explain(error: Exception, source: Source) -> Skipped:
 
 def clean(text: str) -> str:
     """Text that any store accepts, and that is the same whichever system saved it."""
-    text = plain_line_ends(text)
-    if "\x1b" in text:
-        text = _COLOUR_CODE.sub("", text)
-    if not text.isascii():
-        text = text.encode("utf-8", "replace").decode()  # Replaces halves of surrogate pairs.
-    return text.replace("\0", "").strip()
+    if "\r" in text or "\x1b" in text or "\0" in text:
+        text = _COLOUR_CODE.sub("", plain_line_ends(text)).replace("\0", "")
+    # Encoding replaces halves of surrogate pairs.
+    return text.strip() if text.isascii() else text.encode(errors="replace").decode().strip()
 
 
 def _tidy(record: Record, source: Source) -> Record | Skipped:
