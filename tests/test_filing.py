@@ -1,5 +1,7 @@
 """The promise: what is filed rests on evidence."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from samples import SUBJECTS, make_documents, subject_of
@@ -102,6 +104,16 @@ def test_answers_earn_filing_and_status_tells_the_way_there(large):
         assert len(filed_in(collection)) == status.counts.filed > 300
         assert all(one.best == subject_of(one.id) for one in filed_in(collection))
         assert collection.predictions([filed_in(collection)[0].id])[0].status == "filed"
+
+        # The checks hold for more of the same, but not for a flood of something else.
+        collection.add(make_documents(10, start=200, seed=1))
+        assert sum(one.id.endswith("-205") for one in filed_in(collection)) >= 3
+        lookalikes = make_documents(60, ["space"], start=300, seed=2)
+        collection.add(
+            replace(one, id=f"film-{one.id}", text=f"{one.text} cinema actor") for one in lookalikes
+        )
+        assert len(filed_in(collection)) > 300
+        assert not [one for one in filed_in(collection) if subject_of(one.id) == "film"]
 
 
 def test_imported_labels_earn_filing_if_they_are_like_the_rest(large):

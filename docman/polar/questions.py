@@ -14,7 +14,7 @@ from docman.polar.model import Model, View
 Reason: TypeAlias = Literal["between", "near nothing", "spot check"]
 
 _UNSURE_SHARE = 0.3
-_FALLS_FROM = 8  # labels a category, after which questions move closer to the borders
+_FALLS_FROM = 3  # labels a category, after which questions move closer to the borders
 _CANDIDATES = 1000
 _PLANNED = 20  # questions chosen to complement each other; later ones go by margin alone
 _EXPLORE_EVERY = 4
@@ -43,6 +43,7 @@ def questions(
         return
     exploring = none not in classes or len(classes) < 2
     far = view.far & exploring
+    near_nothing = far | (view.far & ~view.ambiguous)
     share = (
         _UNSURE_SHARE * min(1, _FALLS_FROM * len(classes) / max(1, len(labelled))) if len(classes) > 1 else 1
     )
@@ -65,7 +66,7 @@ def questions(
                 at = planner.pick(far & ~asked) if beat % _EXPLORE_EVERY == 2 else None
                 at = planner.pick(~asked) if at is None else at
             at = next(by_margin) if at is None else at
-            reason = "near nothing" if view.far[at] and (exploring or not view.ambiguous[at]) else "between"
+            reason = "near nothing" if near_nothing[at] else "between"
         asked[at] = True
         yield at, reason
 

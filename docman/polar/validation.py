@@ -56,13 +56,13 @@ def cross_validate(
             break
     held, view = labels[np.concatenate(positions)], View(*map(np.concatenate, zip(*views, strict=True)))
     context = np.vstack([vectors.context[held.rows], sample.context])
-    if _differ(context, np.concatenate([view.best, sample_classes]), len(held)):
+    if differ(context, np.concatenate([view.best, sample_classes]), len(held)):
         return None
     guessed = (view.best != labels.none) & ~view.far
     return Checks(view.best[guessed], view.margin[guessed], (view.best == held.classes)[guessed])
 
 
-def _differ(context: Floats, classes: Integers, first: int) -> bool:
+def differ(context: Floats, classes: Integers, first: int) -> bool:
     """A permutation test: whether the `first` rows differ from the rest, in or between their classes."""
     count, rest = int(classes.max()) + 1, len(context) - first
     total = category_sums(context, classes, count)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Float, ForeignKey, Integer, Table, Text, delete, insert, select
 
@@ -57,17 +57,16 @@ class Answered(NamedTuple):
     key: int
     reason: str
     best: int | None
-    runner_up: int | None
     margin: float | None
-    details: str
+    details: dict[str, Any]
 
 
 def record(
     db: Connection, group: int, stamp: str, labeled: int, filed: int, precision: Precision | None
-) -> int:
-    """Add a run, unless the latest one saw the same state. Returns its id."""
-    if (id := current(db, group, stamp)) is not None:
-        return id
+) -> None:
+    """Add a run, unless the latest one saw the same state."""
+    if current(db, group, stamp):
+        return
     new = insert(runs).values(group_id=group, at=now(), stamp=stamp, labeled=labeled, filed=filed, checks=0)
     if precision:
         new = new.values(
@@ -76,7 +75,7 @@ def record(
             precision_high=precision.high,
             checks=precision.checks,
         )
-    return int(db.execute(new.returning(runs.c.id)).scalar_one())
+    db.execute(new)
 
 
 def current(db: Connection, group: int, stamp: str) -> int | None:
@@ -100,7 +99,10 @@ def rounds(db: Connection, group: int) -> list[Round]:
     return found
 
 
-def save_queue(db: Connection, group: int, run: int, questions: Iterable[Question]) -> None:
+def save_queue(db: Connection, group: int, stamp: str, questions: Iterable[Question]) -> None:
+    """Give the latest run its queue, unless another process has recorded a newer state meanwhile."""
+    if (run := current(db, group, stamp)) is None:
+        return
     db.execute(
         delete(queue_items).where(queue_items.c.run_id.in_(select(runs.c.id).filter_by(group_id=group)))
     )
@@ -120,6 +122,9 @@ def queue(db: Connection, run: int, limit: int) -> list[Question]:
 def answered(db: Connection, group: int) -> list[Answered]:
     """The offers outside sessions to which a standing label points, oldest first."""
     answers = select(labels.c.offer_id).join(actions).where(labels.c.group_id == group, stands)
-    columns = offers.c["document_key", "reason", "best", "runner_up", "score", "details"]
+    columns = offers.c["document_key", "reason", "best", "score", "details"]
     query = select(*columns).where(offers.c.id.in_(answers), offers.c.session.is_(None))
-    return [Answered(*row) for row in db.execute(query.order_by(offers.c.id))]
+    return [
+        Answered(key, reason, best, margin, json.loads(details))
+        for key, reason, best, margin, details in db.execute(query.order_by(offers.c.id))
+    ]

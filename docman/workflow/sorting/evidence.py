@@ -1,16 +1,23 @@
 """Gather the checks that filing rests on: answers that the model had not seen, and held-out labels."""
 
-import json
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from docman.polar import learner, validation
 from docman.polar.confidence import Checks
 from docman.store import runs
+from docman.store.offers import SLOTS
 from docman.workflow.sorting.state import Problem, Sorter
 
+DOUBT = "doubt"  # the reason of an offer for a second look
 _LEAST_COUNTER_EXAMPLES = 10
+
+
+class Gathered(NamedTuple):
+    checks: Checks
+    slots: int  # the checks say nothing of documents from this slot on
 
 
 def answered(sorter: Sorter) -> list[runs.Answered]:
@@ -25,34 +32,52 @@ def learn(sorter: Sorter) -> validation.Learn:
     return partial(learner.fit, sorter.vectors, method=sorter.method, tag=not sorter.exclusive)
 
 
-def checks(sorter: Sorter, problem: Problem) -> Checks:
-    from_answers, from_labels = _from_answers(sorter, problem), _from_held_out_labels(sorter, problem)
-    return from_answers if from_labels is None else from_answers.joined(from_labels)
+def gather(sorter: Sorter, problem: Problem) -> Gathered:
+    (checks, slots), everything = _from_answers(sorter, problem), sorter.snapshot.revision.slots
+    if (held_out := _from_held_out_labels(sorter, problem)) is not None:
+        return Gathered(checks.joined(held_out), everything)
+    return Gathered(checks, slots if _later_ones_differ(sorter, problem, slots) else everything)
 
 
-def _from_answers(sorter: Sorter, problem: Problem) -> Checks:
+def _from_answers(sorter: Sorter, problem: Problem) -> Gathered:
     """Each document's first answered offer, with the guess as it was then and the label as it is now."""
     known, survivors = problem.known, sorter.ledger.catalogue.survivors
     columns = {id: at for at, id in enumerate(problem.ids.tolist())}
     places = dict(zip(sorter.snapshot.keys[known.rows].tolist(), range(len(known)), strict=True))
-    found: dict[int, tuple[int, float, bool]] = {}
-    for key, _, best, _, margin, details in answered(sorter):
+    found: dict[int, tuple[int, float, bool, int]] = {}
+    for key, _, best, margin, details in answered(sorter):
         column = columns.get(survivors.get(best or 0, 0))
-        if column is None or margin is None or key not in places:
-            continue
-        right = known.classes[places[key]] == column
-        wrong = not known.allowed[places[key], column]
         # Another method's margins mean something else.
-        if (right or wrong) and json.loads(details).get("method") == sorter.method:
-            found.setdefault(key, (column, margin, bool(right)))
-    category, margins, rights = np.array(list(found.values()), np.float32).reshape(-1, 3).T
-    return Checks(category.astype(np.intp), margins, rights > 0)
+        if column is None or margin is None or key not in places or details.get("method") != sorter.method:
+            continue
+        right = bool(known.classes[places[key]] == column)
+        if right or not known.allowed[places[key], column]:
+            found.setdefault(key, (column, margin, right, details.get(SLOTS, 0)))
+    category, margins, rights, slots = np.array(list(found.values()), float).reshape(-1, 4).T
+    checks = Checks(category.astype(np.intp), margins.astype(np.float32), rights > 0)
+    return Gathered(checks, int(np.quantile(slots, 0.5, method="lower")) if found else 0)
+
+
+def _later_ones_differ(sorter: Sorter, problem: Problem, slots: int) -> bool:
+    """Whether the documents that came after most of the checks are of another kind than the checked ones."""
+    fit, labels = sorter.fit(problem), problem.labels[problem.labels.classes >= 0]
+    rows, classes = fit.sample, fit.view.best
+    if len(rows) < learner.SAMPLE:  # that is every unlabelled document, so with the labelled it is all
+        rows, classes = np.concatenate([rows, labels.rows]), np.concatenate([classes, labels.classes])
+    later = sorter.snapshot.slots[rows] >= slots
+    if later.all() or not later.any():
+        return bool(later.any())  # with nothing to compare them to, they are unproven
+    order = np.argsort(~later, kind="stable")
+    return validation.differ(sorter.vectors.context[rows[order]], classes[order], int(later.sum()))
 
 
 def _from_held_out_labels(sorter: Sorter, problem: Problem) -> Checks | None:
     """Labels that docman asked for are no sample of anything; only the others can be one."""
-    labels, fit = problem.labels, sorter.fit(problem)
-    chosen = np.flatnonzero(~problem.offered & (labels.classes >= 0))
+    labels, fit, offers = problem.labels, sorter.fit(problem), answered(sorter)
+    # Leaving out those that were merely doubted would drop just the hardest.
+    only_doubted = {one.key for one in offers} - {one.key for one in offers if one.reason != DOUBT}
+    unasked = ~problem.offered | np.isin(sorter.snapshot.keys[labels.rows], list(only_doubted))
+    chosen = np.flatnonzero(unasked & (labels.classes >= 0))
     if len(chosen) < validation.LEAST_LABELS or not len(fit.sample) or fit.model.scorer is None:
         return None
     if not sorter.exclusive and (labels.classes[chosen] == labels.none).sum() < _LEAST_COUNTER_EXAMPLES:

@@ -1,7 +1,7 @@
 """The review queue: what to ask next, and the record of having asked."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,13 +16,14 @@ from docman.types.labels import DEFAULT_GROUP
 from docman.types.sorting import QueueItem, QueueReason
 from docman.workflow import rows
 from docman.workflow.labeling import mention
-from docman.workflow.sorting import state
+from docman.workflow.sorting import state, verdicts
 from docman.workflow.sorting.state import NONE, Problem, Sorter
 from docman.workflow.workspace import Workspace, check_limit, id_list
 
 CANDIDATES = 4
 _EVIDENCE = ("between", "spot check")  # the reasons whose margins say how sure a guess was
 _FROM_SAMPLE = 1000  # questions; for more, every document is scored
+_STORED_HEAD = 100
 _RECORDED = 1000  # a longer list is for reading, and would only swell the record of offers
 
 
@@ -41,7 +42,10 @@ def queue(workspace: Workspace, limit: int | None, group: str | None) -> list[Qu
     with workspace.database.read() as db:
         run = runs.current(db, sorter.ledger.group.id, sorter.stamp)
         asked = runs.queue(db, run, limit) if run and limit else []
-    if len(asked) != limit or _doubted_filings(sorter, sorter.snapshot.alive):
+    doubted = [question for question in asked if question.reason == "doubted filing"]
+    if (
+        len(asked) != limit or doubted or _doubted_filings(sorter, sorter.snapshot.alive)
+    ):  # a sync changes those
         asked = questions(sorter, limit)
     offer(sorter, asked[:_RECORDED])
     return items(sorter, asked)
@@ -54,24 +58,32 @@ def questions(sorter: Sorter, limit: int | None, among: Iterable[int] | None = N
     if among is not None:
         wanted = wanted & np.isin(snapshot.keys, list(among))
 
-    def stream(problem: Problem) -> Iterator[_Pick]:
-        yield from _Asker(sorter, problem, wanted).everything(sampled=sampled)
-
-    picks = _picks(sorter, stream, first=_doubted_filings(sorter, wanted))
-    return _as_questions(sorter, list(islice(picks, limit)))
+    return _as_questions(sorter, list(islice(_picks(sorter, wanted, sampled=sampled), limit)))
 
 
 def through_the_ambiguous(sorter: Sorter) -> list[Question]:
-    """The queue as far as it takes to hold every ambiguous document that nobody has skipped."""
-    picks = _picks(
-        sorter, lambda problem: _Asker(sorter, problem, sorter.snapshot.alive).through_the_ambiguous()
-    )
-    return _as_questions(sorter, list(picks))
+    """The head of the queue, then every other ambiguous document that nobody has skipped, closest calls first."""
+    head, found = questions(sorter, _STORED_HEAD), verdicts.outcome(sorter).verdicts
+    waiting = sorter.distinct.copy()
+    waiting[sorter.snapshot.original[sorter.skipped]] = False
+    waiting[sorter.snapshot.rows_of(question.key for question in head)] = False
+    found = found.take((found.status == verdicts.AMBIGUOUS) & waiting[found.rows])
+    found = found.take(np.unique(found.rows, return_index=True)[1])
+    found = found.take(np.argsort(found.margin, kind="stable"))
+    columns = (sorter.snapshot.keys[found.rows], found.best, found.runner_up, found.margin)
+    return head + [
+        Question(key, "between", _id(best), _id(second), margin, [id for id in (best, second) if id != NONE])
+        for key, best, second, margin in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+
+
+def _id(category: int) -> int | None:
+    return None if category == NONE else category
 
 
 def offer(sorter: Sorter, asked: Sequence[Question]) -> None:
     """Record what the model thinks before anyone answers, which makes the answers evidence."""
-    details = {"method": sorter.method}
+    details = {"method": sorter.method, offers.SLOTS: sorter.snapshot.revision.slots}
     made = [
         offers.Offer(key, reason, best, runner_up, margin if reason in _EVIDENCE else None, details)
         for key, reason, best, runner_up, margin, _ in asked
@@ -135,13 +147,15 @@ def _doubted_filings(sorter: Sorter, wanted: Mask) -> list[_Pick]:
     return list(picks.values())
 
 
-def _picks(
-    sorter: Sorter, stream: Callable[[Problem], Iterator[_Pick]], first: Sequence[_Pick] = ()
-) -> Iterator[_Pick]:
+def _picks(sorter: Sorter, wanted: Mask, *, sampled: bool) -> Iterator[_Pick]:
     """Each document once. Tags take turns, and the one with the fewest labels goes first."""
-    problems = sorter.problems or [Problem.without_categories()]
-    streams, seen = [stream(problem) for problem in problems], {pick.row for pick in first}
-    yield from first
+
+    def stream(problem: Problem) -> Iterator[_Pick]:  # fits nothing until its turn comes
+        yield from _Asker(sorter, problem, wanted).picks(sampled=sampled)
+
+    doubted, problems = _doubted_filings(sorter, wanted), sorter.problems or [Problem.without_categories()]
+    yield from doubted
+    streams, seen = [stream(problem) for problem in problems], {pick.row for pick in doubted}
     turns = sorted((len(problem.labels), at) for at, problem in enumerate(problems))
     while turns:
         turn, at = heapq.heappop(turns)
@@ -163,7 +177,7 @@ class _Asker:
         self._fresh = self._open & sorter.distinct
         self._fresh[self._skipped] = False
 
-    def everything(self, *, sampled: bool) -> Iterator[_Pick]:
+    def picks(self, *, sampled: bool) -> Iterator[_Pick]:
         """`sampled` starts with the rows that the fit has scored already. Skipped documents come last."""
         rest, usable = self._fresh.copy(), self._fresh[self._fit.sample]
         if sampled and 2 * usable.sum() >= len(usable):
@@ -179,16 +193,6 @@ class _Asker:
         view = self._sorter.view(self._problem, pool)
         for at, far in enumerate(view.far.tolist()):
             yield self._pick(pool, view, at, "near nothing" if far else "between")
-
-    def through_the_ambiguous(self) -> Iterator[_Pick]:
-        pool = np.flatnonzero(self._fresh)
-        view = self._sorter.view(self._problem, pool)
-        waiting = set(pool[view.ambiguous & ~view.far].tolist())
-        for pick in self._chosen(pool, view):
-            if not waiting:
-                return
-            waiting.discard(pick.row)
-            yield pick
 
     def _chosen(self, pool: Integers, view: View) -> Iterator[_Pick]:
         sorter, problem = self._sorter, self._problem
@@ -219,7 +223,7 @@ def _as_questions(sorter: Sorter, picks: list[_Pick]) -> list[Question]:
     else:
         candidates = [pick.problem.ids[:-1].tolist() for pick in picks]
     return [
-        Question(key, reason, None if best == NONE else best, None if second == NONE else second, margin, own)
+        Question(key, reason, _id(best), _id(second), margin, own)
         for key, (_, reason, best, second, margin, _), own in zip(
             sorter.snapshot.keys[chosen].tolist(), picks, candidates, strict=True
         )

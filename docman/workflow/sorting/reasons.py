@@ -19,7 +19,6 @@ _WORDS_SHOWN = 8
 _TELLING_WORDS = 12
 _EXAMPLES_A_SIDE = 2
 _DEFINING_TERMS = 30_000
-_DOUBT = "doubt"
 
 
 def explain(
@@ -164,7 +163,7 @@ def doubts(workspace: Workspace, limit: int | None, group: str | None) -> list[D
     sorter = state.current(workspace, group)
     snapshot = sorter.snapshot
     ranked: list[tuple[float, int, int, int]] = []
-    looked_at_again = {offer.key for offer in evidence.answered(sorter) if offer.reason == _DOUBT}
+    looked_at_again = {offer.key for offer in evidence.answered(sorter) if offer.reason == evidence.DOUBT}
     for problem in sorter.problems:
         sample = sorter.vectors[sorter.fit(problem).sample]
         likely, leads = validation.contradictions(
@@ -185,6 +184,6 @@ def doubts(workspace: Workspace, limit: int | None, group: str | None) -> list[D
     if ranked:
         # A label given after this offer is a second look, and ends the doubt.
         with workspace.database.write(durable=False) as db:
-            made = [offers.Offer(snapshot.keys.item(row), _DOUBT) for _, row, _, _ in ranked]
+            made = [offers.Offer(snapshot.keys.item(row), evidence.DOUBT) for _, row, _, _ in ranked]
             offers.record(db, sorter.ledger.group.id, None, made)
     return found

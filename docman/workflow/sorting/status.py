@@ -20,15 +20,14 @@ from docman.workflow.workspace import Workspace
 def classify(workspace: Workspace, group: str | None) -> GroupStatus:
     sorter = state.current(workspace, group)
     require_labels(sorter)
-    standing, run = _record(sorter)
-    questions = queue.through_the_ambiguous(sorter)
+    standing, questions = _standing(sorter), queue.through_the_ambiguous(sorter)
     with workspace.database.write(durable=False) as db:
-        runs.save_queue(db, sorter.ledger.group.id, run or 0, questions)
+        runs.save_queue(db, sorter.ledger.group.id, sorter.stamp, questions)
     return standing
 
 
 def status(workspace: Workspace, group: str | None) -> GroupStatus:
-    return _record(state.current(workspace, group))[0]
+    return _standing(state.current(workspace, group))
 
 
 def require_labels(sorter: Sorter) -> None:
@@ -58,21 +57,18 @@ def _missing(sorter: Sorter) -> str | None:
     return None
 
 
-def _record(sorter: Sorter) -> tuple[GroupStatus, int | None]:
-    """The status and, once there is a model, the run that stands for it in the rounds."""
+def _standing(sorter: Sorter) -> GroupStatus:
+    """Once there is a model, each state that somebody looks at becomes a round."""
     workspace, group, missing = sorter.workspace, sorter.ledger.group, _missing(sorter)
     outcome = verdicts.outcome(sorter)
     found, counts = outcome.verdicts, _counts(outcome.verdicts)
     judged = _judged_by(found)
-    precision, run = precision_of(outcome, judged), None
-    if missing is None:
-        with workspace.database.read() as db:
-            run = runs.current(db, group.id, sorter.stamp)
-    if missing is None and run is None:
+    precision = precision_of(outcome, judged)
+    with workspace.database.read() as db:
+        recorded = runs.current(db, group.id, sorter.stamp)
+    if not missing and not recorded:
         with workspace.database.write(durable=False) as db:
-            run = runs.record(
-                db, group.id, sorter.stamp, len(sorter.ledger.decisions), counts.filed, precision
-            )
+            runs.record(db, group.id, sorter.stamp, len(sorter.ledger.decisions), counts.filed, precision)
     with workspace.database.read() as db:
         rounds = runs.rounds(db, group.id)
 
@@ -82,7 +78,7 @@ def _record(sorter: Sorter) -> tuple[GroupStatus, int | None]:
     for id, name in sorter.ledger.catalogue.names.items():
         own = related.take(slice(*np.searchsorted(related.best, [id, id + 1])))
         by_category.append(CategoryStatus(name, _counts(own), precision_of(outcome, _judged_by(own))))
-    standing = GroupStatus(
+    return GroupStatus(
         group=group.name,
         kind=group.kind,
         documents=int(sorter.snapshot.alive.sum()),
@@ -94,7 +90,6 @@ def _record(sorter: Sorter) -> tuple[GroupStatus, int | None]:
         rounds=tuple(rounds),
         missing=missing,
     )
-    return standing, run
 
 
 def _counts(found: Verdicts) -> Counts:

@@ -111,21 +111,24 @@ def combined(sorter: Sorter, rows: Integers, parts: list[Verdicts]) -> Verdicts:
 class _Filing(NamedTuple):
     checks: Checks
     bars: Integers
+    slots: int
 
 
 def _filing(sorter: Sorter, problem: Problem) -> _Filing:
     def decide() -> _Filing:
-        checks, fit = evidence.checks(sorter, problem), sorter.fit(problem)
+        (checks, slots), fit = evidence.gather(sorter, problem), sorter.fit(problem)
         view = fit.view.take(fit.view.clear(problem.none) & (sorter.accepted(problem)[fit.sample] < 0))
         guesses = tally(view.best, view.margin, problem.none)
         bars = Evidence.of(checks, problem.none).bars(guesses, sorter.workspace.config.filing.precision)
-        return _Filing(checks, bars)
+        return _Filing(checks, bars, slots)
 
     return sorter.workspace.keep(("filing", int(problem.ids[0])), sorter.stamp, decide)
 
 
 def _judged(sorter: Sorter, problem: Problem, rows: Integers) -> Verdicts:
     verdicts = guessed(sorter, problem, rows, sorter.view(problem, rows))
+    if (filed := verdicts.status == FILED).any():
+        verdicts.status[filed & (sorter.snapshot.slots[rows] >= _filing(sorter, problem).slots)] = SUGGESTED
     accepted, settled = sorter.accepted(problem)[rows], problem.settled.within(rows)
     taken = np.flatnonzero(accepted >= 0)
     for at, columns, status in ((taken, accepted[taken], ACCEPTED), (settled.rows, settled.classes, LABELED)):
