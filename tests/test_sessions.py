@@ -42,6 +42,8 @@ def test_examples_outweigh_the_query(collection):
 def test_a_query_without_matches_is_refused_and_stores_nothing(collection):
     with pytest.raises(docman.InputError, match="No document matches"):
         collection.isolate("space", query="zeppelin")
+    with pytest.raises(docman.InputError, match="any word of the description"):
+        collection.isolate("space", description="Zeppelins aloft.")
     with pytest.raises(docman.NotFoundError):
         collection.isolate("space", like=["nothing"])
     assert collection.sessions() == []
@@ -55,7 +57,7 @@ def test_without_any_evidence_it_starts_from_different_clusters(collection):
 
 
 def test_an_empty_collection_has_nothing_to_offer(empty):
-    session = empty.isolate("space", description="rockets")
+    session = empty.isolate("space")
     assert session.next() == []
     assert (session.status().unread, session.keywords(), session.caught()) == (0, [], [])
     assert "Nothing is left" in session.report()

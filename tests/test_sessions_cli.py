@@ -100,3 +100,10 @@ def test_a_report_replaces_no_file_unasked(collection, run):
 def test_wrong_usage_changes_nothing(collection, run, arguments):
     run(*arguments, status=2)
     assert collection.categories() == []
+
+
+def test_reading_the_last_document_finishes_the_session(empty, run):
+    empty.add(make_documents(each=1))
+    result = run("isolate", "space", "--like", "space-0", input=answers("n", "n", "n"))
+    assert "Nothing is left to read" in result.stdout
+    assert empty.session("space").status().finished

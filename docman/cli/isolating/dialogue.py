@@ -63,6 +63,8 @@ class Dialogue:
             status = self._status()
             hit = self._overdue(status) or next(iter(self._session.next()), None)
             if hit is None:
+                if status.read and not status.finished:  # no document is left to press f on
+                    self._session.finish()
                 raise Quit
             self._ask(hit, views.progress_line(status) + _REASONS.get(hit.reason, ""), self._news(status))
 

@@ -50,6 +50,11 @@ def start(
             raise InputError(
                 f"No document matches {query!r}. Join its words with OR, or give them as a description."
             )
+    if description:
+        from docman.workflow.rows import tokens_of  # and SciPy only for a description
+
+        if not tokens_of(workspace, [""], [description]).any():
+            raise InputError("No document has any word of the description. Use the documents' own words.")
     with workspace.database.write() as db:
         before = categories.catalogue(db, categories.ensure_group(db, group or DEFAULT_GROUP))
         category = categories.ensure_pinned(db, before.group, name)
