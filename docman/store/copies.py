@@ -10,7 +10,7 @@ from pathlib import Path
 
 from docman import config
 from docman.errors import StoreError
-from docman.store.database import Database, explained, explaining
+from docman.store.database import Database, error_code, explained
 
 KEPT_FOLDER = "backups"
 _DRAFT = ".partial"
@@ -41,8 +41,7 @@ def draft_beside(path: Path) -> Iterator[Path]:
 def writing(path: Path) -> Iterator[Path]:
     """A draft that takes the place of `path` once it is whole and on disk."""
     with draft_beside(path) as draft:
-        with explaining(path):
-            yield draft
+        yield draft
         put_in_place(draft, path)
 
 
@@ -64,19 +63,31 @@ def discard_drafts(folder: Path) -> None:
         abandoned.unlink(missing_ok=True)
 
 
-def write_backup(database: Database, draft: Path, step: Step = lambda done, total: None) -> None:
-    """Copy the database as it is at one moment, with the collection's settings, into one plain file."""
+@contextmanager
+def backing_up(database: Database, path: Path, step: Step = lambda done, total: None) -> Iterator[Path]:
+    """Copy the database as it is at one moment, with the collection's settings, into one plain file.
+
+    The copy is given as a draft, and becomes `path` unless the caller raises.
+    """
     settings = database.path.with_name(config.FILE_NAME)
-    with database.connection() as db, closing(sqlite3.connect(draft, isolation_level=None)) as copy:
-        db.exec_driver_sql("BEGIN")  # outside a transaction, every write by another would restart the copying
-        source = db.connection.driver_connection
-        assert source is not None
-        _transfer(source, copy, draft, step)
-        copy.execute("PRAGMA journal_mode = DELETE")
-        copy.execute(f"CREATE TABLE IF NOT EXISTS {_SETTINGS} (toml BLOB NOT NULL)")
-        copy.execute(f"DELETE FROM {_SETTINGS}")
-        if settings.exists():
-            copy.execute(f"INSERT INTO {_SETTINGS} VALUES (?)", (settings.read_bytes(),))
+    with writing(path) as draft:
+        with database.connection() as db, closing(sqlite3.connect(draft, isolation_level=None)) as copy:
+            db.exec_driver_sql("BEGIN")  # otherwise every write by another program would restart the copying
+            source = db.connection.driver_connection
+            assert source is not None
+            try:
+                copy.execute("PRAGMA locking_mode = EXCLUSIVE")  # a network drive has no shared memory
+                _transfer(source, copy, path, step)
+                copy.execute("PRAGMA journal_mode = DELETE")
+                copy.execute(f"CREATE TABLE IF NOT EXISTS {_SETTINGS} (toml BLOB NOT NULL)")
+                copy.execute(f"DELETE FROM {_SETTINGS}")
+                if settings.exists():
+                    copy.execute(f"INSERT INTO {_SETTINGS} VALUES (?)", (settings.read_bytes(),))
+            except sqlite3.Error as error:
+                if error_code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):  # of the other disk
+                    raise explained(path, error_code(error)) from error
+                raise
+        yield draft
 
 
 def take_settings(database: Database) -> bytes | None:
@@ -102,9 +113,8 @@ def kept_path(folder: Path, occasion: str) -> Path:
 def keep(database: Database, occasion: str) -> Path:
     """Back up into the collection's own folder. The caller holds the write lock, so that no write is missed."""
     path = kept_path(database.path.parent, occasion).with_suffix(".db")
-    with writing(path) as draft:
-        write_backup(database, draft)
-    return path
+    with backing_up(database, path):
+        return path
 
 
 def overwrite(database: Database, source: Database, step: Step) -> Path:

@@ -87,7 +87,11 @@ class _Driver(sqlite3.Connection):
 
     def commit(self) -> None:
         self._close_cursors()
-        super().commit()
+        try:
+            super().commit()
+        except sqlite3.Error:
+            super().rollback()  # SQLite may keep the transaction and its lock, and SQLAlchemy takes it for ended
+            raise
 
     def rollback(self) -> None:
         self._close_cursors()
@@ -201,11 +205,8 @@ class Database:
             if writes:
                 connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-            self._current.connection, self._current.writes, self._current.durable = (
-                connection,
-                writes,
-                durable,
-            )
+            self._current.connection = connection
+            self._current.writes, self._current.durable = writes, durable
             try:
                 yield connection
                 connection.commit()

@@ -62,7 +62,7 @@ def test_a_disk_that_fills_up(before, run, tmp_path):
         "remove space-0": "full",
         "restore labels.jsonl": "full",
         "similar space-0": "Free some space",
-        "backup more.db": "full",
+        "backup more.db": "more.db cannot be read or written",
         "backup all.db --overwrite": "full",
         "restore all.db --replace": "room",
     }

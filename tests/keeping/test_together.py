@@ -4,6 +4,7 @@ import pytest
 from keeping.processes import Child, context
 from keeping.states import LONG, standing
 from samples import SUBJECTS, make_documents
+from sqlalchemy.exc import IntegrityError
 
 import docman
 
@@ -61,3 +62,11 @@ def test_rows_left_unread_after_an_error_do_not_pin_a_connection_to_the_past(col
         other.label(["space-0"], "space")
     assert len(collection.labels()) == 1
     collection.label(["space-1"], "space")
+
+
+def test_a_commit_that_fails_leaves_no_lock_behind(collection):
+    with pytest.raises(IntegrityError), collection._workspace.database.write() as db:
+        db.exec_driver_sql("PRAGMA defer_foreign_keys = ON")
+        db.exec_driver_sql("INSERT INTO texts VALUES (9999, 'of no document')")
+    collection.label(["space-0"], "space")
+    assert collection.check().ok

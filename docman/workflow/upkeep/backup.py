@@ -44,12 +44,11 @@ def checked_target(workspace: Workspace, path: Path, *, overwrite: bool) -> Path
 
 def back_up(workspace: Workspace, path: Path, *, overwrite: bool) -> Backup:
     target = checked_target(workspace, path, overwrite=overwrite)
-    with copies.writing(target) as draft:
-        copies.write_backup(workspace.database, draft, partial(workspace.progress, "Backing up"))
-        with closing(Database(draft, 0, shown_as=workspace.database.path)) as copy:
-            return _verified(
-                copy, path, "No backup was written. A dump (FILE.jsonl) may still save the labels"
-            )
+    with (
+        copies.backing_up(workspace.database, target, partial(workspace.progress, "Backing up")) as draft,
+        closing(Database(draft, 0, shown_as=workspace.database.path)) as copy,
+    ):
+        return _verified(copy, path, "No backup was written. A dump (FILE.jsonl) may still save the labels")
 
 
 def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> Restored:
