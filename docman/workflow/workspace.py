@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from docman import config
 from docman.errors import InputError, NotFoundError, StoreError
@@ -16,11 +16,14 @@ from docman.types.documents import Progress
 from docman.types.labels import DEFAULT_GROUP
 
 if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
     from docman.search.index import IndexCache
     from docman.space.cache import SpaceCache
     from docman.space.snapshot import Snapshot
 
 Value = TypeVar("Value")
+Activity = Literal["adding", "syncing"]
 _CACHE_MARKS = ("search.lock", "space.lock")  # by which a cache folder is known to be docman's
 
 
@@ -111,17 +114,29 @@ def check_limit(limit: int | None, name: str = "limit") -> None:
         raise InputError(f"The {name} is {limit}, but must be 0 or more.")
 
 
+def lock(folder: Path, activity: Activity) -> "BaseFileLock":
+    """The lock that lets one program at a time do this in a collection."""
+    from filelock import FileLock
+
+    return FileLock(folder / f"{FILE_NAME}-{activity}", mode=0o600)
+
+
+def refuse_foreign_cache(folder: Path) -> None:
+    """A new collection must not adopt someone's folder named cache, since docman deletes what is there."""
+    cache = folder / "cache"
+    if any(cache.glob("*")) and not any((cache / name).exists() for name in _CACHE_MARKS):
+        raise InputError(
+            f"{folder} has a cache folder of its own, which docman would take over. "
+            "Choose a new or empty folder for the collection."
+        )
+
+
 def _create_files(folder: Path) -> None:
     """Make the folder and its files, private to their owner, unless they are there."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not (folder / FILE_NAME).exists():
-            cache = folder / "cache"
-            if any(cache.glob("*")) and not any((cache / name).exists() for name in _CACHE_MARKS):
-                raise InputError(
-                    f"{folder} has a cache folder of its own, which docman would take over. "
-                    "Choose a new or empty folder for the collection."
-                )
+            refuse_foreign_cache(folder)
             (folder / FILE_NAME).touch(mode=0o600)
             if not (settings := folder / config.FILE_NAME).exists():
                 settings.touch(mode=0o600)

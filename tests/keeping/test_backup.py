@@ -156,6 +156,16 @@ def test_nothing_is_restored_under_a_running_import_or_sync(collection, tmp_path
     assert len(refusals) > 1 and collection.count() == 162
 
 
+def test_a_restore_takes_over_nobodys_cache_folder_and_keeps_other_settings(collection, tmp_path):
+    collection.backup("all.db")
+    (tmp_path / "project/cache/mine").mkdir(parents=True)
+    with pytest.raises(docman.InputError, match="cache folder of its own"):
+        docman.restore("all.db", "project")
+    (tmp_path / "project/cache/mine").rmdir()
+    (tmp_path / "project/config.toml").write_text("# mine")
+    assert (docman.restore("all.db", "project").kept / "config.toml").read_text() == "# mine"
+
+
 def test_an_interrupted_restore_changes_nothing(collection):
     collection.backup("all.db")
     collection.label(["space-0"], "space")

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from docman.errors import HostError, InputError, NotFoundError
 from docman.hosts import FieldKind, Host, HostRefusal, open_host
 from docman.store import categories, hosts
 from docman.types.hosts import HostConnection
 from docman.types.labels import DEFAULT_GROUP, TAGS
-from docman.workflow.workspace import Workspace
+from docman.workflow.workspace import Workspace, lock
 
 SEES_NOTHING = (
     "{kind} at {address} shows no documents, so nothing was changed. If it has some, give the token's user "
@@ -89,15 +89,15 @@ def connected_host(workspace: Workspace, stored: HostConnection) -> closing[Host
 @contextmanager
 def exclusively(workspace: Workspace) -> Iterator[None]:
     """One sync at a time, or each would take the other's writes for a person's."""
-    lock = FileLock(workspace.folder / "sync.lock", timeout=workspace.config.sync.timeout)
+    syncing = lock(workspace.folder, "syncing")
     try:
-        lock.acquire()
+        syncing.acquire(timeout=workspace.config.sync.timeout)
     except Timeout:
         raise HostError("Another sync of this collection is still running. Try again after it.") from None
     try:
         yield
     finally:
-        lock.release()
+        syncing.release()
 
 
 def _open(workspace: Workspace, kind: str, address: str, token_file: str | None) -> closing[Host]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from docman import config
 from docman.errors import InputError, NotFoundError, StoreError
@@ -15,10 +16,9 @@ from docman.store.database import FILE_NAME, UnusableError
 from docman.types.documents import Progress
 from docman.types.upkeep import Backup, Restored
 from docman.workflow import ingest
-from docman.workflow.workspace import Workspace
+from docman.workflow.workspace import Activity, Workspace, lock, refuse_foreign_cache
 
 _SQLITE_HEADER = b"SQLite format 3\0"
-_LOCKS = (f"{FILE_NAME}-adding", "sync.lock")
 _DATABASE_FILES = tuple(FILE_NAME + ending for ending in ("", "-wal", "-shm", "-journal"))
 
 
@@ -54,7 +54,9 @@ def back_up(workspace: Workspace, path: Path, *, overwrite: bool) -> Backup:
 def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> Restored:
     """Nothing is touched until a copy of the backup has been verified, and upgraded if need be."""
     _check_source(path, folder)
-    if (folder / FILE_NAME).exists() and not replace:
+    if not (folder / FILE_NAME).exists():
+        refuse_foreign_cache(folder)
+    elif not replace:
         raise InputError(
             f"There is a collection in {folder}. Restore into another folder, "
             f"or give --replace, which keeps a copy of it in {folder / copies.KEPT_FOLDER}."
@@ -105,8 +107,8 @@ def _undisturbed(folder: Path) -> Iterator[None]:
     """An import or a sync holds document keys across transactions, and a restore gives those other meanings."""
     with ExitStack() as held:
         try:
-            for name in _LOCKS:
-                held.enter_context(FileLock(folder / name, timeout=0, mode=0o600))
+            for activity in get_args(Activity):
+                held.enter_context(lock(folder, activity).acquire(timeout=0))
             copies.discard_drafts(folder)
         except Timeout:
             raise StoreError(
