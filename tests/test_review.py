@@ -60,6 +60,15 @@ def test_review_stores_each_kind_of_answer(taught, run, answer):
     assert labelled(taught, item.id) == [("is" if expected else "none", expected)]
 
 
+@pytest.mark.parametrize("name", ["C", "N", "M", "2"])
+def test_a_piped_name_outranks_a_key(taught, run, name):
+    taught.rename_category("cooking", name)
+    first = taught.queue(1)[0].id
+    assert "2 answers stored" in run("review", input=f"{name}\nnone\n").stdout
+    assert labelled(taught, first) == [("is", name)]
+    assert sum(label.verdict == "none" for label in taught.labels()) == 1
+
+
 def test_undo_brings_the_same_document_back(taught, run):
     first = taught.queue(1)[0].id
     result = run("review", "--limit", 2, input=f"n\nu\ns\nu\n{subject_of(first)}\n1\n1\n")

@@ -147,6 +147,16 @@ def test_none_of_these_is_no_evidence_against_a_later_category(collection):
     predictions = by_id(collection)
     assert sum(predictions[f"cooking-{n}"].best == "cooking" for n in range(10, 40)) >= 28
     assert sum(predictions[f"football-{n}"].best is None for n in range(40)) >= 38
+    answered = {f"football-{n}" for n in range(10, 20)}
+    assert {predictions[id].status for id in answered} == {"labeled"}
+    assert not answered & {item.id for item in collection.queue(None)}
+
+
+def test_none_of_these_may_come_before_the_first_category(collection):
+    collection.label(["football-0", "cooking-0", "medicine-0"], None)
+    teach(collection, ["space"])
+    assert collection.classify().counts.labeled == 5
+    assert by_id(collection)["space-9"].best == "space"
 
 
 def test_a_rejected_category_is_neither_guessed_nor_offered(collection):

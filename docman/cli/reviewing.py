@@ -10,7 +10,7 @@ from docman.cli import standing
 from docman.cli.cards import Card
 from docman.cli.common import remark_on_changes
 from docman.cli.keys import Quit, act
-from docman.cli.output import console, counted, one_line, remark, say
+from docman.cli.output import console, counted, one_line, remark, safe, say
 from docman.cli.prompts import is_interactive, read_line
 
 Actions = dict[str, Callable[[], object]]
@@ -61,17 +61,26 @@ class Review:
         )
         copies = self._collection.near_copies(question.id)
         card.show(f"{progress} · {question.why}", copies)
-        choices, answers = self._choices(question), self._answers(question, [question.id])
-        console().print(one_line(choices), style="bold")
-        moving_on: Actions = {**answers, "s": partial(self._skip, question.id), "u": self._undo}
+        choices = self._choices(question)
+        console().print(safe(choices), style="bold")
+        more, explain = card.show_more, partial(self._explain, question)
+        skip = partial(self._skip, question.id)
+        actions: Actions = {
+            "s": skip,
+            "skip": skip,
+            "u": self._undo,
+            "undo": self._undo,
+            "m": more,
+            "e": explain,
+        }
         if copies:
             together = [question.id, *(copy.id for copy in copies)]
             prompt = f"For all {len(together):,}: {choices}  [b]ack"
             back: Actions = {"b": lambda: None}
-            moving_on["g"] = lambda: act(prompt, self._answers(question, together) | back)
-        staying: Actions = {"m": card.show_more, "e": partial(self._explain, question)}
+            actions["g"] = lambda: act(prompt, back | self._answers(question, together))
+        actions |= self._answers(question, [question.id])
         keys = "[s]kip [u]ndo [m]ore [e]xplain" + " [g]roup with near-copies" * bool(copies) + " [q]uit"
-        while act(keys if is_interactive() else f"{choices}  {keys}", moving_on | staying) in staying:
+        while actions[act(keys if is_interactive() else f"{choices}  {keys}", actions)] in (more, explain):
             pass
 
     def _choices(self, question: _Question) -> str:
@@ -82,17 +91,22 @@ class Review:
         return "  ".join([*numbered, other, "[n]one of these"])
 
     def _answers(self, question: _Question, ids: list[str]) -> Actions:
-        """From a pipe, the name of an existing category is an answer too."""
         label = partial(self._label, ids)
-        answers: Actions = {} if is_interactive() else {name: partial(label, name) for name in self._names()}
+        answers: Actions = {"c": lambda: label(self._typed_category())}
         if question.tag:
-            answers |= {"y": partial(label, question.tag), "n": partial(self._reject, ids, question.tag)}
+            answers |= dict.fromkeys(("y", "yes"), partial(label, question.tag))
+            answers |= dict.fromkeys(("n", "no"), partial(self._reject, ids, question.tag))
         elif not self._tags:
             answers |= {
                 str(number): partial(label, name) for number, name in enumerate(question.candidates, 1)
             }
-            answers["n"] = partial(label, None)
-        return answers | {"c": lambda: label(self._typed_category())}
+            answers |= dict.fromkeys(("n", "none"), partial(label, None))
+        if not is_interactive():
+            # A category's name is an answer too, and outranks a key. Single letters arrive in lower case.
+            answers |= {
+                name.lower() if len(name) == 1 else name: partial(label, name) for name in self._names()
+            }
+        return answers
 
     def _names(self) -> list[str]:
         return sorted(category.name for category in self._collection.categories(group=self._group))

@@ -35,7 +35,9 @@ def print_categories(status: GroupStatus) -> None:
 
 
 def print_precision(precision: Precision, which: str) -> None:
-    say(f"About {estimate(precision)} of {which} are right, by {counted(precision.checks, 'check')}.")
+    say(
+        f"About {estimate(precision)} of {which} are right, going by {counted(precision.checks, 'check')} in all."
+    )
 
 
 def print_promise(status: GroupStatus) -> None:

@@ -171,7 +171,7 @@ class _Asker:
     def __init__(self, sorter: Sorter, problem: Problem, wanted: Mask) -> None:
         self._sorter, self._problem, self._fit = sorter, problem, sorter.fit(problem)
         self._open = wanted & (sorter.accepted(problem) < 0)
-        self._open[problem.settled.rows] = False
+        self._open[sorter.settled(problem).rows] = False
         # Exact copies share their answer, so one of them stands for all.
         self._skipped = sorter.snapshot.original[sorter.skipped]
         self._fresh = self._open & sorter.distinct

@@ -29,20 +29,16 @@ class Problem:
     labels: Labels  # the training data, in which exact copies count once
     known: Labels  # also the copies
     offered: Mask  # for each of `labels`, whether docman chose the document
+    declined: Integers  # the rows called "none of these" before the newest category existed
 
     @classmethod
     def without_categories(cls) -> "Problem":
         nothing = Labels(np.zeros(0, np.intp), np.zeros((0, 1), bool))
-        return cls(np.array([NONE]), nothing, nothing, np.zeros(0, bool))
+        return cls(np.array([NONE]), nothing, nothing, np.zeros(0, bool), nothing.rows)
 
     @property
     def none(self) -> int:
         return self.labels.none
-
-    @property
-    def settled(self) -> Labels:
-        """The documents about which nothing is left to ask."""
-        return self.known[self.known.classes >= 0]
 
     def column(self, category: int) -> int:
         return int(np.flatnonzero(self.ids == category)[0])
@@ -115,7 +111,7 @@ class Sorter:
 
     def _fit(self, problem: Problem) -> Fit:
         unsettled = self.distinct.copy()
-        unsettled[problem.settled.rows] = False
+        unsettled[problem.known.rows[problem.known.classes >= 0]] = False
         sample = learner.sample_rows(np.flatnonzero(unsettled), seed=len(problem.labels))
         vectors = self.vectors[sample]
         model = learner.fit(self.vectors, problem.labels, vectors, self.method, tag=not self.exclusive)
@@ -128,6 +124,18 @@ class Sorter:
         if 2 * len(originals) > len(self.snapshot):  # scoring all is faster than copying most
             return model.view(self.vectors, problem.known).take(originals[places])
         return model.view(self.vectors[originals], problem.known.within(originals)).take(places)
+
+    def settled(self, problem: Problem) -> Labels:
+        """The rows about which nothing is left to ask. "None of these" stands until a later category fits."""
+        decided = problem.known[problem.known.classes >= 0]
+        if not len(problem.declined):
+            return decided
+        view = self.view(problem, problem.declined)
+        standing = problem.declined[
+            ((view.best == problem.none) | view.far) & (self.accepted(problem)[problem.declined] < 0)
+        ]
+        classes = np.concatenate([decided.classes, np.full(len(standing), problem.none)])
+        return Labels.of_classes(np.concatenate([decided.rows, standing]), classes, problem.none)
 
     @cached_property
     def skipped(self) -> Integers:
@@ -182,6 +190,7 @@ def _problems(
     members = table([decisions[row].members for row in by_age])
     rejected = table([decisions[row].rejected for row in by_age])
     offered = np.array([decisions[row].offer is not None for row in by_age], bool)
+    said_none = np.array([decisions[row].none for row in by_age], bool)
 
     def problem(part: list[int]) -> Problem:
         own = [columns[id] for id in part]
@@ -191,6 +200,7 @@ def _problems(
         said = np.flatnonzero(exclusive | ~allowed.all(axis=1))
         known = Labels(decided[said], allowed[said])
         once = np.unique(snapshot.original[known.rows], return_index=True)[1]
-        return Problem(np.array([*part, NONE]), known[once], known, offered[said][once])
+        declined = known.rows[said_none[said] & (known.classes < 0)]
+        return Problem(np.array([*part, NONE]), known[once], known, offered[said][once], declined)
 
     return [problem(part) for part in parts]

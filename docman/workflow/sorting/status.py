@@ -44,12 +44,7 @@ def _missing(sorter: Sorter) -> str | None:
     taught = [id for problem in sorter.problems for id in problem.ids[:-1][problem.labels.sizes[:-1] > 0]]
     if not taught:
         return f"No category has an example yet. Name some as you go with {review}, or use {label}."
-    labels = sorter.problems[0].labels
-    if (
-        sorter.exclusive
-        and len(taught) == 1
-        and labels.allowed[:, sorter.problems[0].column(taught[0])].all()
-    ):
+    if sorter.exclusive and len(taught) == 1 and sorter.fit(sorter.problems[0]).model.scorer is None:
         return (
             f'Only {sorter.name(int(taught[0]))!r} has examples. Give one of another category, or of "none of these", '
             f"with {review} or {label}."

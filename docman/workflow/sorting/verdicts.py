@@ -129,7 +129,7 @@ def _judged(sorter: Sorter, problem: Problem, rows: Integers) -> Verdicts:
     verdicts = guessed(sorter, problem, rows, sorter.view(problem, rows))
     if (filed := verdicts.status == FILED).any():
         verdicts.status[filed & (sorter.snapshot.slots[rows] >= _filing(sorter, problem).slots)] = SUGGESTED
-    accepted, settled = sorter.accepted(problem)[rows], problem.settled.within(rows)
+    accepted, settled = sorter.accepted(problem)[rows], sorter.settled(problem).within(rows)
     taken = np.flatnonzero(accepted >= 0)
     for at, columns, status in ((taken, accepted[taken], ACCEPTED), (settled.rows, settled.classes, LABELED)):
         verdicts.best[at], verdicts.status[at] = problem.ids[columns], status
