@@ -8,6 +8,7 @@ can rule out a high floor, so nothing is filed without them.
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -169,11 +170,13 @@ class Evidence:
         order = np.argsort(errors)
         hopeful = _CURVES[order[np.searchsorted(np.cumsum(self.belief[order]), 0.25)]]
         one = spot_checked / spot_checked.sum()
-        for more in _FURTHER_CHECKS:
+
+        def enough(more: int) -> bool:
             later = self._weighed(self.checked + more * one, self.wrong + more * one * hopeful)
-            if (later.bars(guesses, precision) < _BANDS).any():
-                return more
-        return None
+            return bool((later.bars(guesses, precision) < _BANDS).any())
+
+        first = bisect_left(_FURTHER_CHECKS, True, key=enough)
+        return _FURTHER_CHECKS[first] if first < len(_FURTHER_CHECKS) else None
 
 
 def _belief(checked: Floats, wrong: Floats) -> Floats:

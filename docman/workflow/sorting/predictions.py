@@ -76,11 +76,11 @@ def predict(workspace: Workspace, title: str, text: str, group: str | None) -> l
     sorter = state.current(workspace, group)
     status.require_labels(sorter)
     vectors, row = _embedded(sorter, title, text), np.zeros(1, np.intp)
-    parts = [
-        verdicts.guessed(sorter, problem, row, sorter.fit(problem).model.view(vectors))
-        for problem in sorter.problems
-    ]
-    found = verdicts.combined(sorter, row, parts)
+
+    def judge(problem: state.Problem) -> Verdicts:
+        return verdicts.guessed(sorter, problem, row, sorter.fit(problem).model.view(vectors))
+
+    found = verdicts.combined(sorter, row, judge)
     return _named(sorter, [""] * len(found.rows), found)
 
 

@@ -42,10 +42,9 @@ def queue(workspace: Workspace, limit: int | None, group: str | None) -> list[Qu
     with workspace.database.read() as db:
         run = runs.current(db, sorter.ledger.group.id, sorter.stamp)
         asked = runs.queue(db, run, limit) if run and limit else []
-    doubted = [question for question in asked if question.reason == "doubted filing"]
-    if (
-        len(asked) != limit or doubted or _doubted_filings(sorter, sorter.snapshot.alive)
-    ):  # a sync changes those
+    # A sync changes the doubted filings without changing the stamp.
+    had_doubts = any(question.reason == "doubted filing" for question in asked)
+    if len(asked) != limit or had_doubts or _doubted_filings(sorter, sorter.snapshot.alive):
         asked = questions(sorter, limit)
     offer(sorter, asked[:_RECORDED])
     return items(sorter, asked)
@@ -121,11 +120,7 @@ def skip(workspace: Workspace, ids: Iterable[str], group: str | None) -> None:
 def _why(sorter: Sorter, question: Question, tag: str | None) -> str:
     best, runner_up = (sorter.name(id) or "none of these" for id in (question.best, question.runner_up))
     if question.reason == "near nothing":
-        return (
-            "near nothing that is labelled"
-            if sorter.ledger.decisions
-            else "typical of a part of the collection"
-        )
+        return "near nothing that is labelled" if sorter.ledger.decisions else "typical of its cluster"
     if question.reason == "between":
         return f"between {tag} and not {tag}" if tag else f"between {best} and {runner_up}"
     return f"spot check of {best}" if question.reason == "spot check" else f"filed as {best}, now doubted"
@@ -136,9 +131,8 @@ def _doubted_filings(sorter: Sorter, wanted: Mask) -> list[_Pick]:
     with sorter.workspace.database.read() as db:
         doubted = hosts.doubts(db, sorter.ledger.group.id)
     picks: dict[int, _Pick] = {}
-    for row, (_, category) in zip(
-        sorter.snapshot.rows_of(key for key, _ in doubted).tolist(), doubted, strict=True
-    ):
+    for key, category in doubted:
+        row = sorter.snapshot.rows_of([key]).item()
         if row >= 0 and wanted[row] and row not in sorter.skipped and sorter.name(category):
             problem = sorter.problem_of(category)
             said = problem.known[problem.known.rows == row]

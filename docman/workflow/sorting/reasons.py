@@ -11,7 +11,7 @@ from docman.store import offers
 from docman.types.sorting import Doubt, Example, Explanation, TellingPassage, WordWeight
 from docman.workflow import rows
 from docman.workflow.sorting import evidence, state, status
-from docman.workflow.sorting.state import Problem, Sorter
+from docman.workflow.sorting.state import NONE, Problem, Sorter
 from docman.workflow.telling import whole_passage
 from docman.workflow.workspace import Workspace, check_limit
 
@@ -120,14 +120,9 @@ def passage(workspace: Workspace, id: str, category: str | None, group: str | No
     named = None if category is None else sorter.ledger.catalogue.id_of(category)
     for problem in sorter.problems if named is None else [sorter.problem_of(named)]:
         if isinstance(scorer := (model := sorter.fit(problem).model).scorer, Linear):
-            leading = largest(scorer.scores(vectors)[0], 2)
-            shown = (
-                model.classes[leading] != problem.none
-                if named is None
-                else problem.ids[model.classes] == named
-            )
-            weights = scorer.of_terms(vectors.terms.indices)
-            weights = weights[:, leading][:, shown] if named is None else weights[:, shown]
+            own = problem.ids[model.classes]
+            candidates = own[largest(scorer.scores(vectors)[0], 2)] if named is None else [named]
+            weights = scorer.of_terms(vectors.terms.indices)[:, np.isin(own, candidates) & (own != NONE)]
             merit = np.maximum(merit, vectors.terms.data * weights.max(axis=1, initial=0))
     count = min(_TELLING_WORDS, 1 + len(merit) // 4)
     names = rows.term_names(workspace, sorter.snapshot, vectors.terms.indices[largest(merit, count)])
@@ -146,12 +141,9 @@ def defining_words(workspace: Workspace, group: str | None, limit: int) -> dict[
         fit = sorter.fit(problem)
         guesses = np.where(fit.view.far, problem.none, np.where(fit.view.ambiguous, -1, fit.view.best))
         terms = sorter.vectors.terms[np.concatenate([problem.labels.rows, fit.sample])]
-        common = largest(
-            np.bincount(terms.indices, minlength=terms.shape[1]).astype(np.float32), _DEFINING_TERMS
-        )
-        polar = polar_rows(
-            terms[:, common], np.concatenate([problem.labels.classes, guesses]), problem.none + 1
-        )
+        classes = np.concatenate([problem.labels.classes, guesses])
+        common = largest(np.bincount(terms.indices, minlength=1).astype(np.float32), _DEFINING_TERMS)
+        polar = polar_rows(terms[:, common], classes, problem.none + 1)
         for id, columns in zip(problem.ids[:-1].tolist(), defining_terms(polar, 2 * limit), strict=False):
             names = rows.term_names(workspace, sorter.snapshot, common[columns])
             found[sorter.ledger.catalogue.names[id]] = tuple(name for name in names if name)[:limit]

@@ -1,5 +1,6 @@
 """Give documents their category and status."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,7 +37,8 @@ class Verdicts(NamedTuple):
     status: Integers
 
     def take(self, chosen: Integers | Mask | slice) -> "Verdicts":
-        return Verdicts(*(column[chosen] for column in self))  # type: ignore[arg-type]
+        rows, best, runner_up, margin, status = self
+        return Verdicts(rows[chosen], best[chosen], runner_up[chosen], margin[chosen], status[chosen])
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +74,7 @@ def of_rows(sorter: Sorter, rows: Integers) -> Verdicts:
     if done := _shelved(sorter):
         return done.verdicts.take(np.isin(done.verdicts.rows, rows))
     rows = np.unique(rows)
-    return combined(sorter, rows, [_judged(sorter, problem, rows) for problem in sorter.problems])
+    return combined(sorter, rows, lambda problem: _judged(sorter, problem, rows))
 
 
 def guessed(sorter: Sorter, problem: Problem, rows: Integers, view: View) -> Verdicts:
@@ -88,23 +90,21 @@ def guessed(sorter: Sorter, problem: Problem, rows: Integers, view: View) -> Ver
     return Verdicts(rows, problem.ids[best], problem.ids[runner_up], view.margin.copy(), status)
 
 
-def combined(sorter: Sorter, rows: Integers, parts: list[Verdicts]) -> Verdicts:
+def combined(sorter: Sorter, rows: Integers, judge: Callable[[Problem], Verdicts]) -> Verdicts:
     """One group's verdicts from those of its problems. A document without any tag keeps one entry."""
     if sorter.exclusive:
-        return parts[0]
-    nothing = np.full(len(rows), NONE)
-    untagged = Verdicts(
-        rows, nothing, nothing.copy(), np.zeros(len(rows), np.float32), np.zeros(len(rows), np.int8)
-    )
-    untagged.status[:] = LABELED if parts else UNRELATED
-    tagged = np.zeros(len(rows), bool)
-    for part in parts:
+        return judge(sorter.problems[0])
+    best, runner_up = np.full((2, len(rows)), NONE)
+    status = np.full(len(rows), LABELED if sorter.problems else UNRELATED, np.int8)
+    entries, tagged = [], np.zeros(len(rows), bool)
+    for part in map(judge, sorter.problems):
+        entries.append(part.take(part.best != NONE))
         tagged |= part.best != NONE
-        untagged.status[(part.status != LABELED) & (untagged.status == LABELED)] = UNRELATED
+        status[(status == LABELED) & (part.status != LABELED)] = UNRELATED
         close = part.status == AMBIGUOUS
-        untagged.status[close], untagged.runner_up[close] = AMBIGUOUS, part.runner_up[close]
-    entries = [untagged.take(~tagged), *(part.take(part.best != NONE) for part in parts)]
-    joined = Verdicts(*map(np.concatenate, zip(*entries, strict=True)))
+        status[close], runner_up[close] = AMBIGUOUS, part.runner_up[close]
+    untagged = Verdicts(rows, best, runner_up, np.zeros(len(rows), np.float32), status).take(~tagged)
+    joined = Verdicts(*map(np.concatenate, zip(untagged, *entries, strict=True)))
     return joined.take(np.lexsort((-joined.margin, joined.status, joined.rows)))
 
 
@@ -139,7 +139,7 @@ def _judged(sorter: Sorter, problem: Problem, rows: Integers) -> Verdicts:
 
 def _derived(sorter: Sorter) -> Outcome:
     rows = np.flatnonzero(sorter.snapshot.alive)
-    verdicts = combined(sorter, rows, [_judged(sorter, problem, rows) for problem in sorter.problems])
+    verdicts = combined(sorter, rows, lambda problem: _judged(sorter, problem, rows))
     checks = Checks(np.zeros(0, np.intp), np.zeros(0, np.float32), np.zeros(0, bool))
     for problem in sorter.problems:
         if problem.none:
