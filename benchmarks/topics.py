@@ -34,7 +34,7 @@ def measure(corpus: Corpus, seeds: int) -> dict[str, float]:
         found, tree = collection.topics(), collection.topics(k=k, tree=True)
     vectors = Classic(corpus.contents, corpus.language).vectors
     started = time.perf_counter()
-    peers = [KMeans(k, random_state=seed).fit_predict(vectors) for seed in range(seeds)]
+    peers = [KMeans(k, n_init=3, random_state=seed).fit_predict(vectors) for seed in range(seeds)]
     figures = {
         "peer_seconds": (time.perf_counter() - started) / seeds,
         "peer_nmi": fmean(normalized_mutual_info_score(truth, clusters) for clusters in peers),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from docman.clustering import words
-from docman.clustering.arrays import Floats, Rows, sample
+from docman.clustering.arrays import Floats, Rows, in_threads, sample
 from docman.clustering.documents import Documents
 from docman.clustering.hierarchy import Tree, cut, merge_tree, top_of
 from docman.clustering.kmeans import Partition, Seeding, converge, kmeans, nearest_centre, partition
@@ -24,6 +24,7 @@ _SPARE_CLUSTERS = 1.5
 _ROUNDS_BEFORE_MERGING, _ROUNDS_AFTER_MERGING, _LAST_ROUNDS, _ROUNDS_OVER_ALL = 4, 2, 8, 2
 _COUNTS_TRIED = (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 17, 20, 25, 32, 40, 50)
 _SAMPLE_FOR_KMEANS, _SAMPLE_FOR_COUNT = 6000, 1500
+_DOCUMENTS_FOR_THREADS = 3000
 _SMALLEST_MEAN_SIZE = 3
 _NEARLY_BEST = 0.97
 
@@ -45,15 +46,18 @@ def flat_topics(documents: Documents, k: int | None, effort: Effort) -> Floats:
     vectors = drawn.smoothed()
     k = k or choose_count(drawn, vectors, random)
 
-    def attempt() -> Floats:
-        # k-means often splits one subject and joins two others. With clusters to spare it only splits,
-        # and merging mends that.
-        found = _one_run(vectors, math.ceil(_SPARE_CLUSTERS * k), effort, random)
-        shares = words.refine(drawn, words.hard_shares(found.labels), _ROUNDS_BEFORE_MERGING)
-        return words.refine(drawn, words.merge_down(drawn.terms, shares, k), _ROUNDS_AFTER_MERGING)
+    def finish(start: Partition) -> tuple[float, Floats]:
+        shares = words.refine(drawn, words.hard_shares(start.labels), _ROUNDS_BEFORE_MERGING)
+        shares = words.refine(drawn, words.merge_down(drawn.terms, shares, k), _ROUNDS_AFTER_MERGING)
+        return words.information(drawn.terms, shares), shares
 
-    attempts = (attempt() for _ in range(effort.restarts))
-    best = max(attempts, key=lambda shares: words.information(drawn.terms, shares))
+    # k-means often splits one subject and joins two others. With clusters to spare it only splits,
+    # and merging mends that.
+    starts = [
+        _one_run(vectors, math.ceil(_SPARE_CLUSTERS * k), effort, random) for _ in range(effort.restarts)
+    ]
+    finished = in_threads(finish, starts) if len(drawn) >= _DOCUMENTS_FOR_THREADS else map(finish, starts)
+    _, best = max(finished, key=lambda run: run[0])
     if drawn is documents:
         return words.refine(drawn, best, _LAST_ROUNDS)
     return words.refine(documents, words.share_out(documents, drawn.terms.T @ best), _ROUNDS_OVER_ALL)

@@ -14,7 +14,6 @@ from docman.space.snapshot import Snapshot
 from docman.types.topics import Topic, numbered_topic
 from docman.workflow import rows as row_maps
 from docman.workflow import searching
-from docman.workflow.sorting import state, verdicts
 from docman.workflow.topics.describing import Describer
 from docman.workflow.workspace import Workspace, check_limit
 
@@ -89,6 +88,8 @@ def _mask(workspace: Workspace, snapshot: Snapshot, ids: Iterable[str]) -> Mask:
 
 def _unrelated(workspace: Workspace, snapshot: Snapshot, group: str | None) -> Mask:
     """What the model puts near no category, and what people have labelled as none of these."""
+    from docman.workflow.sorting import state, verdicts
+
     sorter = state.current(workspace, group)
     found = verdicts.outcome(sorter).verdicts
     labelled_none = (found.status == verdicts.LABELED) & (found.best == state.NONE)
