@@ -8,13 +8,12 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from docman.errors import InputError, StoreError
 from docman.readers import scans
 from docman.readers.source import Options, Source
 from docman.store import categories, documents, saving, sources
-from docman.store.database import FILE_NAME
 from docman.store.sources import File
 from docman.types.files import Cause, Columns, Imported, ImportedLabels, Skipped
 from docman.types.labels import DEFAULT_GROUP
@@ -25,7 +24,7 @@ from docman.workflow.importing.extraction import batches
 from docman.workflow.importing.identity import Matcher
 from docman.workflow.importing.recording import Recorder
 from docman.workflow.importing.walking import Found, is_gone, walk
-from docman.workflow.workspace import Workspace
+from docman.workflow.workspace import Workspace, lock
 
 # These may have another outcome next time although the file is the same, and are quick to find out.
 _WORTH_RETRYING = {Cause.UNSUPPORTED, Cause.TOO_LARGE}
@@ -74,19 +73,19 @@ def _check(request: Request) -> None:
 @contextmanager
 def _one_import_at_a_time(workspace: Workspace) -> Iterator[None]:
     """Two imports of one file would both find its records new."""
-    lock = FileLock(workspace.folder / f"{FILE_NAME}-adding", mode=0o600)
+    adding = lock(workspace.folder, "adding")
     try:
-        lock.acquire(timeout=0)
+        adding.acquire(timeout=0)
     except Timeout:
         workspace.progress("Waiting for another import", 0, None)
-        lock.acquire()
+        adding.acquire()
         workspace.progress("Waiting for another import", 1, 1)
     except OSError as error:
         raise StoreError(f"Cannot write in {workspace.folder}: {error.strerror}. Make it writable.") from None
     try:
         yield
     finally:
-        lock.release()
+        adding.release()
 
 
 def _import(
