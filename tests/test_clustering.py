@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from docman.clustering import words
-from docman.clustering.arrays import unit
+from docman.clustering.arrays import unit_rows
 from docman.clustering.hierarchy import cut, merge_tree, top_of
 from docman.clustering.kmeans import choose_seeds, converge, kmeans
 from docman.clustering.measures import agreement, pair_similarities
@@ -24,7 +24,7 @@ def sets(labels, names):
 def blobs(count=4, each=30, noise=0.1, seed=0):
     truth = np.repeat(np.arange(count), each)
     vectors = np.eye(16)[truth] + np.random.default_rng(seed).normal(0, noise, (len(truth), 16))
-    return unit(vectors.astype(np.float32)), truth
+    return unit_rows(vectors.astype(np.float32)), truth
 
 
 def test_camera_exercise():

@@ -28,7 +28,9 @@ def test_documents_come_back_as_given(empty):
         "a b", "Títle", "text\nmore", {"n": 1, "to": ["x"], "date": datetime.date(2020, 1, 2)}, "crm"
     )
     empty.add([given])
-    assert empty.document("a b") == Document("a b", "Títle", "text\nmore", {"n": 1, "to": ["x"], "date": "2020-01-02"}, "crm")  # fmt: skip
+    assert empty.document("a b") == Document(
+        "a b", "Títle", "text\nmore", {"n": 1, "to": ["x"], "date": "2020-01-02"}, "crm"
+    )
 
 
 def test_two_sources_with_the_same_ids_keep_apart(empty):

@@ -154,6 +154,8 @@ def test_the_command_prints_tables_and_a_report_in_which_names_are_text(collecti
     html = Path("report.html").read_text(encoding="utf-8")
     assert (html.count("<svg"), html.count("<script"), html.count("&lt;script&gt;space") > 0) == (2, 0, True)
     run(*options, "--report", ".docman/docman.db", status=2)
+    assert "--overwrite" in run(*options, "--report", "report.html", status=1).stderr
+    assert Path("report.html").read_text(encoding="utf-8") == html
 
 
 def test_a_plot_puts_points_on_its_axes():

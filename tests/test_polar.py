@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
+from docman.clustering.arrays import unit_rows
 from docman.errors import InputError
-from docman.polar.arrays import unit_rows
 from docman.polar.examplewise import RIDGE, example_weights
 from docman.polar.orthogonal import bjorck_bowie, inverse_root, inverse_root_times, orthogonalize
 from docman.polar.textbook import defining_terms, polar_rows

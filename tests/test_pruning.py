@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 
 from docman.clustering import pruning
-from docman.clustering.arrays import unit
+from docman.clustering.arrays import unit_rows
 
 
 def clustered(size, seed=0):
     random = np.random.default_rng(seed)
     centres = np.random.default_rng(0).normal(size=(60, 24))
-    return unit((centres[random.integers(60, size=size)] + random.normal(size=(size, 24))).astype(np.float32))
+    return unit_rows(
+        (centres[random.integers(60, size=size)] + random.normal(size=(size, 24))).astype(np.float32)
+    )
 
 
 def exact(vectors, queries, count=10):
@@ -35,7 +37,7 @@ def test_a_small_collection_is_searched_exactly():
 
 
 def test_missing_neighbours_are_padding_and_empty_rows_have_none():
-    vectors = unit(np.float32([[1, 0], [0, 0], [1, 1], [-1, 0]]))
+    vectors = unit_rows(np.float32([[1, 0], [0, 0], [1, 1], [-1, 0]]))
     attached, rows, similarities = pruning.neighbours(vectors, pruning.choose_leaders(vectors), 3)
     assert attached.tolist() == [[0, -1, -1], [-1, -1, -1], [0, -1, -1], [0, -1, -1]]
     assert (rows[0, 0], rows[2, 0]) == (2, 0)

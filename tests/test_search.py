@@ -148,12 +148,20 @@ def test_queries_as_people_type_them(empty, query, expected):
 def test_filters(empty, query, expected):
     empty.add(
         [
-            Document("a", text="1", metadata={"author": ["Müller", "Ann Lee"], "date": "2020-03-01", "pages": 9, "paid": True}),
-            Document("b", text="2", metadata={"Author": "Ann Lee", "date": "2020-12-31", "pages": "10", "status": "open"}),
+            Document(
+                "a",
+                text="1",
+                metadata={"author": ["Müller", "Ann Lee"], "date": "2020-03-01", "pages": 9, "paid": True},
+            ),
+            Document(
+                "b",
+                text="2",
+                metadata={"Author": "Ann Lee", "date": "2020-12-31", "pages": "10", "status": "open"},
+            ),
             Document("c", text="3", metadata={"author": "Kim", "date": "2021-12-31T10:00", "pages": 9.5}),
             Document("d", text="4", metadata={"date": "unknown"}, source="mail/inbox"),
         ]
-    )  # fmt: skip
+    )
     empty.label(["c"], "bills")
     assert found(empty, query) == set(expected)
 
@@ -185,7 +193,22 @@ def test_a_malformed_query_points_at_its_fault(collection, query, position, word
     assert error.value.position == position
 
 
-PIECES = [*'()"[]{}*?^~:- \\\'', "AND", "OR", "NOT", "ANDNOT", "ANDMAYBE", "REQUIRE", "TO", "title:", "id:", "orbit", "2", "北", ">"]  # fmt: skip
+PIECES = [
+    *"()\"[]{}*?^~:- \\'",
+    "AND",
+    "OR",
+    "NOT",
+    "ANDNOT",
+    "ANDMAYBE",
+    "REQUIRE",
+    "TO",
+    "title:",
+    "id:",
+    "orbit",
+    "2",
+    "北",
+    ">",
+]
 
 
 @settings(max_examples=600, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
@@ -227,7 +250,9 @@ def test_the_language_is_detected_and_can_be_changed_keeping_labels(empty):
 
 
 def test_search_from_the_command_line(collection, run):
-    hits = [json.loads(line) for line in run("search", "orbit", "-moon", "-n", 7, "--json").stdout.splitlines()]
+    hits = [
+        json.loads(line) for line in run("search", "orbit", "-moon", "-n", 7, "--json").stdout.splitlines()
+    ]
     assert [hit["id"] for hit in hits] == [hit.id for hit in collection.search("orbit NOT moon", limit=7)]
     assert {"id", "title", "score", "snippet"} <= hits[0].keys()
     assert run("search", 'a "b', status=1).stderr.endswith('  a "b\n    ^\n')

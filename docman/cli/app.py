@@ -8,7 +8,19 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from docman.cli import demo, documents, evaluation, files, hosts, labels, serve, sessions, sorting, topics, upkeep
+from docman.cli import (
+    demo,
+    documents,
+    evaluation,
+    files,
+    hosts,
+    labels,
+    serve,
+    sessions,
+    sorting,
+    topics,
+    upkeep,
+)
 from docman.cli.output import remark
 from docman.errors import DocmanError
 

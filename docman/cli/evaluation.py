@@ -7,6 +7,7 @@ import typer
 
 from docman.cli.common import GroupName, Json, Tag, chosen_group, opened
 from docman.cli.output import print_json, print_table, remark, say
+from docman.cli.reports import Overwrite, check_report, write_report
 
 if TYPE_CHECKING:
     from docman import LearningCurve
@@ -43,14 +44,15 @@ def evaluate(
         Path | None,
         typer.Option(metavar="FILE", dir_okay=False, help="Also write an HTML report, with a replay."),
     ] = None,
+    overwrite: Overwrite = False,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Another seed draws other samples.")] = 0,
     group: GroupName = None,
     tag: Tag = False,
     as_json: Json = False,
 ) -> None:
     """Compare methods on your own documents. Changes nothing."""
-    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
-        raise typer.BadParameter("The report needs a name that ends in .html, in a folder that exists.")
+    if report:
+        check_report(report, overwrite)
     if replay is None:
         replay = _ANSWERS_IN_REPORT if report else 0
     with opened(ctx) as collection:
@@ -77,8 +79,7 @@ def evaluate(
     for note in evaluation.notes:
         remark(note)
     if report:
-        report.write_text(html, encoding="utf-8")
-        remark(f"Wrote {report}.")
+        write_report(report, html)
 
 
 def _draw(curve: "LearningCurve") -> None:

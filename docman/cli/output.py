@@ -1,13 +1,13 @@
 """Printing. Results go to standard output, remarks to standard error, and users' text stays text."""
 
 import json
-import re
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import docman
+from docman.wording import CONTROLS
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -15,13 +15,10 @@ if TYPE_CHECKING:
 
     from docman import Hit, Passage
 
-# Control codes and direction overrides, which could drive or disguise the terminal.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
 
 def safe(text: object) -> str:
     """Text of the same length that a terminal only displays."""
-    return _UNSAFE.sub(" ", str(text))
+    return CONTROLS.sub(" ", str(text))
 
 
 def one_line(text: object) -> str:

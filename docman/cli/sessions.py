@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from docman.cli.common import GroupName, Json, Limit, Tag, chosen_group, opened, read_ids, remark_on_changes
-from docman.cli.output import one_line, print_hits, print_json, quoted, remark, say
-from docman.errors import InputError
+from docman.cli.output import print_hits, print_json, quoted, remark
+from docman.cli.reports import Overwrite, check_report, write_report
 
 commands = typer.Typer()
 
@@ -93,7 +93,7 @@ def sessions(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the session's report, as HTML.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the report's file.")] = False,
+    overwrite: Overwrite = False,
     caught: Annotated[
         bool, typer.Option("--caught", help="List the likely members added since the session finished.")
     ] = False,
@@ -109,6 +109,8 @@ def sessions(
 
     if name is None and (report or caught):
         raise typer.BadParameter("--report and --caught need the name of a session.")
+    if report:
+        check_report(report, overwrite)
     with opened(ctx) as collection:
         chosen = chosen_group(collection, group, tag)
         if name is None:
@@ -121,7 +123,7 @@ def sessions(
             return
         session = collection.session(name, group=chosen)
         if report:
-            _write_report(report, session.report(recall=recall, confidence=confidence), overwrite)
+            write_report(report, session.report(recall=recall, confidence=confidence))
         elif caught:
             if not (hits := session.caught(limit or None)):
                 remark(f"Nothing is caught. That takes documents added after finishing {quoted(name)}.")
@@ -130,14 +132,3 @@ def sessions(
             print_json([session.status(recall=recall, confidence=confidence)])
         else:
             views.print_details(session, session.status(recall=recall, confidence=confidence))
-
-
-def _write_report(path: Path, html: str, overwrite: bool) -> None:
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"A report is HTML. Name its file {path.stem or 'report'}.html, for example.")
-    try:
-        with path.expanduser().open("w" if overwrite else "x", encoding="utf-8") as file:
-            file.write(html)
-    except FileExistsError:
-        raise InputError(f"{path} exists. Choose another name, or give --overwrite.") from None
-    say(one_line(f"Wrote {path}."))

@@ -9,6 +9,7 @@ from docman.cli.common import GroupName, Json, Limit, Tag, chosen_group, opened,
 from docman.cli.output import counted, one_line, print_hits, print_json, print_table, remark, say
 from docman.cli.prompts import confirm
 from docman.errors import InputError
+from docman.wording import command
 
 commands = typer.Typer()
 
@@ -85,7 +86,7 @@ def review(
         if sitting.answers:
             result = collection.status(group=chosen)
             standing.print_promise(result)
-            remark(result.missing or f"To see every category: {standing.command('classify', chosen)}")
+            remark(result.missing or f"To see every category: `{command('classify', chosen)}`")
 
 
 @commands.command()
@@ -112,9 +113,7 @@ def accept(
         if offered.precision:
             standing.print_precision(offered.precision, f"the {what}")
         else:
-            say(
-                f"None of the {what} has been checked; {standing.command('review', chosen)} gives an estimate."
-            )
+            say(f"None of the {what} has been checked; `{command('review', chosen)}` gives an estimate.")
         if not yes and not confirm("Accept them all?"):
             raise InputError("Nothing was accepted. Answer y, or give --yes.")
         count = collection.accept(offered.category, offered.ids, group=chosen)

@@ -2,18 +2,11 @@
 
 from dataclasses import astuple
 
-from docman import DEFAULT_GROUP, STATUSES, TAGS, Explanation, GroupStatus, Precision, WordWeight
-from docman.cli.output import counted, one_line, print_table, quoted, remark, say
+from docman import STATUSES, Explanation, GroupStatus, Precision, WordWeight
+from docman.cli.output import counted, one_line, print_table, remark, say
+from docman.wording import command
 
 ROUNDS_SHOWN = 8
-
-
-def command(name: str, group: str | None, *arguments: str) -> str:
-    """A command to suggest, for the same group."""
-    option = (
-        [] if group in (None, DEFAULT_GROUP) else ["--tag"] if group == TAGS else ["--group", group or ""]
-    )
-    return f"`docman {' '.join([name, *map(quoted, [*option, *arguments])])}`"
 
 
 def estimate(precision: Precision | None) -> str:
@@ -66,11 +59,11 @@ def print_rounds(status: GroupStatus) -> None:
 def remark_on_next_steps(status: GroupStatus) -> None:
     counts = status.counts
     if counts.ambiguous or counts.suggested or counts.unrelated:
-        remark(f"To answer the most useful questions: {command('review', status.group)}")
+        remark(f"To answer the most useful questions: `{command('review', status.group)}`")
     if counts.suggested:
         largest = max(status.categories, key=lambda one: one.counts.suggested)
         remark(
-            f"To take a category's suggestions as they are: {command('accept', status.group, largest.name)}"
+            f"To take a category's suggestions as they are: `{command('accept', status.group, largest.name)}`"
         )
 
 

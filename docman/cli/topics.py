@@ -11,6 +11,7 @@ from docman.cli.common import GroupName, Json, Limit, Tag, chosen_group, opened,
 from docman.cli.output import console, counted, one_line, print_json, quoted, remark, say
 from docman.cli.prompts import read_line
 from docman.errors import InputError
+from docman.wording import command
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -198,11 +199,10 @@ def _make_category(collection: "Collection", ids: list[str], name: str, group: s
     labeled = collection.label(ids, name, group=group)
     remark_on_changes(labeled)
     say(f"Labelled {counted(len(ids), 'document')} as {labeled.category}.")
-    remark("`docman classify` sorts the rest, and `docman undo` takes this back.")
+    remark(f"`{command('classify', group)}` sorts the rest, and `docman undo` takes this back.")
 
 
 def _make_session(collection: "Collection", ids: list[str], name: str, group: str | None) -> None:
     collection.isolate(name, like=ids, group=group)
     say(f"The session {name} has {counted(len(ids), 'example')} from this topic.")
-    in_group = f" --group {quoted(group)}" if group else ""
-    remark(f"Go on with `docman isolate {quoted(name)}{in_group}`.")
+    remark(f"Go on with `{command('isolate', group, name)}`.")

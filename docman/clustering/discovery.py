@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from docman.clustering import words
-from docman.clustering.arrays import Floats, Rows, in_threads, sample
+from docman.clustering.arrays import Floats, Rows, sample
 from docman.clustering.documents import Documents
 from docman.clustering.hierarchy import Tree, cut, merge_tree, top_of
 from docman.clustering.kmeans import Partition, Seeding, converge, kmeans, nearest_centre, partition
+from docman.threads import in_place_of_blas_threads
 
 MOST_TOPICS = 200
 SAMPLE = 20_000
@@ -56,7 +57,11 @@ def flat_topics(documents: Documents, k: int | None, effort: Effort) -> Floats:
     starts = [
         _one_run(vectors, math.ceil(_SPARE_CLUSTERS * k), effort, random) for _ in range(effort.restarts)
     ]
-    finished = in_threads(finish, starts) if len(drawn) >= _DOCUMENTS_FOR_THREADS else map(finish, starts)
+    finished = (
+        in_place_of_blas_threads(finish, starts)
+        if len(drawn) >= _DOCUMENTS_FOR_THREADS
+        else map(finish, starts)
+    )
     _, best = max(finished, key=lambda run: run[0])
     if drawn is documents:
         return words.refine(drawn, best, _LAST_ROUNDS)

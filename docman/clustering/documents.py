@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from docman.clustering import pruning
-from docman.clustering.arrays import Floats, Rows, unit
+from docman.clustering.arrays import Floats, Rows, unit_rows
 
 _SMOOTHING_HOPS = 4
 _LINKS = 10
@@ -48,7 +48,7 @@ class Documents:
         vectors = self.topics
         for _ in range(_SMOOTHING_HOPS):
             vectors = self.with_neighbours(vectors, 0.9)
-        return unit(vectors)
+        return unit_rows(vectors)
 
 
 def _nearest_links(topics: Floats, count: int) -> sparse.csr_array:

@@ -10,8 +10,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.clustering.arrays import Floats, Rows, in_threads, sample, unit
+from docman.clustering.arrays import Floats, Rows, sample, unit_rows
 from docman.clustering.kmeans import kmeans
+from docman.threads import in_place_of_blas_threads
 
 EXACT_UP_TO = 5000
 """Collections of up to this many documents get one leader, which makes the search exact."""
@@ -93,7 +94,7 @@ def _leaders(vectors: Floats, count: int, method: str, seed: int) -> Floats:
     if method == "random":
         return drawn[sample(len(drawn), count, random)]
     found = kmeans(drawn, count, seeding="random", restarts=1, iterations=_LEADER_ITERATIONS, seed=seed)
-    return unit(found.centres)
+    return unit_rows(found.centres)
 
 
 def _search(
@@ -143,7 +144,7 @@ def _candidates(
         rows[places] = members[columns]
 
     if len(queries) >= _QUERIES_FOR_THREADS and len(visitors) > 1:
-        in_threads(visit, list(visitors))
+        in_place_of_blas_threads(visit, list(visitors))
     else:
         for leader in visitors:
             visit(leader)

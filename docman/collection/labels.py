@@ -7,7 +7,7 @@ from docman.errors import InputError
 from docman.store import categories, history
 from docman.types import Action, Category, Group, GroupKind, Label, Labeled
 from docman.workflow import labeling
-from docman.workflow.workspace import check_limit
+from docman.workflow.arguments import check_limit
 
 
 class Labels(Part):

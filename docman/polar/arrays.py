@@ -18,12 +18,6 @@ def dense(matrix: Matrix) -> Floats:
     return np.asarray(matrix.toarray() if sp.issparse(matrix) else matrix)
 
 
-def unit_rows(rows: Floats) -> Floats:
-    """Each row at length one; an empty row stays empty."""
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return np.asarray(rows / np.where(lengths > 0, lengths, 1))
-
-
 def stride(size: int, most: int) -> slice:
     """At most so many positions, evenly spread."""
     return slice(None, None, 1 + size // most)
@@ -35,3 +29,17 @@ def largest(values: Floats, count: int) -> Integers:
         return np.argsort(-values, kind="stable")
     chosen = np.sort(np.argpartition(-values, count)[:count])
     return chosen[np.argsort(-values[chosen], kind="stable")]
+
+
+def used_columns(terms: Matrix) -> tuple[Integers, int]:
+    """New numbers from 1 up for the columns that hold anything, 0 for the others, and the new width."""
+    places = np.zeros(terms.shape[1], np.int32)
+    places[terms.indices] = 1
+    used = np.flatnonzero(places)
+    places[used] = np.arange(1, len(used) + 1)
+    return places, len(used) + 1
+
+
+def narrowed(terms: Matrix, places: Integers, width: int) -> Matrix:
+    """Term vectors with their columns renumbered, so that weights stay small under a large vocabulary."""
+    return sp.csr_array((terms.data, places.take(terms.indices), terms.indptr), (terms.shape[0], width))

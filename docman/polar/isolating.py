@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from docman.polar.arrays import Floats, Integers, Mask, Matrix, dense, unit_rows
+from docman.clustering.arrays import unit_rows
+from docman.polar.arrays import Floats, Integers, Mask, Matrix, dense
 from docman.polar.orthogonal import bjorck_bowie, inverse_root_times
 from docman.polar.vectors import Vectors
 
@@ -122,14 +123,3 @@ def unit_sums(vectors: Vectors, groups: Sequence[Sequence[int]]) -> Vectors:
     sums = membership @ vectors.terms[rows]
     sums.data /= np.repeat(np.sqrt(sums.multiply(sums).sum(axis=1)), np.diff(sums.indptr))
     return Vectors(sums, unit_rows(membership @ vectors.context[rows]))
-
-
-def without_empty_columns(vectors: sp.csr_array) -> sp.csr_array:
-    """The same inner products, far quicker to take when a few rows use little of a wide vocabulary."""
-    used = np.zeros(vectors.shape[1], bool)
-    used[vectors.indices] = True
-    columns = np.flatnonzero(used)
-    renumbered = np.empty(len(used), vectors.indices.dtype)
-    renumbered[columns] = np.arange(len(columns))
-    shape = (vectors.shape[0], max(1, len(columns)))
-    return sp.csr_array((vectors.data, renumbered[vectors.indices], vectors.indptr), shape=shape)

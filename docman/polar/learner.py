@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Integers, Mask, stride, unit_rows
+from docman.clustering.arrays import unit_rows
+from docman.polar.arrays import Floats, Integers, Mask, narrowed, stride, used_columns
 from docman.polar.examplewise import balanced_importance, example_weights
 from docman.polar.forest import grow_forest
-from docman.polar.model import AMBIGUOUS_MARGIN, Linear, Model, Reach, Scorer, Votes, leaders, narrowed
+from docman.polar.model import AMBIGUOUS_MARGIN, Linear, Model, Reach, Scorer, Votes, leaders
 from docman.polar.orthogonal import inverse_root
 from docman.polar.textbook import category_sums, polar_rows
 from docman.polar.vectors import Labels, Vectors
@@ -98,11 +99,8 @@ def _scorer(lesson: _Lesson, sample: Vectors, method: Method, trust: float) -> S
     if method == "forest":
         return Votes(grow_forest(examples.context[classes >= 0], classes[classes >= 0], count))
 
-    places = np.zeros(examples.terms.shape[1], np.int32)
-    places[examples.terms.indices] = 1
-    used = np.flatnonzero(places)
-    places[used] = np.arange(1, len(used) + 1)
-    terms = narrowed(examples.terms, places, len(used) + 1)
+    places, width = used_columns(examples.terms)
+    terms = narrowed(examples.terms, places, width)
     on_context: Floats
     if method == "textbook":
         on_terms = np.ascontiguousarray(polar_rows(terms, classes, count).T)

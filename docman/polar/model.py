@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
-import scipy.sparse as sp
 
-from docman.polar.arrays import Floats, Integers, Mask, Matrix
+from docman.polar.arrays import Floats, Integers, Mask, narrowed
 from docman.polar.forest import Forest
 from docman.polar.vectors import Labels, Vectors
 
@@ -45,11 +44,6 @@ class Votes:
 
     def scores(self, vectors: Vectors) -> Floats:
         return self.forest.votes(vectors.context).astype(np.float32)
-
-
-def narrowed(terms: Matrix, places: Integers, width: int) -> Matrix:
-    """Term vectors with their columns renumbered, so that weights stay small under a large vocabulary."""
-    return sp.csr_array((terms.data, places.take(terms.indices), terms.indptr), (terms.shape[0], width))
 
 
 @dataclass(frozen=True)

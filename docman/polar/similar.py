@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Matrix, largest, unit_rows
+from docman.clustering.arrays import unit_rows
+from docman.polar.arrays import Floats, Matrix, largest
 from docman.polar.orthogonal import orthogonalize
 
 # How much of the other two orthogonal rows is taken off the examples' own.

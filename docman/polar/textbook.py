@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import numpy as np
-import scipy.sparse as sp
 
-from docman.polar.arrays import Floats, Integers, Matrix, dense, largest, unit_rows
+from docman.clustering.arrays import membership, unit_rows
+from docman.polar.arrays import Floats, Integers, Matrix, dense, largest
 from docman.polar.orthogonal import orthogonalize
 
 
 def category_sums(vectors: Matrix, classes: Integers, count: int) -> Floats:
     """The (count, d) sums of the (n, d) vectors of each class. A negative class joins no sum."""
-    members = np.flatnonzero(classes >= 0)
-    ones = np.ones(len(members), np.float32)
-    membership = sp.csr_array((ones, (classes[members], members)), shape=(count, len(classes)))
-    return dense(membership @ vectors)
+    return dense(membership(classes, count) @ vectors)
 
 
 def polar_rows(vectors: Matrix, classes: Integers, count: int, *, balanced: bool = True) -> Floats:

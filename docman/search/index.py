@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docman.space import shelf
-from docman.space.arrays import Arrays, Floats, count_pairs, in_threads, run_starts
+from docman.space.arrays import Arrays, Floats, count_pairs, run_starts
 from docman.space.shelf import Shelved
 from docman.store import Connection, blocks, revisions
 from docman.store.revisions import Revision
 from docman.text import GAP, Tokens
 from docman.text.encoding import field_bounds, ranges
+from docman.threads import in_threads
 from docman.types.documents import Progress
 
 TITLE, TEXT = 0, 1
@@ -143,10 +144,20 @@ def _invert(batches: list[Tokens], first_slot: int) -> Arrays:
     keys, places = np.unique(np.concatenate([batch[0] for batch in counted]), return_inverse=True)
     totals = np.bincount(places, np.concatenate([batch[1] for batch in counted])).astype(np.int64)
     offsets = np.concatenate([[0], np.cumsum(totals)])
-    all_slots, all_counts, free = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.uint8), offsets.copy()
+    all_slots, all_counts, free = (
+        np.empty(offsets[-1], np.int32),
+        np.empty(offsets[-1], np.uint8),
+        offsets.copy(),
+    )
     for batch_keys, run_lengths, slots, capped in counted:
         at = keys.searchsorted(batch_keys)
         targets = ranges(free[at], run_lengths)
         all_slots[targets], all_counts[targets] = slots, capped
         free[at] += run_lengths
-    return {"keys": keys, "offsets": offsets, "slots": all_slots, "counts": all_counts, "lengths": np.concatenate(lengths)}
+    return {
+        "keys": keys,
+        "offsets": offsets,
+        "slots": all_slots,
+        "counts": all_counts,
+        "lengths": np.concatenate(lengths),
+    }

@@ -1,10 +1,6 @@
 """Array helpers that building a space and a search index share."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +8,6 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float32]
 Rows: TypeAlias = NDArray[np.integer[Any]]
 Arrays: TypeAlias = dict[str, NDArray[Any]]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Map in order on all cores, holding only a few items at once. NumPy and SciPy release the GIL."""
-    workers, pending = min(8, os.cpu_count() or 1), iter(items)
-    with ThreadPoolExecutor(workers) as pool:
-        running = [pool.submit(work, item) for item in islice(pending, workers + 1)]
-        while running:
-            result = running.pop(0).result()
-            running += [pool.submit(work, item) for item in islice(pending, 1)]
-            yield result
 
 
 def row_blocks(size: int, step: int) -> list[slice]:

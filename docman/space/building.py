@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from docman.clustering import pruning
-from docman.space.arrays import Arrays, in_threads
+from docman.space.arrays import Arrays
 from docman.space.features import Features, fit_features
 from docman.space.graph import (
     BY_TOPIC,
@@ -26,6 +26,7 @@ from docman.space.topics import Projection
 from docman.space.weights import Holders, Weighting
 from docman.text import Tokens, encode
 from docman.text.languages import DEFAULT_LANGUAGE, stems, stop_words
+from docman.threads import in_threads
 
 STEPS = 4
 LEADERS_FOLLOWED, LEADERS_SEARCHED = 2, 2

@@ -4,9 +4,10 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Floats, in_threads, row_blocks
+from docman.space.arrays import Floats, row_blocks
 from docman.space.sparse import entry_rows, from_entries
 from docman.text.encoding import ranges
+from docman.threads import in_threads
 
 BY_WORDS, BY_TOPIC = 12, 5  # neighbours of each kind
 TOPIC_WEIGHT = 0.15  # similarities by topic run far higher than those by words, and tell less

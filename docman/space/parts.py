@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from docman.clustering.arrays import unit
+from docman.clustering.arrays import unit_rows
 from docman.space import pairs
-from docman.space.arrays import Arrays, Floats, in_threads
+from docman.space.arrays import Arrays, Floats
 from docman.space.space import Space
 from docman.space.sparse import pack
 from docman.text import Tokens
+from docman.threads import in_threads
 
 CONTEXT_STRENGTH, CONTEXT_HOPS = 0.8, 6
 _HELD_ENTRIES = 15_000_000  # above this many term entries, counting pairs twice bounds the memory
@@ -41,14 +42,16 @@ def _pairs(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:
 def _context(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:
     if first:
         around = space.graph[first:, :first] @ space.part("context")["context"]
-        yield {"context": unit((1 - CONTEXT_STRENGTH) * space.topics[first:] + CONTEXT_STRENGTH * around)}
+        yield {
+            "context": unit_rows((1 - CONTEXT_STRENGTH) * space.topics[first:] + CONTEXT_STRENGTH * around)
+        }
         return
 
     def smooth(columns: Floats) -> Floats:
         return space.smooth(np.ascontiguousarray(columns), CONTEXT_STRENGTH, CONTEXT_HOPS)
 
     bands = np.array_split(space.topics, 1 + space.topics.shape[1] // 33, axis=1)
-    yield {"context": unit(np.hstack(list(in_threads(smooth, bands))))}
+    yield {"context": unit_rows(np.hstack(list(in_threads(smooth, bands))))}
 
 
 BUILDERS: dict[str, Builder] = {"pairs": _pairs, "context": _context}

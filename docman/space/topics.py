@@ -6,8 +6,9 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.clustering.arrays import unit
-from docman.space.arrays import Floats, in_threads, row_blocks
+from docman.clustering.arrays import unit_rows
+from docman.space.arrays import Floats, row_blocks
+from docman.threads import in_threads
 
 DIMENSIONS = 128
 SAMPLE_DOCUMENTS = 24_000
@@ -44,7 +45,7 @@ class Projection:
         """Documents × dimensions, with unit rows."""
 
         def project_block(rows: slice) -> Floats:
-            return unit(terms[rows][:, self.columns] @ self.axes)
+            return unit_rows(terms[rows][:, self.columns] @ self.axes)
 
         topics = np.empty((terms.shape[0], self.axes.shape[1]), np.float32)
         blocks = row_blocks(len(topics), 8192)

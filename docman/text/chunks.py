@@ -35,5 +35,7 @@ def split(data: bytes) -> tuple[list[bytes], NDArray[np.int32]]:
     twins[unlike] = everyone[unlike]
 
     listed = twins == everyone
-    chunks = [data[start:end] for start, end in zip(starts[listed].tolist(), ends[listed].tolist(), strict=True)]
+    chunks = [
+        data[start:end] for start, end in zip(starts[listed].tolist(), ends[listed].tolist(), strict=True)
+    ]
     return chunks, (np.cumsum(listed, dtype=np.int32) - 1)[twins]

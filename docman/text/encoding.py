@@ -75,7 +75,8 @@ class _Spelling(dict[bytes, tuple[int, ...]]):
 
 def _joined(fields: Iterable[str]) -> Iterator[bytes]:
     """The fields in UTF-8, each followed by a gap, a few at a time."""
-    parts, size = [], 0
+    parts: list[bytes] = []
+    size = 0
     for field in fields:
         parts += field.encode(errors="replace"), _GAP_CHUNK
         size += len(field)

@@ -16,7 +16,8 @@ from docman.text import Encoded, encode
 from docman.text.content import content_hash, storable
 from docman.types.documents import Added, Document
 from docman.workflow import language
-from docman.workflow.workspace import Workspace, id_list
+from docman.workflow.arguments import id_list
+from docman.workflow.workspace import Workspace
 
 BATCH_DOCUMENTS = 20_000
 BATCH_CHARACTERS = 24_000_000
@@ -100,7 +101,9 @@ def _save(workspace: Workspace, batch: _Batch) -> list[Saved]:
 
 def _stale(known: list[Stored | None], hashes: list[str]) -> list[bool]:
     """Which documents must be tokenised: saving ignores the words of the unchanged ones."""
-    return [old is None or old.removed or old.content_hash != new for old, new in zip(known, hashes, strict=True)]
+    return [
+        old is None or old.removed or old.content_hash != new for old, new in zip(known, hashes, strict=True)
+    ]
 
 
 def _encode(batch: list[Document], wanted: list[bool]) -> Encoded:

@@ -9,7 +9,8 @@ from docman.store import Connection, categories, documents, history, labels
 from docman.store.categories import Catalogue
 from docman.store.labels import Change, Origin
 from docman.types.labels import DEFAULT_GROUP, Category, Label, Labeled, Verdict
-from docman.workflow.workspace import Workspace, id_list
+from docman.workflow.arguments import id_list
+from docman.workflow.workspace import Workspace
 
 
 def decide(
@@ -30,7 +31,7 @@ def decide(
         keys = documents.keys_of(db, ids)
         before = categories.catalogue(db, categories.ensure_group(db, group or DEFAULT_GROUP))
         decision = "none of these" if name is None else f"{verdict} {name}"
-        action = history.begin(db, workspace.who, "label", f"{mention(ids)}: {decision}{_in_group(before)}")
+        action = history.begin(db, workspace.who, "label", f"{mention(ids)}: {decision}{in_group(before)}")
         known, target = (before, None) if name is None else with_category(db, action, before, name)
         replaced = {}
         if verdict == "none" or (verdict == "is" and known.group.exclusive):
@@ -65,7 +66,7 @@ def unlabel(workspace: Workspace, ids: Iterable[str], category: str | None, grou
         ]
         if labeled:
             what = "labels" if target is None else f"label {known.names[target]}"
-            summary = f"{mention(documents.ids_of(db, labeled))}: {what} taken off{_in_group(known)}"
+            summary = f"{mention(documents.ids_of(db, labeled))}: {what} taken off{in_group(known)}"
             action = history.begin(db, workspace.who, "unlabel", summary)
             labels.record(db, action, known, [Change(key, "cleared", target) for key in labeled])
     return len(labeled)
@@ -112,7 +113,7 @@ def rename(workspace: Workspace, old: str, new: str, group: str | None) -> None:
         if known.find(new) not in (None, id):
             raise InputError(f"There is a category {new!r} already. To join the two, merge them.")
         action = history.begin(
-            db, workspace.who, "rename", f"{known.names[id]} renamed to {new}{_in_group(known)}"
+            db, workspace.who, "rename", f"{known.names[id]} renamed to {new}{in_group(known)}"
         )
         categories.rename(db, action, id, new)
 
@@ -123,7 +124,7 @@ def merge(workspace: Workspace, category: str, into: str, group: str | None) -> 
         id, target = known.id_of(category), known.id_of(into)
         if id == target:
             raise InputError(f"{category!r} cannot be merged into itself. Name two categories.")
-        summary = f"{known.names[id]} merged into {known.names[target]}{_in_group(known)}"
+        summary = f"{known.names[id]} merged into {known.names[target]}{in_group(known)}"
         categories.retire(db, history.begin(db, workspace.who, "merge", summary), id, merged_into=target)
 
 
@@ -131,7 +132,7 @@ def delete(workspace: Workspace, category: str, group: str | None) -> None:
     with workspace.database.write() as db:
         known = _catalogue(db, group)
         id = known.id_of(category)
-        action = history.begin(db, workspace.who, "delete", f"{known.names[id]} deleted{_in_group(known)}")
+        action = history.begin(db, workspace.who, "delete", f"{known.names[id]} deleted{in_group(known)}")
         categories.retire(db, action, id)
 
 
@@ -144,5 +145,5 @@ def _catalogue(db: Connection, group: str | None) -> Catalogue:
     return categories.catalogue(db, categories.get_group(db, group or DEFAULT_GROUP))
 
 
-def _in_group(known: Catalogue) -> str:
+def in_group(known: Catalogue) -> str:
     return "" if known.group.name == DEFAULT_GROUP else f" (in {known.group.name})"

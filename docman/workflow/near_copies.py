@@ -15,7 +15,8 @@ from docman.store import Connection, blocks, documents
 from docman.text import Tokens
 from docman.text.encoding import document_bounds
 from docman.types.files import NearCopy
-from docman.workflow.workspace import Workspace, check_limit
+from docman.workflow.arguments import check_limit
+from docman.workflow.workspace import Workspace
 
 Slots = NDArray[np.intp]
 

@@ -13,8 +13,9 @@ from docman.search import fields, passages, syntax
 from docman.search.evaluate import Evaluator, Result, leaf_text, leaves
 from docman.store import Connection, documents
 from docman.types.documents import Hit, Hits
+from docman.workflow.arguments import check_limit
 from docman.workflow.filters import FILTERS
-from docman.workflow.workspace import Workspace, check_limit
+from docman.workflow.workspace import Workspace
 
 if TYPE_CHECKING:
     from docman.space.snapshot import Snapshot

@@ -13,8 +13,9 @@ from docman.store import documents
 from docman.types.documents import Passage
 from docman.types.sessions import SimilarHit
 from docman.workflow import rows
+from docman.workflow.arguments import check_limit, id_list
 from docman.workflow.telling import TellingWords
-from docman.workflow.workspace import Workspace, check_limit, id_list
+from docman.workflow.workspace import Workspace
 
 SHARED_WORDS = 6
 _SEARCHED_FOR_SNIPPET = 20_000  # characters

@@ -5,26 +5,24 @@ import os
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from docman import config
-from docman.errors import InputError, NotFoundError, StoreError
+from docman.errors import NotFoundError
 from docman.store import Database, categories, documents, labels, migrate
 from docman.store.database import FILE_NAME
 from docman.store.labels import Ledger
 from docman.types.documents import Progress
 from docman.types.labels import DEFAULT_GROUP
+from docman.workflow.arguments import id_list
+from docman.workflow.folder import create_files
 
 if TYPE_CHECKING:
-    from filelock import BaseFileLock
-
     from docman.search.index import IndexCache
     from docman.space.cache import SpaceCache
     from docman.space.snapshot import Snapshot
 
 Value = TypeVar("Value")
-Activity = Literal["adding", "syncing"]
-_CACHE_MARKS = ("search.lock", "space.lock")  # by which a cache folder is known to be docman's
 
 
 class Workspace:
@@ -34,7 +32,7 @@ class Workspace:
         self.folder, self.who, self.progress = folder, who, progress
         self.cache = folder / "cache"
         if create:
-            _create_files(folder)
+            create_files(folder)
         elif not os.access(folder / FILE_NAME, os.F_OK):
             raise NotFoundError(
                 f"There is no collection in {folder}. `docman add` makes one, as does create=True."
@@ -102,46 +100,3 @@ class Workspace:
     def ids(self, keys: Sequence[int]) -> list[str]:
         with self.database.read() as db:
             return documents.ids_of(db, keys)
-
-
-def id_list(ids: Iterable[str] | str) -> list[str]:
-    """Ids as callers give them, each once. A lone string is one id, not its characters."""
-    return [ids] if isinstance(ids, str) else list(dict.fromkeys(map(str, ids)))
-
-
-def check_limit(limit: int | None, name: str = "limit") -> None:
-    if limit is not None and limit < 0:
-        raise InputError(f"The {name} is {limit}, but must be 0 or more.")
-
-
-def lock(folder: Path, activity: Activity) -> "BaseFileLock":
-    """The lock that lets one program at a time do this in a collection."""
-    from filelock import FileLock
-
-    return FileLock(folder / f"{FILE_NAME}-{activity}", mode=0o600)
-
-
-def refuse_foreign_cache(folder: Path) -> None:
-    """A new collection must not adopt someone's folder named cache, since docman deletes what is there."""
-    cache = folder / "cache"
-    if any(cache.glob("*")) and not any((cache / name).exists() for name in _CACHE_MARKS):
-        raise InputError(
-            f"{folder} has a cache folder of its own, which docman would take over. "
-            "Choose a new or empty folder for the collection."
-        )
-
-
-def _create_files(folder: Path) -> None:
-    """Make the folder and its files, private to their owner, unless they are there."""
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not (folder / FILE_NAME).exists():
-            refuse_foreign_cache(folder)
-            (folder / FILE_NAME).touch(mode=0o600)
-            if not (settings := folder / config.FILE_NAME).exists():
-                settings.touch(mode=0o600)
-                settings.write_text(config.TEMPLATE, encoding="utf-8")
-    except OSError as error:
-        raise StoreError(
-            f"Cannot make a collection in {folder}: {error.strerror}. Choose another folder."
-        ) from None

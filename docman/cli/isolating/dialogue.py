@@ -11,6 +11,7 @@ from docman.cli.isolating import views
 from docman.cli.keys import Quit, act
 from docman.cli.output import console, counted, highlighted, one_line, remark, say
 from docman.cli.prompts import is_interactive, read_line
+from docman.wording import command
 
 SEARCH_HITS = 10
 RECENT_ANSWERS = 9
@@ -51,9 +52,9 @@ class Dialogue:
         status = self._status()
         say(f"\n{one_line(views.progress_line(status))}\n{status.advice}")
         if status.finished or not status.unread:
-            remark(f"For a report: {views.command('sessions', status)} --report report.html")
+            remark(f"For a report: {command('sessions', status.group, status.name)} --report report.html")
         else:
-            remark(f"To resume: {views.command('isolate', status)}")
+            remark(f"To resume: {command('isolate', status.group, status.name)}")
 
     def _status(self) -> SessionStatus:
         return self._session.status(recall=self._recall, confidence=self._confidence)

@@ -2,16 +2,11 @@
 
 from collections.abc import Sequence
 
-from docman import DEFAULT_GROUP, TAGS, Border, Collection, Estimate, Session, SessionStatus
-from docman.cli.output import counted, one_line, print_table, quoted, remark, say
+from docman import DEFAULT_GROUP, Border, Collection, Estimate, Session, SessionStatus
+from docman.cli.output import counted, one_line, print_table, remark, say
+from docman.wording import command
 
 ESTIMATE_SHOWN_FROM = 0.2  # claimed recall; before that the estimate jumps about with every answer
-
-
-def command(verb: str, status: SessionStatus) -> str:
-    """A command on this session, as it must be typed."""
-    group = {DEFAULT_GROUP: "", TAGS: " --tag"}.get(status.group, f" --group {quoted(status.group)}")
-    return f"docman {verb} {quoted(status.name)}{group}"
 
 
 def progress_line(status: SessionStatus) -> str:
@@ -67,7 +62,8 @@ def print_details(session: Session, status: SessionStatus) -> None:
     if words := session.defining_words():
         say(f"Defining words: {', '.join(words)}")
     if caught := session.caught():
-        say(f"Caught {len(caught):,} since the finish: `{command('sessions', status)} --caught` lists them.")
+        listing = command("sessions", status.group, status.name, "--caught")
+        say(f"Caught {len(caught):,} since the finish: `{listing}` lists them.")
 
 
 def print_border(session: Session, border: Border) -> None:

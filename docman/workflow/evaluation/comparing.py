@@ -6,11 +6,12 @@ import numpy as np
 
 from docman.errors import InputError
 from docman.types.evaluation import METHODS, Evaluation
+from docman.workflow.arguments import check_limit, id_list
 from docman.workflow.evaluation import scoring, truth
 from docman.workflow.evaluation.methods import CLUSTERINGS, Bench
 from docman.workflow.evaluation.replay import learning_curves
 from docman.workflow.topics.finding import effort
-from docman.workflow.workspace import Workspace, check_limit, id_list
+from docman.workflow.workspace import Workspace
 
 MOST_TRIALS = 100
 _FEW_TESTED = 100

@@ -10,11 +10,11 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
-from docman.clustering.arrays import Rows
+from docman.clustering.arrays import Rows, unit_rows
 from docman.clustering.discovery import MOST_TOPICS, Effort, flat_topics, topic_tree
 from docman.clustering.documents import Documents
 from docman.polar import learner
-from docman.polar.arrays import Floats, Integers, unit_rows
+from docman.polar.arrays import Floats, Integers
 from docman.polar.model import Model
 from docman.polar.textbook import category_sums
 from docman.polar.vectors import Labels, Vectors

@@ -6,7 +6,8 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
-from docman.workflow.exporting.rows import CONTROLS, Row, Table
+from docman.wording import CONTROLS
+from docman.workflow.exporting.rows import Row, Table
 
 _NO_CATEGORY = "no category"
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\t\n\ud800-\udfff]')

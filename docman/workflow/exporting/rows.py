@@ -1,14 +1,10 @@
 """What an export holds for each document."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from docman.store.sources import Origin
-
-# Escape sequences start with one of these, and so do the marks that reverse the direction of text.
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,14 +11,13 @@ from typing import Any
 from docman.errors import InputError
 from docman.readers.references import RIS_TAGS, YEAR
 from docman.readers.tables import ASREVIEW_COLUMNS, FORMULA
-from docman.workflow.exporting.rows import CONTROLS, Row, Table
+from docman.wording import CONTROLS
+from docman.workflow.exporting.rows import Row, Table
 
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CELL = 1_048_576, 16_384, 32_767
 # ASReview would take any of these for its decisions.
 _RESERVED = {"label", "include", "abstract", *ASREVIEW_COLUMNS}
 _DECISIONS = {True: "ASReview_relevant", False: "ASReview_irrelevant", None: "ASReview_not_seen"}
-# Some programs also end a line at the last two.
-_UNSAFE_IN_JSON = re.compile(CONTROLS.pattern.removesuffix("]") + r"\u2028\u2029]")
 _RIS_TYPE = re.compile(r"[A-Z]{3,6}")
 
 
@@ -103,7 +102,7 @@ def _write_json_lines(path: Path, table: Table) -> int:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for row in table.rows:
             line = json.dumps({name: getattr(row, name) for name in columns}, ensure_ascii=False)
-            file.write(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
+            file.write(CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
     return 0
 
 

@@ -3,33 +3,32 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
-from filelock import Timeout
-
-from docman.errors import InputError, StoreError
+from docman.errors import InputError
 from docman.readers import scans
 from docman.readers.source import Options, Source
 from docman.store import categories, documents, saving, sources
 from docman.store.sources import File
 from docman.types.files import Cause, Columns, Imported, ImportedLabels, Skipped
 from docman.types.labels import DEFAULT_GROUP
-from docman.workflow import ingest
+from docman.workflow import ingest, locks
 from docman.workflow.importing import labels
 from docman.workflow.importing.batch import Batch, gathered
 from docman.workflow.importing.extraction import batches
 from docman.workflow.importing.identity import Matcher
 from docman.workflow.importing.recording import Recorder
 from docman.workflow.importing.walking import Found, is_gone, walk
-from docman.workflow.workspace import Workspace, lock
+from docman.workflow.workspace import Workspace
 
 # These may have another outcome next time although the file is the same, and are quick to find out.
 _WORTH_RETRYING = {Cause.UNSUPPORTED, Cause.TOO_LARGE}
 _FILES_FOR_A_BAR = 10
-_TASK = "Adding"
+_TASK, _WAITING = "Adding", "Waiting for another import"
+_PATIENCE = 0.5  # seconds before the wait is reported
 
 
 @dataclass(frozen=True)
@@ -70,22 +69,11 @@ def _check(request: Request) -> None:
     categories.clean_name(request.group or DEFAULT_GROUP)
 
 
-@contextmanager
-def _one_import_at_a_time(workspace: Workspace) -> Iterator[None]:
+def _one_import_at_a_time(workspace: Workspace) -> AbstractContextManager[object]:
     """Two imports of one file would both find its records new."""
-    adding = lock(workspace.folder, "adding")
-    try:
-        adding.acquire(timeout=0)
-    except Timeout:
-        workspace.progress("Waiting for another import", 0, None)
-        adding.acquire()
-        workspace.progress("Waiting for another import", 1, 1)
-    except OSError as error:
-        raise StoreError(f"Cannot write in {workspace.folder}: {error.strerror}. Make it writable.") from None
-    try:
-        yield
-    finally:
-        adding.release()
+    while (held := locks.take(workspace.folder, "adding", _PATIENCE)) is None:
+        workspace.progress(_WAITING, 0, None)
+    return held
 
 
 def _import(

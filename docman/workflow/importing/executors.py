@@ -1,6 +1,5 @@
 """Where jobs run: in processes on this machine, or on a Dask cluster."""
 
-import os
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ from functools import partial
 from importlib import import_module
 
 from docman.errors import DocmanError, InputError
+from docman.threads import cores
 from docman.workflow.importing.worker import Death, Workers, run_on_cluster
 
 Pending = Future[bytes | Death]
@@ -29,18 +29,13 @@ class Executor:
 @contextmanager
 def local(workers: int) -> Iterator[Executor]:
     """No process starts before there is a job for it."""
-    width = workers or _cores()
+    width = workers or cores()
     processes, threads = Workers(), ThreadPoolExecutor(width)
     try:
         yield Executor(lambda job: threads.submit(processes.run, job), width)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         processes.close()
-
-
-def _cores() -> int:
-    # In a container, fewer cores may be allowed than the machine has.
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

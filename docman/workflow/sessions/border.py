@@ -9,10 +9,10 @@ from docman.polar.arrays import Floats, Integers
 from docman.polar.border import Cuts
 from docman.store import history, labels, sessions
 from docman.types.sessions import Border, Estimate, OfferReason, SessionHit
+from docman.workflow.arguments import check_limit
 from docman.workflow.sessions import offering, progress, ranking
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.standing import Standing, standing
-from docman.workflow.workspace import check_limit
 
 SAMPLES_WANTED = 50
 LATEST_DRAWS = 20  # these were at the head of the list a moment ago, and stand in for samples of it

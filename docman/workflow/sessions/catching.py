@@ -8,10 +8,10 @@ from docman.polar.arrays import Floats, Integers
 from docman.polar.border import best_level
 from docman.store import sessions
 from docman.types.sessions import SessionHit
+from docman.workflow.arguments import check_limit
 from docman.workflow.sessions import offering, ranking
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.standing import Standing, standing
-from docman.workflow.workspace import check_limit
 
 FOLDS = 3
 

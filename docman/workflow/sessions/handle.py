@@ -9,7 +9,8 @@ from docman.store.categories import Catalogue
 from docman.types.documents import Hits
 from docman.types.labels import DEFAULT_GROUP, Labeled, Verdict
 from docman.workflow import labeling
-from docman.workflow.workspace import Workspace, id_list
+from docman.workflow.arguments import id_list
+from docman.workflow.workspace import Workspace
 
 LONGEST_TEXT = 100_000  # characters of a note or a description
 

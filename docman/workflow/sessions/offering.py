@@ -9,10 +9,10 @@ from docman.polar.arrays import Floats, Integers, largest
 from docman.store import offers
 from docman.types.sessions import OfferReason, SessionHit
 from docman.workflow import rows
+from docman.workflow.arguments import check_limit
 from docman.workflow.sessions import ranking
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.standing import Standing, standing
-from docman.workflow.workspace import check_limit
 
 DRY_AFTER = 25  # reads without a find
 # Exploring costs reads, so it waits until the dry spell is half of the session, or this long.

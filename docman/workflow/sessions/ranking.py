@@ -8,7 +8,7 @@ import numpy as np
 
 from docman.errors import NotFoundError, QueryError
 from docman.polar import isolating
-from docman.polar.arrays import Floats, Integers, Mask, largest
+from docman.polar.arrays import Floats, Integers, Mask, largest, narrowed, used_columns
 from docman.polar.isolating import Examples
 from docman.polar.vectors import Vectors
 from docman.workflow import rows
@@ -135,7 +135,7 @@ def _shortlisted(now: Standing) -> _Shortlist:
     best = np.sort(offerable[largest((own + extra)[offerable], SHORTLIST)])
     used = np.unique(np.concatenate([now.read, background(now), best]))
     wide = _stacked(now, used)
-    vectors = Vectors(isolating.without_empty_columns(wide.terms), wide.context)
+    vectors = Vectors(narrowed(wide.terms, *used_columns(wide.terms)), wide.context)
     places = np.searchsorted(used, best)
     return _Shortlist(used, vectors, places, vectors[places], extra[best], len(now.read), len(now.members))
 

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Integers, largest, unit_rows
+from docman.clustering.arrays import unit_rows
+from docman.polar.arrays import Floats, Integers, largest
 from docman.polar.orthogonal import orthogonalize
 from docman.polar.textbook import defining_terms
 from docman.types.sorting import TellingPassage
 from docman.workflow import rows
+from docman.workflow.arguments import check_limit
 from docman.workflow.sessions import ranking
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.standing import Standing, standing
 from docman.workflow.telling import TellingWords, whole_passage
-from docman.workflow.workspace import check_limit
 
 _LATEST = 500  # members, and rejected documents, that the words are taken from
 

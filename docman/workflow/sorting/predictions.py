@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from docman.clustering.arrays import unit_rows
 from docman.errors import InputError
-from docman.polar.arrays import Mask, largest, unit_rows
+from docman.polar.arrays import Mask, largest
 from docman.polar.vectors import Vectors
 from docman.space.graph import BY_WORDS, neighbour_count
 from docman.space.parts import CONTEXT_STRENGTH
@@ -14,9 +15,11 @@ from docman.store import categories, documents, history, labels
 from docman.types.labels import DEFAULT_GROUP
 from docman.types.sorting import STATUSES, Prediction, Predictions, Suggestions
 from docman.workflow import rows
+from docman.workflow.arguments import check_limit, id_list
+from docman.workflow.labeling import in_group
 from docman.workflow.sorting import state, status, verdicts
 from docman.workflow.sorting.verdicts import SUGGESTED, UNRELATED, Verdicts
-from docman.workflow.workspace import Workspace, check_limit, id_list
+from docman.workflow.workspace import Workspace
 
 
 def predictions(
@@ -122,7 +125,6 @@ def accept(workspace: Workspace, category: str, ids: Iterable[str] | None, group
         known = categories.catalogue(db, categories.get_group(db, group or DEFAULT_GROUP))
         id, keys = known.id_of(category), documents.keys_of(db, chosen)
         if keys:
-            where = "" if known.group.name == DEFAULT_GROUP else f" (in {known.group.name})"
-            summary = f"{len(keys):,} accepted as {known.names[id]}{where}"
+            summary = f"{len(keys):,} accepted as {known.names[id]}{in_group(known)}"
             labels.accept(db, history.begin(db, workspace.who, "accept", summary), id, keys)
     return len(keys)

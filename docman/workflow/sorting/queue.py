@@ -15,10 +15,11 @@ from docman.store.runs import Question
 from docman.types.labels import DEFAULT_GROUP
 from docman.types.sorting import QueueItem, QueueReason
 from docman.workflow import rows
+from docman.workflow.arguments import check_limit, id_list
 from docman.workflow.labeling import mention
 from docman.workflow.sorting import state, verdicts
 from docman.workflow.sorting.state import NONE, Problem, Sorter
-from docman.workflow.workspace import Workspace, check_limit, id_list
+from docman.workflow.workspace import Workspace
 
 CANDIDATES = 4
 _EVIDENCE = ("between", "spot check")  # the reasons whose margins say how sure a guess was

@@ -10,10 +10,11 @@ from docman.polar.textbook import defining_terms, polar_rows
 from docman.store import offers
 from docman.types.sorting import Doubt, Example, Explanation, TellingPassage, WordWeight
 from docman.workflow import rows
+from docman.workflow.arguments import check_limit
 from docman.workflow.sorting import evidence, state, status
 from docman.workflow.sorting.state import NONE, Problem, Sorter
 from docman.workflow.telling import whole_passage
-from docman.workflow.workspace import Workspace, check_limit
+from docman.workflow.workspace import Workspace
 
 _WORDS_SHOWN = 8
 _TELLING_WORDS = 12

@@ -1,7 +1,5 @@
 """Where a group stands: its counts, the precision that the evidence shows, and what is still needed."""
 
-import shlex
-
 import numpy as np
 
 from docman.errors import NotEnoughLabelsError
@@ -9,8 +7,8 @@ from docman.polar.arrays import Floats, Integers
 from docman.polar.confidence import tally
 from docman.polar.questions import spot_checked
 from docman.store import runs
-from docman.types.labels import DEFAULT_GROUP, TAGS
 from docman.types.sorting import STATUSES, CategoryStatus, Counts, GroupStatus, Precision
+from docman.wording import command
 from docman.workflow.sorting import queue, state, verdicts
 from docman.workflow.sorting.state import Sorter
 from docman.workflow.sorting.verdicts import FILED, SUGGESTED, UNRELATED, Outcome, Verdicts
@@ -37,8 +35,7 @@ def require_labels(sorter: Sorter) -> None:
 
 def _missing(sorter: Sorter) -> str | None:
     name = sorter.ledger.group.name
-    option = {DEFAULT_GROUP: "", TAGS: " --tag"}.get(name, f" --group {shlex.quote(name)}")
-    review, label = f"`docman review{option}`", f"`docman label{option} CATEGORY ID...`"
+    review, label = f"`{command('review', name)}`", f"`{command('label', name, 'CATEGORY', 'ID...')}`"
     if not sorter.snapshot.alive.any():
         return "The collection has no documents. Add some with `docman add PATH`."
     taught = [id for problem in sorter.problems for id in problem.ids[:-1][problem.labels.sizes[:-1] > 0]]

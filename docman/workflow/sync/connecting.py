@@ -1,17 +1,16 @@
 """Connect a collection to a host, and open that host again."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
-
-from filelock import Timeout
 
 from docman.errors import HostError, InputError, NotFoundError
 from docman.hosts import FieldKind, Host, HostRefusal, open_host
 from docman.store import categories, hosts
 from docman.types.hosts import HostConnection
 from docman.types.labels import DEFAULT_GROUP, TAGS
-from docman.workflow.workspace import Workspace, lock
+from docman.workflow import locks
+from docman.workflow.workspace import Workspace
 
 SEES_NOTHING = (
     "{kind} at {address} shows no documents, so nothing was changed. If it has some, give the token's user "
@@ -86,18 +85,11 @@ def connected_host(workspace: Workspace, stored: HostConnection) -> closing[Host
     return _open(workspace, stored.kind, stored.address, stored.token_file)
 
 
-@contextmanager
-def exclusively(workspace: Workspace) -> Iterator[None]:
+def exclusively(workspace: Workspace) -> AbstractContextManager[object]:
     """One sync at a time, or each would take the other's writes for a person's."""
-    syncing = lock(workspace.folder, "syncing")
-    try:
-        syncing.acquire(timeout=workspace.config.sync.timeout)
-    except Timeout:
-        raise HostError("Another sync of this collection is still running. Try again after it.") from None
-    try:
-        yield
-    finally:
-        syncing.release()
+    if (held := locks.take(workspace.folder, "syncing", workspace.config.sync.timeout)) is None:
+        raise HostError("Another sync of this collection is still running. Try again after it.")
+    return held
 
 
 def _open(workspace: Workspace, kind: str, address: str, token_file: str | None) -> closing[Host]:

@@ -9,12 +9,13 @@ from docman.hosts import Host
 from docman.store import documents, hosts
 from docman.types.hosts import HostChange, HostChangeReason, HostConflict, HostConnection, Synced
 from docman.types.mirror import Mirror
+from docman.workflow.arguments import id_list
 from docman.workflow.sync import connecting, journal, learning, taxonomy
 from docman.workflow.sync.fetching import Fetched, Fetcher
 from docman.workflow.sync.planning import Plan, plan_undo
 from docman.workflow.sync.wishes import make_plan
 from docman.workflow.sync.writing import Writer
-from docman.workflow.workspace import Workspace, id_list
+from docman.workflow.workspace import Workspace
 
 
 def sync(workspace: Workspace, *, dry_run: bool, allow_removals: bool) -> Synced:

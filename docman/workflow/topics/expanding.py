@@ -3,11 +3,13 @@
 import numpy as np
 
 from docman.clustering import pruning
-from docman.polar.arrays import largest, unit_rows
+from docman.clustering.arrays import unit_rows
+from docman.polar.arrays import largest
 from docman.types.topics import ExpandedHit
 from docman.workflow import rows as row_maps
 from docman.workflow import searching
-from docman.workflow.workspace import Workspace, check_limit
+from docman.workflow.arguments import check_limit
+from docman.workflow.workspace import Workspace
 
 _STRENGTH, _HOPS = 0.8, 4
 _LEAST_CLOSENESS = 0.5  # to the hits' centre, as a share of the hits' own

@@ -14,8 +14,9 @@ from docman.space.snapshot import Snapshot
 from docman.types.topics import Topic, numbered_topic
 from docman.workflow import rows as row_maps
 from docman.workflow import searching
+from docman.workflow.arguments import check_limit
 from docman.workflow.topics.describing import Describer
-from docman.workflow.workspace import Workspace, check_limit
+from docman.workflow.workspace import Workspace
 
 SOFT_SHARE = 0.25
 """With soft membership, a document is also in each topic in which it has this share."""

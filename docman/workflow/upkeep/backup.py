@@ -7,16 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from filelock import Timeout
-
 from docman import config
 from docman.errors import InputError, NotFoundError, StoreError
 from docman.store import Database, copies, migrate, sources, verify
 from docman.store.database import FILE_NAME, UnusableError
 from docman.types.documents import Progress
 from docman.types.upkeep import Backup, Restored
-from docman.workflow import ingest
-from docman.workflow.workspace import Activity, Workspace, lock, refuse_foreign_cache
+from docman.workflow import ingest, locks
+from docman.workflow.folder import refuse_foreign_cache
+from docman.workflow.workspace import Workspace
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 _DATABASE_FILES = tuple(FILE_NAME + ending for ending in ("", "-wal", "-shm", "-journal"))
@@ -106,16 +105,13 @@ def _check_source(path: Path, folder: Path) -> None:
 def _undisturbed(folder: Path) -> Iterator[None]:
     """An import or a sync holds document keys across transactions, and a restore gives those other meanings."""
     with ExitStack() as held:
-        try:
-            for activity in get_args(Activity):
-                held.enter_context(lock(folder, activity).acquire(timeout=0))
-            copies.discard_drafts(folder)
-        except Timeout:
-            raise StoreError(
-                f"An import, a sync or a restore is at work in {folder}. Try again after it."
-            ) from None
-        except OSError as error:
-            raise StoreError(f"Cannot write in {folder}: {error.strerror}. Make it writable.") from None
+        for activity in get_args(locks.Activity):
+            if (lock := locks.take(folder, activity, 0)) is None:
+                raise StoreError(
+                    f"An import, a sync or a restore is at work in {folder}. Try again after it."
+                )
+            held.enter_context(lock)
+        copies.discard_drafts(folder)
         yield
 
 

@@ -1,0 +1,15 @@
+"""Arguments that many calls take."""
+
+from collections.abc import Iterable
+
+from docman.errors import InputError
+
+
+def id_list(ids: Iterable[str] | str) -> list[str]:
+    """Ids as callers give them, each once. A lone string is one id, not its characters."""
+    return [ids] if isinstance(ids, str) else list(dict.fromkeys(map(str, ids)))
+
+
+def check_limit(limit: int | None, name: str = "limit") -> None:
+    if limit is not None and limit < 0:
+        raise InputError(f"The {name} is {limit}, but must be 0 or more.")

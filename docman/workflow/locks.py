@@ -1,0 +1,22 @@
+"""Work that only one program at a time may do in a collection."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from docman.errors import StoreError
+from docman.store.database import FILE_NAME
+
+Activity = Literal["adding", "syncing"]
+
+
+def take(folder: Path, activity: Activity, seconds: float) -> AbstractContextManager[object] | None:
+    """The activity's lock, which a `with` block releases. None if it does not come free in time."""
+    try:
+        return FileLock(folder / f"{FILE_NAME}-{activity}", mode=0o600).acquire(timeout=seconds)
+    except Timeout:
+        return None
+    except OSError as error:
+        raise StoreError(f"Cannot write in {folder}: {error.strerror}. Make it writable.") from None
