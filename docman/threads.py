@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -30,7 +31,14 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
 
 def in_place_of_blas_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """For work with many dense products, so that the steps between them run side by side too."""
+    with single_threaded_blas():
+        return list(in_threads(work, items))
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Its threads wait by spinning, which takes the cores from ours."""
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1, user_api="blas"):
-        return list(in_threads(work, items))
+        yield

@@ -4,9 +4,11 @@ import gc
 import io
 import sys
 
+from docman.garbage import rarely_collected
 
+
+@rarely_collected()
 def main() -> None:
-    gc.set_threshold(100_000)  # imports and bulk work make many objects and next to no cycles
     from docman.cli.app import app
 
     for stream in (sys.stdout, sys.stderr):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from whoosh import query as nodes
 
 from docman.search import fields
-from docman.search.index import TEXT, TITLE, Index
+from docman.search.index import Index
 from docman.search.syntax import ANY_FIELD, Tree
 from docman.space.arrays import Floats
 from docman.store import Connection, blocks, documents, vocabulary
@@ -22,7 +22,7 @@ from docman.threads import in_threads
 Mask = NDArray[np.bool_]
 Forms = NDArray[np.int32]  # the ids of the words that one query word stands for
 
-_WEIGHTS = {ANY_FIELD: {TITLE: 2, TEXT: 1}, "title": {TITLE: 1}, "text": {TEXT: 1}}
+_WEIGHTS = {ANY_FIELD: (2, 1), "title": (1, 0), "text": (0, 1)}  # of a match in the title, and in the text
 
 
 @dataclass
@@ -47,6 +47,18 @@ def leaf_text(leaf: Tree) -> str:
     return f"{leaf.text}*" if isinstance(leaf, nodes.Prefix) else str(getattr(leaf, "text", ""))
 
 
+def _is_wild(leaf: Tree) -> bool:
+    return isinstance(leaf, nodes.Wildcard | nodes.Prefix)
+
+
+def _units(leaf: Tree) -> list[str]:
+    """The words or patterns that a leaf looks for, in order."""
+    units = patterns(leaf_text(leaf)) if _is_wild(leaf) else words(leaf_text(leaf))
+    if any(map(is_unspaced, units)):  # pairs of characters match inside longer words anyway
+        return [unit for unit in units if unit.strip("*?")]
+    return units
+
+
 class Evaluator:
     """`given` holds the slots for each (field, value) that the caller has worked out, such as a status."""
 
@@ -62,9 +74,18 @@ class Evaluator:
         self._db, self._index, self._metadata, self._given = db, index, metadata, given
         self._ignore_words = ignore_words  # then only filters and exclusions narrow the result
         self._negated = False
+        self._inflections: dict[str, dict[int, str]] = {}
         self.sought: set[str] = set()  # the words to highlight
 
     def evaluate(self, tree: Tree) -> Result | None:
+        """None for a query without words."""
+        # One statement for all words costs little more than one for each.
+        units = [unit for leaf in leaves(tree) if leaf.field() in _WEIGHTS for unit in _units(leaf)]
+        found = vocabulary.forms(self._db, units, self._index.revision.language)
+        self._inflections = dict(zip(units, found, strict=True))
+        return self._part(tree)
+
+    def _part(self, tree: Tree) -> Result | None:
         """None for a part without words, such as "&", which then counts neither for nor against."""
         result = self._leaf(tree) if tree.is_leaf() else self._branch(tree)
         if result and (boost := getattr(tree, "boost", 1.0)) != 1:
@@ -75,9 +96,9 @@ class Evaluator:
         if isinstance(tree, nodes.Not):
             return self._complement(tree.query)
         if isinstance(tree, nodes.AndNot):
-            parts = [self.evaluate(tree.a), self._complement(tree.b)]
+            parts = [self._part(tree.a), self._complement(tree.b)]
         else:
-            parts = [self.evaluate(child) for child in tree.children()]
+            parts = [self._part(child) for child in tree.children()]
         result = None
         for part in filter(None, parts):
             if result is None:
@@ -94,7 +115,7 @@ class Evaluator:
 
     def _complement(self, tree: Tree) -> Result | None:
         self._negated = not self._negated
-        result = self.evaluate(tree)
+        result = self._part(tree)
         self._negated = not self._negated
         return result and self._filter(np.flatnonzero(self._index.alive & ~result.mask))
 
@@ -107,7 +128,7 @@ class Evaluator:
         if leaf is nodes.NullQuery:
             return None
         field, text = leaf.fieldname, leaf_text(leaf)
-        wild = isinstance(leaf, nodes.Wildcard | nodes.Prefix)
+        wild = _is_wild(leaf)
         if (field, text) in self._given:
             return self._filter(self._given[field, text])
         if field not in _WEIGHTS:
@@ -116,10 +137,7 @@ class Evaluator:
             self._ignore_words and not self._negated
         ):
             return self._filter(np.flatnonzero(self._index.alive))
-        units = patterns(text) if wild else words(text)
-        if any(map(is_unspaced, units)):  # pairs of characters match inside longer words anyway
-            units = [unit for unit in units if unit.strip("*?")]
-        if not units:
+        if not (units := _units(leaf)):
             return None
         forms, weights = [self._forms(unit) for unit in units], _WEIGHTS[field]
         frequencies = self._frequencies(forms[0], weights)
@@ -136,27 +154,22 @@ class Evaluator:
     def _forms(self, unit: str) -> Forms:
         if len(unit) == 1 and is_unspaced(unit):
             unit = f"*{unit}*"
-        if "*" in unit or "?" in unit:
-            found = vocabulary.like(self._db, unit)
-        else:
-            (found,) = vocabulary.forms(self._db, [unit], self._index.revision.language)
+        found = vocabulary.like(self._db, unit) if "*" in unit or "?" in unit else self._inflections[unit]
         if not self._negated:
             self.sought.update(found.values())
         return np.fromiter(found, np.int32, len(found))
 
-    def _frequencies(self, forms: Forms, weights: Mapping[int, int]) -> Floats:
+    def _frequencies(self, forms: Forms, weights: tuple[int, int]) -> Floats:
         frequencies = np.zeros(len(self._index.alive), np.float32)
-        for field, weight in weights.items():
-            slots, counts = self._index.postings(forms, field)
-            np.add.at(frequencies, slots, counts * np.float32(weight))
+        np.add.at(frequencies, *self._index.postings(forms, weights))
         return frequencies
 
     def _phrase_frequencies(
-        self, forms: list[Forms], slop: int, candidates: Mask, weights: Mapping[int, int]
+        self, forms: list[Forms], slop: int, candidates: Mask, weights: tuple[int, int]
     ) -> Floats:
         """Word order is checked against the stored token sequences, of the candidates' blocks only."""
         layout, frequencies = self._index.layout, np.zeros(len(candidates), np.float32)
-        field_weights = np.array([weights.get(TITLE, 0), weights.get(TEXT, 0)], np.float32)
+        field_weights = np.array(weights, np.float32)
 
         def fields_holding(tokens: Tokens) -> NDArray[np.intp]:
             return np.searchsorted(field_bounds(tokens), _phrase_ends(tokens, forms, slop), side="right") - 1

@@ -1,5 +1,6 @@
 """The inverted index: for each word, the slots that hold it. Derived from the store, kept in `cache/`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -22,6 +23,7 @@ TITLE, TEXT = 0, 1
 # Tokens in a segment. Old documents lie in large ones; a change rewrites only the segment that it falls in.
 SEGMENT_SIZES = (1 << 23, 1 << 21, 1 << 19)
 K1, B = 1.2, 0.75
+_SLICED_WORDS = 30  # the postings of more are gathered in one step
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,20 +33,35 @@ class Index:
     segments: list[Shelved]
     alive: NDArray[np.bool_]  # for each slot
 
-    def postings(self, words: NDArray[np.int32], field: int) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-        """The slots that hold each of these words in a field, and how often. Slots can repeat."""
-        keys = 2 * words + np.int32(field)
-        slots, counts = [np.zeros(0, np.int32)], [np.zeros(0, np.uint8)]
-        for segment in self.segments:
-            known, offsets = segment.arrays["keys"], segment.arrays["offsets"]
-            starts, ends = offsets[known.searchsorted(keys)], offsets[known.searchsorted(keys, "right")]
-            few = len(keys) < 30
+    def postings(
+        self, words: NDArray[np.int32], weights: tuple[int, int] = (1, 1)
+    ) -> tuple[NDArray[np.int32], Floats]:
+        """The slots that hold these words, and how often, times the title's or the text's weight. Slots repeat."""
+        slots, counts, sizes = [np.zeros(0, np.int32)], [np.zeros(0, np.uint8)], [np.zeros(0, np.int64)]
+        for arrays, bounds in self._bounds(words):
+            starts, ends = bounds[:, 0], bounds[:, 2]
+            few = len(words) < _SLICED_WORDS
             for part in (
                 map(slice, starts.tolist(), ends.tolist()) if few else [ranges(starts, ends - starts)]
             ):
-                slots.append(segment.arrays["slots"][part])
-                counts.append(segment.arrays["counts"][part])
-        return np.concatenate(slots), np.concatenate(counts)
+                slots.append(arrays["slots"][part])
+                counts.append(arrays["counts"][part])
+            sizes.append((bounds[:, 1:] - bounds[:, :-1]).ravel())
+        by_field = np.concatenate(sizes)
+        factors = np.tile(np.array(weights, np.float32), len(by_field) // 2).repeat(by_field)
+        return np.concatenate(slots), factors * np.concatenate(counts)
+
+    def holders(self, words: NDArray[np.int32]) -> NDArray[np.int64]:
+        """How many titles and texts hold each word."""
+        return sum(
+            (bounds[:, 2] - bounds[:, 0] for _, bounds in self._bounds(words)), np.zeros(len(words), int)
+        )
+
+    def _bounds(self, words: NDArray[np.int32]) -> Iterator[tuple[Arrays, NDArray[np.int64]]]:
+        """For each segment and word, where the postings of titles start, where those of texts do, and their end."""
+        keys = 2 * words[:, None] + np.array([TITLE, TEXT, TEXT + 1], np.int32)
+        for segment in self.segments:
+            yield segment.arrays, segment.arrays["offsets"][segment.arrays["keys"].searchsorted(keys)]
 
     def bm25(self, slots: NDArray[np.intp], frequencies: Floats) -> Floats:
         """The scores of all the documents that hold one term."""

@@ -1,6 +1,7 @@
 """Fit a space to documents, and fold later documents into it. Token sequences in, named arrays out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,7 @@ from docman.space.topics import Projection
 from docman.space.weights import Holders, Weighting
 from docman.text import Tokens, encode
 from docman.text.languages import DEFAULT_LANGUAGE, stems, stop_words
-from docman.threads import in_threads
+from docman.threads import in_threads, single_threaded_blas
 
 STEPS = 4
 LEADERS_FOLLOWED, LEADERS_SEARCHED = 2, 2
@@ -64,17 +65,20 @@ def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] 
     del counts
     step_done()
 
-    projection = Projection.fit(terms)
-    topics = projection.project(terms)
-    step_done()
+    # Each kind of neighbour leaves a core idle at times, which the other then takes.
+    with ThreadPoolExecutor(1) as beside, single_threaded_blas():
+        by_words = beside.submit(nearest_by_words, terms, 0)
+        projection = Projection.fit(terms)
+        topics = projection.project(terms)
+        step_done()
 
-    count, leaders = neighbour_count(documents, BY_TOPIC), pruning.choose_leaders(topics)
-    attached, near, nearness = pruning.neighbours(
-        topics, leaders, count, b1=LEADERS_FOLLOWED, b2=LEADERS_SEARCHED
-    )
-    step_done()
+        count, leaders = neighbour_count(documents, BY_TOPIC), pruning.choose_leaders(topics)
+        attached, near, nearness = pruning.neighbours(
+            topics, leaders, count, b1=LEADERS_FOLLOWED, b2=LEADERS_SEARCHED
+        )
+        step_done()
 
-    rows, similarities = _side_by_side((near, nearness), nearest_by_words(terms, 0))
+    rows, similarities = _side_by_side((near, nearness), by_words.result())
     graph = both_ways((rows, similarities), documents)
     degrees = graph.sum(axis=1)
     step_done()

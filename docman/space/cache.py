@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from docman.garbage import rarely_collected
 from docman.space import building, parts, shelf
 from docman.space.arrays import Arrays
 from docman.space.shelf import Shelved
@@ -71,6 +72,7 @@ class SpaceCache:
 
         shelf.exclusively(self._folder, forget)
 
+    @rarely_collected()
     def _refresh(self) -> Snapshot:
         with self._database.read() as db:
             revision, retired, shelved = revisions.latest(db), blocks.retired(db), self._load_ancestor()

@@ -1,6 +1,7 @@
 """The parts of a space that only some commands need, and that are therefore built on first use."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import tee
 
 import numpy as np
 
@@ -31,12 +32,10 @@ def _pairs(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:
             lambda tokens: pairs.count_stems_and_pairs(space.features, tokens, bits), tokens_of(slice(None))
         )
 
-    held = list(count()) if space.terms.nnz < _HELD_ENTRIES else None
-    fitted = pairs.fit(held or count(), space.features, bits)
+    first_pass, second_pass = tee(count()) if space.terms.nnz < _HELD_ENTRIES else (count(), count())
+    fitted = pairs.fit(first_pass, space.features, bits)
     yield fitted
-    yield from (
-        pack("pairs", block) for block in in_threads(pairs.PairWeighting(fitted).weigh, held or count())
-    )
+    yield from (pack("pairs", block) for block in in_threads(pairs.PairWeighting(fitted).weigh, second_pass))
 
 
 def _context(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:

@@ -8,7 +8,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, Table, bindparam, func, select
 
-_ROWS_A_STATEMENT = 500
+_ROWS_A_STATEMENT = 2000
+_MOST_PARAMETERS = 32_766  # SQLite's limit for one statement
 
 
 def listed(name: str) -> Select[Any]:
@@ -30,9 +31,11 @@ def insert_rows(db: Connection, table: Table, columns: str, rows: Sequence[tuple
     quoted = ", ".join(f'"{table.c[name].name}"' for name in columns.split())
     marks = f"({', '.join('?' * len(columns.split()))})"
     # Many rows a statement: each statement must win back the GIL, which other threads may be using.
-    for start in range(0, len(rows), _ROWS_A_STATEMENT):
-        part = rows[start : start + _ROWS_A_STATEMENT]
-        statement = f"INSERT INTO {table.name} ({quoted}) VALUES {', '.join([marks] * len(part))}"
+    # OR FAIL spares SQLite a journal of every page that each statement touches; an error ends the transaction anyway.
+    step = min(_ROWS_A_STATEMENT, _MOST_PARAMETERS // len(columns.split()))
+    for start in range(0, len(rows), step):
+        part = rows[start : start + step]
+        statement = f"INSERT OR FAIL INTO {table.name} ({quoted}) VALUES {', '.join([marks] * len(part))}"
         db.exec_driver_sql(statement, tuple(chain.from_iterable(part)))
 
 

@@ -12,7 +12,7 @@ from itertools import chain, count
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.text import chunks
+from docman.text.chunks import Chunks
 from docman.text.words import LONGEST_WORD, words
 
 GAP = 0
@@ -40,7 +40,7 @@ class Encoded:
 
 def join(batches: Sequence[Encoded]) -> Encoded:
     """The documents of several batches, in order, as one."""
-    numbers: defaultdict[str, int] = defaultdict(count(GAP + 1).__next__, {"": GAP})
+    numbers = _word_numbers()
     pieces = [np.fromiter(map(numbers.__getitem__, one.words), np.int32)[one.tokens] for one in batches]
     return Encoded(list(numbers), np.concatenate([np.zeros(0, np.int32), *pieces]))
 
@@ -50,27 +50,27 @@ def encode(titles: Sequence[str], texts: Sequence[str]) -> Encoded:
 
     Bytes are split at ASCII separators, and only each distinct chunk goes through the full rules.
     """
-    spelling, pieces = _Spelling(), [np.zeros(0, np.int32)]
-    for data in _joined(field for fields in zip(titles, texts, strict=True) for field in fields):
-        listed, order = chunks.split(data)
-        spelled = list(map(spelling.__getitem__, listed))
-        sizes = np.fromiter(map(len, spelled), np.intp, len(spelled))
-        numbers = np.fromiter(chain.from_iterable(spelled), np.int32)
-        pieces.append(numbers[ranges((np.cumsum(sizes) - sizes)[order], sizes[order])])
-    return Encoded(list(spelling.numbers), np.concatenate(pieces))
+    chunks = Chunks()
+    fields = (field for pair in zip(titles, texts, strict=True) for field in pair)
+    pieces = [chunks.split(data) for data in _joined(fields)]
+
+    spelled = list(map(_words_of, chunks.numbers))
+    numbers = _word_numbers()
+    in_a_row = np.fromiter(map(numbers.__getitem__, chain.from_iterable(spelled)), np.int32)
+    sizes = np.fromiter(map(len, spelled), np.intp, len(spelled))
+    starts = np.cumsum(sizes) - sizes
+    tokens = [in_a_row.take(ranges(starts.take(piece), sizes.take(piece))) for piece in pieces]
+    return Encoded(list(numbers), np.concatenate(tokens))
 
 
-class _Spelling(dict[bytes, tuple[int, ...]]):
-    """The numbers of the words in each chunk, worked out when the chunk first turns up."""
+def _word_numbers() -> defaultdict[str, int]:
+    return defaultdict(count(GAP + 1).__next__, {"": GAP})
 
-    def __init__(self) -> None:
-        self[_GAP_CHUNK] = (GAP,)
-        self.numbers: defaultdict[str, int] = defaultdict(count(GAP + 1).__next__, {"": GAP})
 
-    def __missing__(self, chunk: bytes) -> tuple[int, ...]:
-        found = [chunk[:LONGEST_WORD].decode()] if chunk.isascii() else words(chunk.decode())
-        self[chunk] = numbers = tuple(map(self.numbers.__getitem__, found))
-        return numbers
+def _words_of(chunk: bytes) -> Sequence[str]:
+    if chunk.isascii():
+        return (chunk[:LONGEST_WORD].decode(),)
+    return ("",) if chunk == _GAP_CHUNK else words(chunk.decode())
 
 
 def _joined(fields: Iterable[str]) -> Iterator[bytes]:

@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
 from docman.errors import InputError
+from docman.garbage import rarely_collected
 from docman.space import shelf
 from docman.store import Connection, documents, revisions, saving
 from docman.store.documents import Stored
@@ -28,23 +29,24 @@ class _Batch(NamedTuple):
     documents: list[Document]
     hashes: list[str]
     stale: list[bool]
-    encoded: Future[Encoded]
+    encoded: Encoded
 
 
+@rarely_collected()
 def add(workspace: Workspace, given: Iterable[Document]) -> Added:
     """Store documents in batches, so that any number of them takes little memory."""
     saved: list[Saved] = []
-    waiting: list[_Batch] = []
+    waiting: list[Future[_Batch]] = []
     with ThreadPoolExecutor(1) as tokenizer:  # works on one batch while the one before is written
         try:
             for batch in _batches(workspace, given):
-                waiting.append(_prepare(workspace, batch, tokenizer))
+                waiting.append(tokenizer.submit(_prepare, workspace, batch))
                 if len(waiting) > 1:
-                    saved += _save(workspace, waiting.pop(0))
+                    saved += _save(workspace, waiting.pop(0).result())
                     workspace.progress("Adding documents", len(saved), None)
         finally:
             for prepared in waiting:
-                saved += _save(workspace, prepared)
+                saved += _save(workspace, prepared.result())
     workspace.progress("Adding documents", len(saved), len(saved))
     counts = Counter(one.outcome for one in saved)
     return Added(counts["added"], counts["updated"], counts["unchanged"], tuple(one.id for one in saved))
@@ -82,15 +84,15 @@ def _growth_step(tokens: int) -> int:
     return int(math.log(1 + tokens, _DETECTS_AFTER_GROWTH))
 
 
-def _prepare(workspace: Workspace, batch: list[Document], tokenizer: Executor) -> _Batch:
+def _prepare(workspace: Workspace, batch: list[Document]) -> _Batch:
     hashes = [content_hash(document.title, document.text) for document in batch]
     with workspace.database.read() as db:
         stale = _stale(_matches(db, batch, hashes), hashes)
-    return _Batch(batch, hashes, stale, tokenizer.submit(_encode, batch, stale))
+    return _Batch(batch, hashes, stale, _encode(batch, stale))
 
 
 def _save(workspace: Workspace, batch: _Batch) -> list[Saved]:
-    encoded = batch.encoded.result()
+    encoded = batch.encoded
     with workspace.database.write() as db:
         known = _matches(db, batch.documents, batch.hashes)
         if (stale := _stale(known, batch.hashes)) != batch.stale:  # one was written in the meantime

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.search.index import TEXT, TITLE, Index
+from docman.search.index import Index
 from docman.store import Connection, blocks, documents
 from docman.text import Tokens
 from docman.text.encoding import document_bounds
@@ -84,26 +84,17 @@ def _word_sets(db: Connection, index: Index, slots: Slots) -> Iterator[tuple[int
 def _sharing_rare_words(index: Index, words: Tokens, least: float) -> Slots:
     """Every near-copy and few others: a near-copy lacks at most `spare` of the words, whichever are tried."""
     spare = math.floor((1 - least) * len(words) + 1e-9)
-    rarest_first = words[np.argsort(_holders(index, words), kind="stable")]
+    rarest_first = words[np.argsort(index.holders(words), kind="stable")]
     found, tried, candidates = np.zeros(0, np.intp), 0, np.zeros(0, np.intp)
     for _ in range(_ROUNDS):
         chosen = rarest_first[tried : max(tried, spare) + max(_MORE_WORDS, spare // 4)]
-        found = np.concatenate([found, *(index.postings(chosen, field)[0] for field in (TITLE, TEXT))])
+        found = np.concatenate([found, index.postings(chosen)[0]])
         tried += len(chosen)
         slots, hits = np.unique(found, return_counts=True)
         candidates = slots[(hits >= tried - spare) & index.alive[slots]]
         if len(candidates) <= _FEW_CANDIDATES:
             break
     return candidates
-
-
-def _holders(index: Index, words: Tokens) -> NDArray[np.int64]:
-    """How many titles and texts hold each word."""
-    counts = np.zeros(len(words), np.int64)
-    for segment in index.segments:
-        keys, offsets = segment.arrays["keys"], segment.arrays["offsets"]
-        counts += offsets[keys.searchsorted(2 * words + 2)] - offsets[keys.searchsorted(2 * words)]
-    return counts
 
 
 def _signatures(db: Connection, index: Index) -> NDArray[np.uint32]:

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from docman.errors import InputError
+from docman.garbage import rarely_collected
 from docman.readers import scans
 from docman.readers.source import Options, Source
 from docman.store import categories, documents, saving, sources
@@ -45,6 +46,7 @@ class Request:
     scheduler: str | None
 
 
+@rarely_collected()
 def add_files(workspace: Workspace, paths: Iterable[str | os.PathLike[str]], request: Request) -> Imported:
     _check(request)
     roots = [Path(path).expanduser().resolve() for path in paths]

@@ -1,0 +1,21 @@
+"""Bulk work makes many objects and next to no cycles, so looking for garbage often only slows it."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+@contextmanager
+def rarely_collected() -> Iterator[None]:
+    """Of blocks that overlap, only the first changes the program's setting, and it puts that back."""
+    usual = gc.get_threshold()[0]
+    if not 0 < usual < _OBJECTS_BETWEEN_COLLECTIONS:
+        yield
+        return
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(usual)
