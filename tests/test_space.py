@@ -49,10 +49,11 @@ def test_term_and_pair_vectors_agree_with_scikit_learn():
     terms = TfidfVectorizer(
         stop_words=["the", "of", "and", "in", "a", "to"], sublinear_tf=True, **options
     ).fit_transform(texts)
-    pairs = CountVectorizer(ngram_range=(1, 2), **options).fit_transform(texts).astype(float)
-    idf = TfidfTransformer().fit(pairs).idf_
+    pairs = CountVectorizer(ngram_range=(1, 2), token_pattern=r"\w+").fit_transform(texts).astype(float)
+    idf, shared = TfidfTransformer().fit(pairs).idf_, np.bincount(pairs.indices) > 1
+    idf = idf.clip(max=idf[shared].max())
     pairs.data = (1 + REPEAT_WEIGHT * np.log(pairs.data)) * idf[pairs.indices] ** IDF_POWER
-    pairs = normalize(pairs)
+    pairs = normalize(pairs)[:, shared]
     assert np.allclose((space.terms @ space.terms.T).toarray(), (terms @ terms.T).toarray(), atol=1e-5)
     assert np.abs((space.pairs @ space.pairs.T - pairs @ pairs.T).toarray()).mean() < 0.01  # hashes collide
     assert np.allclose(
@@ -79,7 +80,9 @@ def test_a_few_new_documents_are_folded_in_with_their_new_words(large):
     assert after.generation == before.generation
     assert {subject_of(id) for id in neighbour_ids(large, "space-900")[:5]} == {"space"}
     assert neighbour_ids(large, "z1")[0] == "z2"
-    assert (after.space.pairs[[z1]] @ after.space.pairs[[z2]].T).sum() > 0.5
+    assert (after.space.pairs[[z1]] @ after.space.pairs[[z2]].T).sum() == pytest.approx(
+        2 / 5
+    )  # of 3 words, 2 pairs
     assert len(after.space.context) == 2046
     assert before.space.pairs.shape[0] == len(before.space.context) == 2040
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from docman.polar.arrays import Floats, Integers, Mask
-from docman.polar.curve import curves_for
+from docman.polar.curve import Tally, curves_for
 
 DRAWS = 2000
+ANSWER_WEIGHT = 0.65  # no list follows a curve exactly; at full weight the intervals were too narrow
 SAMPLING_SPREAD = 0.8  # of the logarithm of a sample's rank, around the cut
 
 
@@ -27,7 +28,8 @@ class Cuts:
     def __init__(self, size: int, ranks: Integers, relevant: Mask, found: int) -> None:
         self._size, self._found, self._seed = size, found, len(ranks)
         self._curves = curves = curves_for(max(1, size), found)
-        chances = curves.chances(curves.tally(ranks, relevant))
+        members, others = curves.tally(ranks, relevant)
+        chances = curves.chances(Tally(ANSWER_WEIGHT * members, ANSWER_WEIGHT * others))
         self._shares = curves.shares[np.random.default_rng(0).choice(len(chances), DRAWS, p=chances)]
         above = np.pad(np.cumsum(self._shares * curves.widths(0), axis=1), ((0, 0), (1, 0)))
         self._f1 = 2 * (found + above) / (2 * found + curves.edges + above[:, -1:])  # (draws, edges)

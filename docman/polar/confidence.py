@@ -22,7 +22,10 @@ LEAST_CHECKS = 24  # among documents as clear as the filed ones
 _BAND = 0.05
 _BANDS = 32
 _MOST_WEIGHT = 1500  # in checks; more would trust the shape of the curves beyond what it deserves
-_WORST_DOCUMENT = 1.5  # times the permitted error rate, so that easy documents do not carry doubtful ones
+# Easy documents may carry doubtful ones only so far: up to these multiples of the permitted error rate,
+# and beyond the first only where the bound holds with room to spare.
+_USUAL_DOCUMENT, _WORST_DOCUMENT = 1.5, 4
+_WITH_ROOM = 0.97
 _SMALLEST_PILE = 200  # chance alone moves the precision of fewer documents; that is not held against them
 _POOR, _OUTLIER = 0.1, 0.02  # chances of so many errors, below which a category's record is not luck
 _FURTHER_CHECKS = (1, 2, 3, 5, 8, 12, 16, 20, 25, 30, 40, 50, 65, 80, 100, 150, 200, 300)
@@ -36,7 +39,7 @@ def _error_curves() -> tuple[Floats, Floats]:
     floor = 0.001 * 600**rank
     curves = floor + (1 - floor) / (1 + np.exp(slope * margins - start))
     # Slopes from 2.5 to 10 and low floors are usual. Leaning to the gentle slopes makes filing spread slowly.
-    prior = -0.5 * (np.log(slope / 4) / 0.6) ** 2 - 0.5 * np.log(rank)
+    prior = -0.5 * (np.log(slope / 4.5) / 0.6) ** 2 - 0.75 * np.log(rank)
     return curves.astype(np.float32), prior.ravel()
 
 
@@ -145,7 +148,8 @@ class Evidence:
         expected /= sizes.clip(1)
         luck = np.sqrt(expected.clip(1e-6) / sizes.clip(_SMALLEST_PILE))
         kept = self.belief[likely] @ (0.5 + 0.5 * np.tanh(0.85 * (allowed - expected) / luck))  # ≈ normal CDF
-        earned = (kept >= CONFIDENCE) & (checks >= LEAST_CHECKS) & (errors <= allowed * checks) & (sizes > 0)
+        needed = np.where(rates[category, band] <= _USUAL_DOCUMENT * allowed, CONFIDENCE, _WITH_ROOM)
+        earned = (kept >= needed) & (checks >= LEAST_CHECKS) & (errors <= allowed * checks) & (sizes > 0)
         bars = np.full(len(guesses), _BANDS)
         taken = np.flatnonzero(earned).max(initial=-1) + 1
         np.minimum.at(bars, category[:taken], band[:taken])

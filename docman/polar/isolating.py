@@ -19,7 +19,7 @@ RIVALS_WEIGHT = 0.1
 RECENCY = 1.0  # the latest find weighs e times the first: what is left resembles the late finds
 # Topics help with a broad category and blur a narrow one, so their weight beside the words falls
 # from this with the square of the share of answers that were yes.
-CONTEXT_WEIGHT = 0.12
+CONTEXT_WEIGHT = 0.06
 INTERCEPT = 2.0
 RIDGE = 3.0
 POWER = 1.0  # a half for the examples and a half for their answers: both are orthogonalised

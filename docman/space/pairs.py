@@ -14,7 +14,7 @@ from docman.text import Tokens
 
 # Whether a rare word is there at all tells more about a narrow category than how often it is.
 REPEAT_WEIGHT, IDF_POWER = 0.3, 1.25
-TITLE_LENGTH = 0.1**0.5  # beside the rest's 1; scaled on its own, so that a long text cannot drown it
+TITLE_LENGTH = 0.2  # beside the rest's 1; scaled on its own, so that a long text cannot drown it
 
 
 class PairCounts(NamedTuple):
@@ -42,8 +42,12 @@ class PairWeighting:
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.bits = int(arrays["pairs.bits"][0])
-        self._everything = Weighting(arrays["pairs.kept"], arrays["pairs.idf"], REPEAT_WEIGHT)
-        self._title = Weighting(arrays["title.kept"], arrays["title.idf"], REPEAT_WEIGHT)
+        # What only one document has counts in its length, or the little that it shares would loom large.
+        self._everything, self._title = (
+            Weighting(arrays[f"{name}.kept"], idf, REPEAT_WEIGHT, dropped_weight=float(idf.max()))
+            for name in ("pairs", "title")
+            for idf in [arrays[f"{name}.idf"]]
+        )
         self.width = self._everything.width + self._title.width
 
     def weigh(self, counts: PairCounts, *, spare_below: int = 0) -> sp.csr_array:

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from docman.errors import StoreError
 from docman.space.arrays import Arrays
 
-FORMAT = 3  # raise it whenever anything cached changes its layout or meaning
+FORMAT = 4  # raise it whenever anything cached changes its layout or meaning
 _MANIFEST = "manifest.json"
 _MODULUS = 1 << 64
 _private = partial(os.open, mode=0o600)

@@ -22,6 +22,7 @@ class Weighting:
     kept: NDArray[np.int32]  # the feature of each column, ascending
     idf: Floats  # for each column, the spare ones too
     repeat_weight: float = 1.0  # of the logarithm of a count
+    dropped_weight: float = 0.0  # of a feature without a column, in a row's length
 
     @property
     def width(self) -> int:
@@ -35,7 +36,7 @@ class Weighting:
         return columns
 
     def weigh(self, counts: sp.csr_array, *, spare_below: int = 0) -> sp.csr_array:
-        """Unit rows from counts. Dropped features under `spare_below` go to the spare columns."""
+        """Rows of length one, less the dropped features' share. Those under `spare_below` go to spare columns."""
         columns, spares = self._columns.take(counts.indices, mode="clip") - 1, self.width - len(self.kept)
         uses_spares = spare_below > 0 and spares > 1
         if uses_spares:
@@ -48,7 +49,9 @@ class Weighting:
         if uses_spares:
             vectors.sum_duplicates()
         squares = sp.csr_array((vectors.data**2, vectors.indices, vectors.indptr), shape=vectors.shape)
-        vectors.data /= np.repeat(np.sqrt(squares.sum(axis=1)), np.diff(vectors.indptr))
+        dropped_squares = self.dropped_weight**2 * (np.diff(counts.indptr) - np.diff(vectors.indptr))
+        lengths = np.sqrt(squares.sum(axis=1) + dropped_squares, dtype=np.float32)
+        vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
         return vectors
 
 
