@@ -39,6 +39,14 @@ def test_a_few_clean_checks_or_only_hard_ones_earn_nothing():
     assert not filed(Checks(*(column[many.margin < 0.2] for column in many)), pool, 2).any()
 
 
+def test_a_handful_of_checks_gives_no_estimate():
+    random = np.random.default_rng(5)
+    pool = world(random, 3000, [0.5, 0.5])
+    guesses = tally(pool.category, pool.margin, 2)
+    assert Evidence.of(world(random, 5, [0.5, 0.5]), 2).precision(guesses) is None
+    assert Evidence.of(world(random, 6, [0.5, 0.5]), 2).precision(guesses) is not None
+
+
 def test_a_poor_or_unchecked_category_is_not_filed_and_holds_no_other_back():
     random = np.random.default_rng(2)
     pool = world(random, 6000, [0, 0, 0, 0, 0.3, 0])

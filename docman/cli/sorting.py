@@ -113,7 +113,9 @@ def accept(
         if offered.precision:
             standing.print_precision(offered.precision, f"the {what}")
         else:
-            say(f"None of the {what} has been checked; `{command('review', chosen)}` gives an estimate.")
+            say(
+                f"The {what} have had too few checks for an estimate. `{command('review', chosen)}` gives one."
+            )
         if not yes and not confirm("Accept them all?"):
             raise InputError("Nothing was accepted. Answer y, or give --yes.")
         count = collection.accept(offered.category, offered.ids, group=chosen)

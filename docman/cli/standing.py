@@ -3,7 +3,7 @@
 from dataclasses import astuple
 
 from docman import STATUSES, Explanation, GroupStatus, Precision, WordWeight
-from docman.cli.output import counted, one_line, print_table, remark, say
+from docman.cli.output import console, counted, one_line, print_table, remark, say
 from docman.wording import command
 
 ROUNDS_SHOWN = 8
@@ -43,7 +43,7 @@ def print_promise(status: GroupStatus) -> None:
     outlook = "On the answers so far, that is not in sight."
     if status.answers_needed:
         outlook = f"That takes about {status.answers_needed:,} more answers if the spot checks go well."
-    say(f"Nothing is filed until answers show that {promised} of it is right. {outlook}")
+    say(f"Nothing is filed until answers show that {promised} of it is right.\n{outlook}")
 
 
 def print_rounds(status: GroupStatus) -> None:
@@ -61,9 +61,8 @@ def remark_on_next_steps(status: GroupStatus) -> None:
     if counts.ambiguous or counts.suggested or counts.unrelated:
         remark(f"To answer the most useful questions: `{command('review', status.group)}`")
     if counts.suggested:
-        largest = max(status.categories, key=lambda one: one.counts.suggested)
         remark(
-            f"To take a category's suggestions as they are: `{command('accept', status.group, largest.name)}`"
+            f"To take a category's suggestions as they are: `{command('accept', status.group, 'CATEGORY')}`"
         )
 
 
@@ -74,7 +73,7 @@ def print_explanation(reasons: Explanation) -> None:
     for name, weight in {**parts, "in all": reasons.score}.items():
         say(f"  {weight:+.3f}  {name}")
     for name, words in ((category, reasons.words_for), (rival, reasons.words_against)):
-        say(f"Words for {name}: {_listed(words)}")
+        console().print(f"Words for {name}: {_listed(words)}")
     if reasons.examples:
         say("\nNearest labelled examples")
         rows = [

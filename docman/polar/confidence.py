@@ -19,6 +19,7 @@ from docman.polar.model import AMBIGUOUS_MARGIN
 
 CONFIDENCE = 0.9  # that the filed documents are as precise as promised
 LEAST_CHECKS = 24  # among documents as clear as the filed ones
+LEAST_FOR_ESTIMATE = 6  # checks; an estimate from fewer is all assumption, and proves too good
 _BAND = 0.05
 _BANDS = 32
 _MOST_WEIGHT = 1500  # in checks; more would trust the shape of the curves beyond what it deserves
@@ -112,7 +113,7 @@ class Evidence:
 
     def precision(self, guesses: Floats) -> Interval | None:
         """The share of some tallied guesses that is right, between one-sided bounds at `CONFIDENCE`."""
-        if not self.count or not guesses.any():
+        if self.count < LEAST_FOR_ESTIMATE or not guesses.any():
             return None
         shares = 1 - (_CURVES @ (self.excess @ guesses) / guesses.sum()).clip(max=1)
         order = np.argsort(shares)

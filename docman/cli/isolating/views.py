@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from docman import DEFAULT_GROUP, Border, Collection, Estimate, Session, SessionStatus
-from docman.cli.output import counted, one_line, print_table, remark, say
+from docman.cli.output import console, counted, one_line, print_table, remark, say
 from docman.wording import command
 
 ESTIMATE_SHOWN_FROM = 0.2  # claimed recall; before that the estimate jumps about with every answer
@@ -60,7 +60,7 @@ def print_details(session: Session, status: SessionStatus) -> None:
     for query in session.queries():
         say(one_line(f"{query.kind.capitalize()}: {query.text}"))
     if words := session.defining_words():
-        say(f"Defining words: {', '.join(words)}")
+        console().print(one_line(f"Defining words: {', '.join(words)}"))
     if caught := session.caught():
         listing = command("sessions", status.group, status.name, "--caught")
         say(f"Caught {len(caught):,} since the finish: `{listing}` lists them.")
