@@ -2,7 +2,6 @@
 
 import argparse
 import itertools
-import json
 import os
 import subprocess
 import sys
@@ -24,6 +23,12 @@ FLOORS = {
     "Floor: with SQLAlchemy, NumPy and Whoosh too": f"{IMPORTS}, whoosh.qparser",
     "Floor: with SciPy's sparse matrices too": f"{IMPORTS}, whoosh.qparser, scipy.sparse",
 }
+ADD_ONE = """
+import sys, docman
+with docman.open(sys.argv[1]) as collection:
+    added = collection.add([docman.Document(sys.argv[2], text=f"A diffusion model for {sys.argv[2]} galaxies")])
+    collection.predictions(added.ids)
+"""
 
 
 class Timer:
@@ -97,6 +102,7 @@ def time_api(timer, collection, truth):
     report("Answer, then classify everything", classify)
     for name in ("status", "predictions", "doubts", "defining_words", "history"):
         report(name, getattr(collection, name))
+    report("topics(k=20)", lambda: collection.topics(k=20), 1)
     report("explain", lambda: collection.explain("11"))
     report("predict", lambda: collection.predict("a transformer for image segmentation"))
 
@@ -133,16 +139,18 @@ def time_commands(timer, scratch, truth):
     numbers = itertools.count()
 
     def add_one():
-        number = next(numbers)
-        (path := scratch / "one.jsonl").with_stem(f"one{number}").write_text(
-            json.dumps({"id": f"new{number}", "text": f"A diffusion model for {number} images of galaxies"})
-        )
-        timer.docman("add", path.with_stem(f"one{number}"))
-        timer.docman("show", f"new{number}")
+        timer.python("-c", ADD_ONE, str(timer.folder), f"new{next(numbers)}")
 
-    timer.report("docman add ONE, then docman show for its prediction", add_one)
-    once = [["remove", "9"], ["undo"], ["topics", "-k", "20"], ["export", scratch / "all.csv"], ["check"]]
-    for command in [*once, ["backup", scratch / "backup.db"], ["add", scratch / "records.jsonl"]]:
+    def add_file():
+        (path := scratch / f"one{next(numbers)}.txt").write_text(
+            f"A diffusion model for images of {path.stem}"
+        )
+        timer.docman("add", path)
+
+    timer.report("Add one document and get its prediction, in one process", add_one)
+    timer.report("docman add FILE", add_file)
+    once = [["add", scratch / "records.jsonl"], ["remove", "9"], ["undo"], ["topics", "-k", "20"], ["check"]]
+    for command in [*once, ["export", scratch / "all.csv"], ["backup", scratch / "backup.db"]]:
         timer.command(*command, repeats=1)
 
 

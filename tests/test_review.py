@@ -91,7 +91,8 @@ def test_near_copies_take_an_answer_only_when_asked(empty, run):
     empty.add(docman.Document(id=word, text=f"{text} {word}") for word in ("first", "second", "third"))
     run("review", input="c\nform\n")
     assert len(empty.labels()) == 1
-    run("review", input="u\ng\nc\nform\n")
+    empty.undo()
+    run("review", input="g\nc\nform\n")
     assert len(empty.labels()) == 3
 
 

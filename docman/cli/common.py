@@ -61,8 +61,12 @@ def chosen_group(
     collection: "Collection", group: str | None, tag: bool, *, create: bool = False
 ) -> str | None:
     """The group that --group and --tag name. With both, a new group is one of tags."""
-    if group and tag and create:
-        collection.create_group(group, "tags")
+    if group and create:
+        is_new = group not in [one.name for one in collection.groups()]
+        if tag or is_new:
+            collection.create_group(group, "tags" if tag else "exclusive")
+        if is_new:
+            remark(f"Created the group {group!r}.")
     return group or (docman.TAGS if tag else None)
 
 
@@ -90,12 +94,12 @@ def _id_in(line: str, number: int) -> str:
         raise InputError(f'Line {number} of standard input is neither an id nor JSON with an "id".') from None
 
 
-def remark_on_changes(labeled: "Labeled") -> None:
+def remark_on_changes(labeled: "Labeled", *, mend: str = "undo and label again") -> None:
     """Say what a label did besides the obvious: created a category, or replaced another label."""
     if labeled.created:
         remark(f"Created the category {labeled.category!r}.")
     if labeled.similar_name:
-        remark(f"There is also {labeled.similar_name!r}. If you meant that one, undo and label again.")
+        remark(f"There is also {labeled.similar_name!r}. If you meant that one, {mend}.")
     for id, before in list(labeled.replaced.items())[:5]:
         remark(f"{id} was labelled {before!r} before; that label is replaced.")
     if len(labeled.replaced) > 5:

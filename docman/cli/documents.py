@@ -63,6 +63,7 @@ def search(
                     f"{len(hits):,} of {counted(hits.total, 'hit')}"
                     + f", and {len(added):,} added" * expand
                     + "."
+                    + " `--limit 0` gives all." * (len(hits) < hits.total)
                 )
 
 

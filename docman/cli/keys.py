@@ -21,7 +21,8 @@ def act(prompt: str, actions: Mapping[str, Callable[[], object]]) -> str:
     while True:
         if is_interactive():
             console().print(safe(prompt), style="dim")
-        answer = read_key()
+        while (answer := read_key()).startswith("\x1b") and is_interactive():
+            pass  # an arrow key or the mouse wheel
         if (key := answer if answer in actions else _SPELLED_OUT.get(answer.lower(), answer)) == QUIT:
             raise Quit
         try:

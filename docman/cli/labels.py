@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import docman
 from docman.cli.common import (
     GroupName,
     Ids,
@@ -16,6 +17,7 @@ from docman.cli.common import (
     remark_on_changes,
 )
 from docman.cli.output import counted, print_json, print_table, remark, say
+from docman.wording import command
 
 commands = typer.Typer()
 category_commands = typer.Typer(no_args_is_help=True, help="Rename, merge or delete a category.")
@@ -40,10 +42,16 @@ def label(
     if not ids:
         raise typer.BadParameter("Give a category and then at least one id.")
     with opened(ctx) as collection:
-        labeled = collection.label(
-            read_ids(ids), category, group=chosen_group(collection, group, tag, create=True)
-        )
-    remark_on_changes(labeled)
+        chosen = chosen_group(collection, group, tag, create=True)
+        labeled = collection.label(read_ids(ids), category, group=chosen)
+        remark_on_changes(labeled)
+        for other in collection.groups() if labeled.created else ():
+            names = [one.name for one in collection.categories(group=other.name)]
+            if labeled.category in names and other.name != (chosen or docman.DEFAULT_GROUP):
+                meant = command("label", other.name, str(labeled.category), "ID...")
+                remark(
+                    f"The group {other.name!r} has one of that name too. For that one, undo and run `{meant}`."
+                )
     say(f"Labelled {counted(len(labeled.ids), 'document')} as {labeled.category or 'none of these'}.")
 
 

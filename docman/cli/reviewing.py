@@ -12,6 +12,7 @@ from docman.cli.common import remark_on_changes
 from docman.cli.keys import Quit, act
 from docman.cli.output import console, counted, one_line, remark, safe, say
 from docman.cli.prompts import is_interactive, read_line
+from docman.cli.undoing import UndoKey
 
 Actions = dict[str, Callable[[], object]]
 
@@ -29,6 +30,7 @@ class Review:
 
     def __init__(self, collection: Collection, group: str | None, *, tags: bool) -> None:
         self._collection, self._group, self._tags = collection, group, tags
+        self._undo_key = UndoKey(collection)
         self._steps: list[tuple[str, bool]] = []  # each document dealt with, and whether it was answered
 
     @property
@@ -138,7 +140,7 @@ class Review:
         self._steps.append((id, False))
 
     def _undo(self) -> None:
-        say(f"Undone: {self._collection.undo().summary}")
+        self._undo_key()
         del self._steps[-1:]
 
     def _explain(self, question: _Question) -> None:

@@ -8,6 +8,7 @@ import typer
 from docman.cli.common import GroupName, Json, Limit, Tag, chosen_group, opened, read_ids, remark_on_changes
 from docman.cli.output import print_hits, print_json, quoted, remark
 from docman.cli.reports import Overwrite, check_report, write_report
+from docman.wording import command
 
 commands = typer.Typer()
 
@@ -81,8 +82,9 @@ def isolate(
             description=description,
             group=chosen_group(collection, group, tag, create=True),
         )
-        if session.opening:
-            remark_on_changes(session.opening)
+        if opening := session.opening:
+            merging = command("category", session.group, "merge", session.name, opening.similar_name or "")
+            remark_on_changes(opening, mend=f"quit and run `{merging}`")
         Dialogue(collection, session, recall, confidence).run(border=border)
 
 

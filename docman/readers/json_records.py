@@ -13,6 +13,7 @@ from docman.readers.fields import Fields, flatten
 from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
 from docman.readers.tables import SAMPLE_ROWS, Layout, choose_layout, survey
 from docman.types.files import Cause, Skipped
+from docman.types.upkeep import DUMP_FORMAT
 
 _Row = tuple[int, dict[str, Any]]
 
@@ -27,7 +28,9 @@ def read(source: Source) -> Iterator[Item]:
         return
     lines = lines_of(source)
     first = list(islice(lines, SAMPLE_ROWS))
-    if _is_line_by_line(first, source.extension):
+    if first and first[0].startswith(f'{{"type": "{DUMP_FORMAT}"'):
+        yield source.skipped(Cause.UNSUPPORTED, "it is a dump of labels; apply it with `docman restore`")
+    elif _is_line_by_line(first, source.extension):
         yield from _read_lines(source, first, lines)
     else:
         rows = _parse_whole(source, decode(source.read()))

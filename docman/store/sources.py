@@ -252,3 +252,9 @@ def field_names_of(db: Connection, keys: Iterable[int]) -> list[str]:
     return list(
         db.execute(query.group_by(fields.c.key).order_by(func.min(fields.c.id), fields.c.key)).scalars()
     )
+
+
+def labeled(db: Connection, keys: Iterable[int]) -> list[int]:
+    """Those of these documents that have been given a label."""
+    query = select(labels.c.document_key).join(actions).where(labels.c.document_key.in_(among(keys)), stands)
+    return list(db.execute(query.distinct()).scalars())

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 
+DUMP_FORMAT = "docman dump"  # the type in a dump's first line
+
 
 def is_dump(path: str | PathLike[str]) -> bool:
     """Whether a file's name stands for a dump of the labels rather than for a whole backup."""

@@ -11,6 +11,7 @@ from docman.cli.isolating import views
 from docman.cli.keys import Quit, act
 from docman.cli.output import console, counted, highlighted, one_line, remark, say
 from docman.cli.prompts import is_interactive, read_line
+from docman.cli.undoing import UndoKey
 from docman.wording import command
 
 SEARCH_HITS = 10
@@ -38,6 +39,7 @@ class Dialogue:
     ) -> None:
         self._collection, self._session = collection, session
         self._recall, self._confidence = recall, confidence
+        self._undo = UndoKey(collection)
         self._told: tuple[bool, bool] = (False, False)
         self._asked_again: set[str] = set()
         self._cut: int | None = None  # None follows the proposal
@@ -122,9 +124,6 @@ class Dialogue:
         answers = {"y": lambda: self._mark(ids, True), "n": lambda: self._mark(ids, False), "c": lambda: None}
         act(f"For {counted(len(ids), 'document')}: [y]es [n]o [c]ancel", answers)
 
-    def _undo(self) -> None:
-        say(f"Undone: {self._collection.undo().summary}")
-
     def _note(self, id: str) -> None:
         if text := read_line("Note:"):
             self._session.note(id, text)
@@ -174,7 +173,7 @@ class Dialogue:
     def _draw_border(self) -> None:
         self._cut, first = None, self._session.border()
         self._samples = first.sampled + first.samples_wanted
-        actions = {
+        actions: dict[str, Callable[[], object]] = {
             "a": self._accept,
             "c": self._move_cut,
             "s": self._sample_more,

@@ -79,7 +79,10 @@ def print_border(session: Session, border: Border) -> None:
     print_table(["Rank", "Id", "Title"], rows)
     moved = "proposed" if cut == border.proposed else f"proposed: {border.proposed:,}"
     say(f"\nCut after {cut:,} of {border.unread:,} unread ({moved}), by {counted(border.sampled, 'sample')}:")
-    say(f"precision {_interval(border.precision)}, recall {_interval(border.recall)}")
+    if cut:
+        say(f"precision {_interval(border.precision)}, recall {_interval(border.recall)}")
+    else:
+        say("Nothing lies above the cut, so there is nothing to accept. Read on, or move the cut.")
 
 
 def _interval(estimate: Estimate) -> str:

@@ -15,6 +15,7 @@ from docman.text import words
 # An id such as 17 or row-17 may be no more than a place in the table.
 _COUNTER = re.compile(r"\D*\d{1,7}")
 _LEAST_OVERLAP = 0.6
+_OVERLAP_OF_STRANGERS = 0.25
 # Words in more records than this do not point to any of them.
 _COMMON = 20
 _CANDIDATES = 3
@@ -52,8 +53,15 @@ def resemblance(old: Version, new: Version) -> float:
     """The share of words in common, or 0 if that is low or if each has figures of its own, as invoices do."""
     if all(any(word[0].isdigit() for word in own) for own in (old.words - new.words, new.words - old.words)):
         return 0
-    overlap = len(old.words & new.words) / max(len(old.words | new.words), 1)
-    return overlap if overlap >= _LEAST_OVERLAP else 0
+    return overlap if (overlap := _overlap(old, new)) >= _LEAST_OVERLAP else 0
+
+
+def is_rewritten(old: Version, new: Version) -> bool:
+    return _overlap(old, new) < _OVERLAP_OF_STRANGERS
+
+
+def _overlap(old: Version, new: Version) -> float:
+    return len(old.words & new.words) / max(len(old.words | new.words), 1)
 
 
 def pair_edits(

@@ -14,6 +14,7 @@ from docman.store.categories import Catalogue
 from docman.store.labels import Change, Decision
 from docman.types.files import ImportedLabels
 from docman.types.labels import DEFAULT_GROUP
+from docman.types.sorting import STATUSES
 from docman.workflow import labeling
 from docman.workflow.importing.walking import Found, is_in_maildir
 from docman.workflow.workspace import Workspace
@@ -39,12 +40,16 @@ class LabelColumn:
         self._category = category and categories.clean_name(category)
         self._values: defaultdict[str, dict[str, dict[int, Any]]] = defaultdict(dict)
         self._others: dict[str, Any] = {}
+        self._guesses = 0
 
     def read(self, key: int, record: Record) -> None:
         if record.line is not None:
             columns = self._values[record.file]
             for name in self._names:
-                if name in record.metadata:
+                if name == "category" and _is_exported_guess(record):
+                    columns.setdefault(name, {})
+                    self._guesses += name in record.metadata
+                elif name in record.metadata:
                     columns.setdefault(name, {})[key] = record.metadata[name]
             if not columns:
                 self._others |= record.metadata
@@ -58,6 +63,11 @@ class LabelColumn:
         if not columns:
             others = f" Those that do: {', '.join(self._others)}." if self._others else ""
             wanted.problems.append(f"No table has a column '{self._heading}' that holds anything.{others}")
+        if self._guesses:
+            wanted.problems.append(
+                f"{self._guesses:,} rows of a docman export were left unlabelled, since no person had labelled "
+                "them. Set the status of those that you have checked to labeled, and add again."
+            )
         for name, values in columns.items():
             if all(str(value).lower() in _ANSWERS for value in values.values()):
                 category = self._category or ("relevant" if name in ASREVIEW_COLUMNS else self._heading)
@@ -71,6 +81,12 @@ class LabelColumn:
                     key: dict.fromkeys(cell_names(value, are_tags), True) for key, value in values.items()
                 }
         return wanted
+
+
+def _is_exported_guess(record: Record) -> bool:
+    """Taken for labels, the model's guesses would pass as proof that it is right."""
+    status = str(record.metadata.get("status")).lower()
+    return "decided_by" in record.metadata and status in STATUSES and status != "labeled"
 
 
 def cell_names(value: Any, are_tags: bool) -> list[str]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from docman.readers.source import Record
-from docman.store import Connection, sources
+from docman.store import Connection, documents, sources
 from docman.store.saving import Entry
 from docman.store.sources import File, Known
 from docman.text import Encoded, encode
@@ -12,6 +12,7 @@ from docman.types.documents import Document
 from docman.types.files import Cause, Remark, Skipped
 from docman.workflow import ingest
 from docman.workflow.importing.batch import Batch
+from docman.workflow.importing.edits import Version, is_rewritten
 from docman.workflow.importing.identity import Match, Matcher, mark_of
 from docman.workflow.importing.labels import LabelColumn
 from docman.workflow.workspace import Workspace
@@ -82,6 +83,7 @@ class Recorder:
         sources.finish_reading(db, read)
 
     def _save(self, db: Connection, matches: Sequence[Match], encoded: Encoded) -> None:
+        self._remark_on_rewritten(db, matches)
         present = sources.present_hashes(db, (match.content_hash for match in matches))
         entries = [
             Entry(_document(record), content, known and known.key) for record, content, known in matches
@@ -103,6 +105,17 @@ class Recorder:
             if self._column:
                 self._column.read(saved.key, record)
         sources.place(db, places)
+
+    def _remark_on_rewritten(self, db: Connection, matches: Sequence[Match]) -> None:
+        """An edited document keeps its labels, but after such an edit they may no longer be true."""
+        edited = {
+            known.key: record for record, content, known in matches if known and known.content_hash != content
+        }
+        for key, old in documents.whole(db, sources.labeled(db, edited)).items():
+            new = edited[key]
+            if is_rewritten(Version("", old.title, old.text), Version("", new.title, new.text)):
+                message = f"{old.id} has quite another text now, but keeps its labels; see `docman show`"
+                self.remarks.append(Remark(new.file, new.part, message))
 
 
 def _document(record: Record) -> Document:

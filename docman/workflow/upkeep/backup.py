@@ -18,6 +18,7 @@ from docman.workflow.folder import refuse_foreign_cache
 from docman.workflow.workspace import Workspace
 
 _SQLITE_HEADER = b"SQLite format 3\0"
+_TEXT_ENDINGS = (".json", ".ndjson", ".csv", ".tsv", ".txt", ".xlsx")
 _DATABASE_FILES = tuple(FILE_NAME + ending for ending in ("", "-wal", "-shm", "-journal"))
 
 
@@ -42,6 +43,11 @@ def checked_target(workspace: Workspace, path: Path, *, overwrite: bool) -> Path
 
 
 def back_up(workspace: Workspace, path: Path, *, overwrite: bool) -> Backup:
+    if path.suffix.lower() in _TEXT_ENDINGS:
+        raise InputError(
+            f"A whole backup is a database with every text, and no {path.suffix} file. Name it {path.stem}.db, "
+            f"or {path.stem}.jsonl for a dump of the labels. For a table, use `docman export`."
+        )
     target = checked_target(workspace, path, overwrite=overwrite)
     with (
         copies.backing_up(workspace.database, target, partial(workspace.progress, "Backing up")) as draft,

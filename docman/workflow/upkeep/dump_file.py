@@ -13,8 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from docman.errors import InputError, NotFoundError
 from docman.store.dump.records import KINDS, VERSION, Dump, Label
 from docman.text.content import storable
-
-FORMAT = "docman dump"
+from docman.types.upkeep import DUMP_FORMAT
 
 # The kind of record that a field refers to. A session goes by the number of its category.
 _REFERENCES = {
@@ -51,7 +50,7 @@ def _open(path: Path, mode: Literal["rt", "wt"], *, packed: bool) -> IO[str]:
 
 
 def _lines(dump: Dump) -> Iterator[dict[str, Any]]:
-    yield {"type": FORMAT, "version": VERSION}
+    yield {"type": DUMP_FORMAT, "version": VERSION}
     for kind in KINDS:
         yield from ({"type": kind, **record._asdict()} for record in getattr(dump, kind))
     yield {"type": "end"}
@@ -79,7 +78,7 @@ def _check_header(line: str, path: Path) -> None:
         header = json.loads(line)
     except (ValueError, RecursionError):
         header = None
-    if not isinstance(header, dict) or header.get("type") != FORMAT:
+    if not isinstance(header, dict) or header.get("type") != DUMP_FORMAT:
         raise InputError(
             f"{path} is not a dump from `docman backup`. For labels in a table, use `docman add --labels`."
         )
