@@ -16,6 +16,7 @@ from docman.polar.curve import Curves, Tally, curves_for
 
 FEWEST_DRAWS = 10  # before these, a fitted curve would be all assumption
 LATEST_FINDS = 30  # and three for each that may be missed: earlier ones say little of the tail
+MISFIT = 1.15  # a bound allows for a tail this much heavier than its curve, which matters among many members
 FORECAST_STEP = 1.1
 BETS = np.array([0, 0.2, 0.5])[:, None]  # that finds come at this share of the rate that chance would give
 BETTING_STARTS = 1.5  # the bets start anew whenever the reading has grown by this factor
@@ -50,7 +51,7 @@ def outlook(relevant: Mask, drawn: Mask, unread: int, target: float, confidence:
     # While most of the category may be missing, the curve has hardly begun to bend, and can mislead.
     most = min(proven, fitted) if fitted <= found else proven
     more = 0 if most <= may_miss(found, target) else _more_reads(rest, found, target, confidence)
-    return Outlook(min(most, rest.quantile(0.5)), most, proven, more)
+    return Outlook(min(most, rest.quantile(0.5, misfit=1)), most, proven, more)
 
 
 def proven_remaining(relevant: Mask, drawn: Mask, unread: int, confidence: float) -> int:
@@ -92,12 +93,14 @@ class _Rest:
         order = np.argsort(expected)
         self._curves, self._chances, self._expected = likely[order], chances[likely[order]], expected[order]
 
-    def chance_of_more_than(self, members: int) -> float:
-        return float(self._chances @ pdtrc(members, self._expected))
+    def chance_of_more_than(self, members: int, misfit: float = MISFIT) -> float:
+        return float(self._chances @ pdtrc(members, misfit * self._expected))
 
-    def quantile(self, level: float) -> int:
+    def quantile(self, level: float, misfit: float = MISFIT) -> int:
         unread = range(int(self.curves.edges[-1]) - self.rank)
-        return bisect_left(unread, True, key=lambda members: self.chance_of_more_than(members) <= 1 - level)
+        return bisect_left(
+            unread, True, key=lambda members: self.chance_of_more_than(members, misfit) <= 1 - level
+        )
 
     def middle_curve(self) -> Floats:
         return np.asarray(self.curves.shares[self._curves[np.searchsorted(np.cumsum(self._chances), 0.5)]])
