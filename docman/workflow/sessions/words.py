@@ -57,7 +57,7 @@ def passage(session: Handle, id: str) -> TellingPassage:
 
 
 def _polar_rows(now: Standing) -> Floats:
-    """The article's two rows: the members' sum and that of the rest, made orthogonal."""
+    """Textbook PO's two rows: the members' sum and that of the rest, made orthogonal."""
     terms = now.snapshot.space.terms
 
     def direction(chosen: Integers) -> Floats:
