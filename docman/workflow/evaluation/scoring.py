@@ -40,7 +40,9 @@ def macro_f1(outcomes: Sequence[Outcome]) -> Spread:
 def classifier_score(method: str, outcomes: Sequence[Outcome], truth: Truth) -> ClassifierScore:
     true, found = np.concatenate(outcomes, axis=1)
     classes, sizes = np.arange(len(truth.names)), np.bincount(truth.classes).tolist()
-    *figures, tested = precision_recall_fscore_support(true, found, labels=classes, zero_division=0)
+    *figures, tested = precision_recall_fscore_support(
+        true, found, labels=classes, average=None, zero_division=0
+    )
     categories = map(CategoryScore, truth.names, sizes, *(values.tolist() for values in figures))
     mistakes = confusion_matrix(true, found, labels=classes)
     np.fill_diagonal(mistakes, 0)
