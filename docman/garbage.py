@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_LARGE_BLOCK = 31 << 20
 
 
 @contextmanager
 def rarely_collected() -> Iterator[None]:
     """Of blocks that overlap, only the first changes the program's setting, and it puts that back."""
+    # Once glibc has freed so large a block, it reuses the memory of smaller ones instead of faulting it in anew.
+    bytes(_LARGE_BLOCK)
     usual = gc.get_threshold()[0]
     if not 0 < usual < _OBJECTS_BETWEEN_COLLECTIONS:
         yield

@@ -141,6 +141,7 @@ class SpaceCache:
         part = shelf.load(self._folder / name)
         return part if part and part.facts["space"] == space.generation else None
 
+    @rarely_collected()
     def _refresh_part(self, shelved: Shelved, name: str) -> Shelved:
         with self._database.read() as db:
             layout = blocks.layout(db, revisions.latest(db))

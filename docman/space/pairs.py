@@ -23,7 +23,10 @@ class PairCounts(NamedTuple):
 
 
 def count_stems_and_pairs(features: Features, tokens: Tokens, bits: int) -> PairCounts:
-    return PairCounts(features.pairs(tokens, bits), features.title_stems(tokens))
+    everything = features.pairs(tokens, bits)
+    # They may all be held at once, and so many repeats add next to nothing.
+    everything.data = everything.data.clip(max=255).astype(np.uint8)
+    return PairCounts(everything, features.title_stems(tokens))
 
 
 def fit(counts: Iterable[PairCounts], features: Features, bits: int) -> Arrays:

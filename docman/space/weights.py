@@ -8,7 +8,6 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from docman.space.arrays import Floats
-from docman.space.sparse import entry_rows, from_entries
 
 TINY_COLLECTION = 50  # below this, a word of one document is too large a share of the evidence to drop
 FOLDS_FROM = 2000  # documents; a smaller space is fitted anew after any change, which is as quick
@@ -43,9 +42,12 @@ class Weighting:
             dropped = (columns < 0) & (counts.indices < spare_below)
             columns[dropped] = len(self.kept) + counts.indices[dropped] % spares
         present = np.flatnonzero(columns >= 0)
-        columns = columns[present]
-        values = (1 + self.repeat_weight * np.log(counts.data[present])) * self.idf[columns]
-        vectors = from_entries(entry_rows(counts)[present], columns, values, (counts.shape[0], self.width))
+        columns = columns.take(present)
+        values = (
+            1 + self.repeat_weight * np.log(counts.data.take(present), dtype=np.float32)
+        ) * self.idf.take(columns)
+        offsets = present.searchsorted(counts.indptr).astype(np.int32)
+        vectors = sp.csr_array((values, columns, offsets), shape=(counts.shape[0], self.width))
         if uses_spares:
             vectors.sum_duplicates()
         squares = sp.csr_array((vectors.data**2, vectors.indices, vectors.indptr), shape=vectors.shape)

@@ -20,8 +20,9 @@ from docman.workflow import language
 from docman.workflow.arguments import id_list
 from docman.workflow.workspace import Workspace
 
-BATCH_DOCUMENTS = 20_000
-BATCH_CHARACTERS = 24_000_000
+BATCH_DOCUMENTS = 24_000
+_FIRST_BATCH = 3000  # they double from here, so that writing can start soon
+BATCH_CHARACTERS = 32_000_000
 _DETECTS_AFTER_GROWTH = 1.1
 
 
@@ -128,14 +129,14 @@ def _matches(db: Connection, batch: list[Document], hashes: list[str]) -> list[S
 def _batches(workspace: Workspace, given: Iterable[Document]) -> Iterator[list[Document]]:
     """Batches in which no document stands twice. If `given` fails, what it gave before is still yielded."""
     batch: dict[object, Document] = {}
-    characters = 0
+    characters, size = 0, min(_FIRST_BATCH, BATCH_DOCUMENTS)
     try:
         for document in given:
             document = _checked(document, workspace.config.add.max_text_mb)
             identity = document.source, document.id or (document.title, document.text)
-            if identity in batch or len(batch) == BATCH_DOCUMENTS or characters > BATCH_CHARACTERS:
+            if identity in batch or len(batch) == size or characters > BATCH_CHARACTERS:
                 yield list(batch.values())
-                batch, characters = {}, 0
+                batch, characters, size = {}, 0, min(2 * size, BATCH_DOCUMENTS)
             batch[identity] = document
             characters += len(document.text)
     except (Exception, KeyboardInterrupt):
