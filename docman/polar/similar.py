@@ -15,6 +15,7 @@ COMMONPLACE_WEIGHT = 0.2
 FEEDBACK_PER_ROOT = 3  # the best 3√N documents make a steadier example than the few given
 FEEDBACK_SHARE = 2 / 3
 WORDS_IN_FEEDBACK = 0.5
+SECOND_FEEDBACK = 0.5  # beside the first round's 1
 WORDS = 0.08
 # Topics blur a small category away. Only its words stand this many standard deviations out.
 STRIKING = 3.0
@@ -43,7 +44,9 @@ def likeness(terms: View, topics: View) -> Floats:
     best = largest(first, 1 + min(len(first) // 5, int(FEEDBACK_PER_ROOT * len(first) ** 0.5)))
     fed_back = _standard_scores(topics._replace(like=(first[best] - first[best[-1]]) @ topics.vectors[best]))
     by_topic += FEEDBACK_SHARE * (fed_back - by_topic)
-    return np.asarray(by_topic + WORDS * by_words + STRIKING_WORDS * np.maximum(by_words - STRIKING, 0))
+    second = by_topic + WORDS * by_words + STRIKING_WORDS * np.maximum(by_words - STRIKING, 0)
+    settled = topics._replace(like=topics.vectors[largest(second, len(best))].sum(axis=0))
+    return np.asarray((second + SECOND_FEEDBACK * _standard_scores(settled)) / (1 + SECOND_FEEDBACK))
 
 
 def _standard_scores(view: View) -> Floats:
