@@ -79,7 +79,7 @@ def evaluate(
     for note in evaluation.notes:
         remark(note)
     if report:
-        write_report(report, html)
+        write_report(report, html, overwrite)
 
 
 def _draw(curve: "LearningCurve") -> None:

@@ -23,6 +23,8 @@ def check_report(path: Path, overwrite: bool) -> None:
         raise InputError(f"{path} already exists. Choose another name, or give --overwrite.")
 
 
-def write_report(path: Path, html: str) -> None:
-    path.expanduser().write_text(html, encoding="utf-8")
+def write_report(path: Path, html: str, overwrite: bool) -> None:
+    # A file of that name may have come since the check.
+    with path.expanduser().open("w" if overwrite else "x", encoding="utf-8") as file:
+        file.write(html)
     remark(one_line(f"Wrote {path}."))

@@ -125,7 +125,7 @@ def sessions(
             return
         session = collection.session(name, group=chosen)
         if report:
-            write_report(report, session.report(recall=recall, confidence=confidence))
+            write_report(report, session.report(recall=recall, confidence=confidence), overwrite)
         elif caught:
             if not (hits := session.caught(limit or None)):
                 remark(f"Nothing is caught. That takes documents added after finishing {quoted(name)}.")

@@ -45,15 +45,16 @@ class PairWeighting:
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.bits = int(arrays["pairs.bits"][0])
-        # What only one document has counts in its length, or the little that it shares would loom large.
-        self._everything, self._title = (
-            Weighting(arrays[f"{name}.kept"], idf, REPEAT_WEIGHT, dropped_weight=float(idf.max()))
-            for name in ("pairs", "title")
-            for idf in [arrays[f"{name}.idf"]]
-        )
+        self._everything = _weighting(arrays["pairs.kept"], arrays["pairs.idf"])
+        self._title = _weighting(arrays["title.kept"], arrays["title.idf"])
         self.width = self._everything.width + self._title.width
 
     def weigh(self, counts: PairCounts, *, spare_below: int = 0) -> sp.csr_array:
         everything = self._everything.weigh(counts.everything, spare_below=spare_below)
         title = self._title.weigh(counts.title, spare_below=spare_below)
         return sp.hstack([everything, np.float32(TITLE_LENGTH) * title], format="csr")
+
+
+def _weighting(kept: NDArray[np.int32], idf: NDArray[np.float32]) -> Weighting:
+    """What only one document has counts in its length, or the little that it shares would loom large."""
+    return Weighting(kept, idf, REPEAT_WEIGHT, dropped_weight=float(idf.max()))

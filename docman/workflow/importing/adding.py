@@ -29,7 +29,7 @@ from docman.workflow.workspace import Workspace
 _WORTH_RETRYING = {Cause.UNSUPPORTED, Cause.TOO_LARGE}
 _FILES_FOR_A_BAR = 10
 _TASK, _WAITING = "Adding", "Waiting for another import"
-_PATIENCE = 0.5  # seconds before the wait is reported
+_SECONDS_A_TRY = 60
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,12 @@ def _check(request: Request) -> None:
 
 def _one_import_at_a_time(workspace: Workspace) -> AbstractContextManager[object]:
     """Two imports of one file would both find its records new."""
-    while (held := locks.take(workspace.folder, "adding", _PATIENCE)) is None:
-        workspace.progress(_WAITING, 0, None)
+    if held := locks.take(workspace.folder, "adding", 0):
+        return held
+    workspace.progress(_WAITING, 0, None)
+    while held is None:
+        held = locks.take(workspace.folder, "adding", _SECONDS_A_TRY)
+    workspace.progress(_WAITING, 1, 1)
     return held
 
 
