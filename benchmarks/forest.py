@@ -10,8 +10,8 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 
 from docman import PolarClassifier
+from docman.evaluation.scoring import split
 from docman.space.building import from_texts
-from docman.workflow.evaluation.scoring import split
 
 EXAMPLES = 10
 METHODS = {

@@ -12,15 +12,15 @@ from docman.errors import *
 if TYPE_CHECKING:
     from docman.collection import Collection as Collection
     from docman.collection import open as open
+    from docman.collection.backup import restore as restore
     from docman.collection.sessions import Session as Session
-    from docman.collection.upkeep import restore as restore
     from docman.types import *
 else:
     _HOMES = {
         "Collection": "collection",
         "open": "collection",
         "PolarClassifier": "polar.classifier",
-        "restore": "collection.upkeep",
+        "restore": "collection.backup",
         "Session": "collection.sessions",
     }
 

@@ -5,6 +5,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tests run in parallel, on 
 import shutil
 
 import pytest
+from hosts.archives import NotesArchive, PaperlessArchive, install_notes_host
+from hosts.paperless_server import PaperlessServer
 from samples import make_documents
 from typer.testing import CliRunner
 
@@ -53,3 +55,27 @@ def run():
         return result
 
     return run
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with PaperlessServer() as server:
+        monkeypatch.setenv("PAPERLESS_TOKEN", server.token)
+        monkeypatch.setattr("docman.hosts.paperless.client.FIRST_PAUSE", 0)
+        yield server
+
+
+@pytest.fixture(scope="session")
+def notes_site(tmp_path_factory):
+    return install_notes_host(tmp_path_factory.mktemp("notes"))
+
+
+@pytest.fixture(params=["paperless", "notes"])
+def archive(request, tmp_path, monkeypatch):
+    if request.param == "paperless":
+        yield PaperlessArchive(request.getfixturevalue("server"))
+    else:
+        monkeypatch.syspath_prepend(request.getfixturevalue("notes_site"))
+        notes = NotesArchive(tmp_path / "notes.db")
+        yield notes
+        notes.db.close()

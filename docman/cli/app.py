@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from docman.cli import (
+    backup,
     demo,
     documents,
     evaluation,
@@ -19,7 +20,6 @@ from docman.cli import (
     sessions,
     sorting,
     topics,
-    upkeep,
 )
 from docman.cli.output import remark
 from docman.errors import DocmanError
@@ -53,7 +53,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for family in (files, documents, labels, sorting, sessions, topics, evaluation, serve, hosts, upkeep, demo):
+for family in (files, documents, labels, sorting, sessions, topics, evaluation, serve, hosts, backup, demo):
     app.add_typer(family.commands)
 
 

@@ -1,26 +1,27 @@
-"""The public API. Each module holds one family of methods, and delegates to `docman.workflow`."""
+"""The public API. Each module holds one family of methods, and delegates to the package that does the work."""
 
 import getpass
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from docman.collection.backup import Backups
 from docman.collection.documents import Documents
+from docman.collection.evaluation import Evaluating
+from docman.collection.exporting import Exporting
 from docman.collection.files import Files
+from docman.collection.finding import Finding
 from docman.collection.hosts import Hosts
 from docman.collection.labels import Labels
+from docman.collection.review import Review
 from docman.collection.sessions import Sessions
-from docman.collection.sorting import Sorting
-from docman.collection.topics import Topics
-from docman.collection.upkeep import Upkeep
 from docman.config import Config
 from docman.store.categories import clean_name
 from docman.types import Progress
-from docman.workflow import language
-from docman.workflow.workspace import Workspace
+from docman.workspace import Workspace, language
 
 
-class Collection(Documents, Files, Labels, Sorting, Sessions, Topics, Hosts, Upkeep):
+class Collection(Documents, Files, Finding, Labels, Review, Sessions, Exporting, Evaluating, Hosts, Backups):
     """An open collection. Threads may share it, and other processes may use its folder at the same time.
 
     Nobody has to train: whatever reads a model first brings it up to date.

@@ -1,10 +1,10 @@
 """What every part of the `Collection` facade stands on."""
 
-from docman.workflow.workspace import Workspace
+from docman.workspace import Workspace
 
 
 class Part:
-    """One family of `Collection` methods. They import their workflow when called, to keep start-up short."""
+    """One family of `Collection` methods. They import their implementation when called, to keep start-up short."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -1,24 +1,26 @@
-"""Adding, reading, searching and removing documents."""
+"""Adding, reading and removing documents."""
 
 from collections.abc import Iterable
 
 from docman.collection.base import Part
 from docman.store import documents, revisions
-from docman.types import Added, Document, Hits
+from docman.types import Added, Document
 
 
 class Documents(Part):
     def add(self, documents: Iterable[Document]) -> Added:
         """Add or update documents from any iterable. What was read before an error or Ctrl-C is kept."""
-        from docman.workflow import ingest
+        from docman.importing import from_program
 
-        return ingest.add(self._workspace, [documents] if isinstance(documents, Document) else documents)
+        return from_program.add(
+            self._workspace, [documents] if isinstance(documents, Document) else documents
+        )
 
     def remove(self, ids: Iterable[str]) -> int:
         """Erase documents' text, and return how many there were. Their labels are kept, should they come back."""
-        from docman.workflow import ingest
+        from docman.importing import from_program
 
-        return ingest.remove(self._workspace, ids)
+        return from_program.remove(self._workspace, ids)
 
     def document(self, id: str) -> Document:
         with self._workspace.database.read() as db:
@@ -35,9 +37,3 @@ class Documents(Part):
         """The language that words are stemmed in."""
         with self._workspace.database.read() as db:
             return revisions.latest(db).language
-
-    def search(self, query: str, limit: int | None = 20, *, offset: int = 0) -> Hits:
-        """The best matches of a keyword query; `limit=None` gives all."""
-        from docman.workflow import searching
-
-        return searching.search(self._workspace, query, limit, offset)

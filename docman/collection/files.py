@@ -1,4 +1,4 @@
-"""Files in and out."""
+"""Adding files, and finding them again."""
 
 from collections.abc import Iterable
 from os import PathLike
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docman.collection.base import Part
 from docman.store import documents, sources
-from docman.types import Columns, Exported, Imported, NearCopy, Skipped
+from docman.types import Columns, Imported, Skipped
 
 
 class Files(Part):
@@ -29,7 +29,7 @@ class Files(Part):
         Documents that their files no longer have are reported, and removed only with `remove_gone`.
         `scheduler` is the address of a Dask cluster to read on.
         """
-        from docman.workflow.importing.adding import Request, add_files
+        from docman.importing.from_files import Request, add_files
 
         request = Request(
             columns, labels, labels_from_folders, category, group, remove_gone, reread, scheduler
@@ -41,50 +41,8 @@ class Files(Part):
         with self._workspace.database.read() as db:
             return [one for some in sources.skipped(db).values() for one in some]
 
-    def export(
-        self,
-        path: str | PathLike[str],
-        *,
-        query: str | None = None,
-        group: str | None = None,
-        category: str | None = None,
-        overwrite: bool = False,
-    ) -> Exported:
-        """Write all documents, or a query's, with category and status to a CSV, TSV, XLSX, JSONL or RIS file.
-
-        With `category`, or if the group has only one, people's decisions on it are written as ASReview reads them.
-        """
-        from docman.workflow.exporting import export
-
-        return export.to_file(self._workspace, Path(path), query, group, category, overwrite)
-
-    def export_folders(
-        self,
-        path: str | PathLike[str],
-        *,
-        query: str | None = None,
-        group: str | None = None,
-        links: bool = False,
-    ) -> Exported:
-        """Fill a new folder with a folder for each category, of copies or of symbolic links."""
-        from docman.workflow.exporting import export
-
-        return export.to_folders(self._workspace, Path(path), query, group, links)
-
     def original(self, id: str) -> Path | None:
         """The file that a document was read from, if it is still there. It may hold other documents too."""
         with self._workspace.database.read() as db:
             found = sources.origins(db, documents.keys_of(db, [str(id)]))
         return next((origin.file() for origin in found.values()), None)
-
-    def near_copies(self, id: str, limit: int | None = None) -> list[NearCopy]:
-        """The other documents with nearly the same words, exact copies included, the closest first."""
-        from docman.workflow import near_copies
-
-        return near_copies.of_document(self._workspace, id, limit)
-
-    def near_copy_groups(self, limit: int | None = None) -> list[list[NearCopy]]:
-        """Groups of near-copies, the largest first. Overlaps are with the first of the group."""
-        from docman.workflow import near_copies
-
-        return near_copies.groups(self._workspace, limit)

@@ -27,7 +27,7 @@ class Hosts(Part):
         `fields` are those to sync (all by default), and `ignore` names values that are neither learned nor
         written. `moved` confirms that a new address leads to the same documents.
         """
-        from docman.workflow.sync import connecting
+        from docman.sync import connecting
 
         return connecting.connect(
             self._workspace,
@@ -42,13 +42,13 @@ class Hosts(Part):
 
     def connection(self) -> HostConnection | None:
         """The connected host, if there is one."""
-        from docman.workflow.sync import connecting
+        from docman.sync import connecting
 
         return connecting.connection(self._workspace)
 
     def switch_write_back(self, on: bool) -> None:
         """Allow or forbid writing to the host from now on. It starts off."""
-        from docman.workflow.sync import connecting
+        from docman.sync import connecting
 
         connecting.switch_write_back(self._workspace, on)
 
@@ -57,7 +57,7 @@ class Hosts(Part):
 
         `dry_run` writes nothing to the host. `allow_removals` believes that many documents have left at once.
         """
-        from docman.workflow.sync import rounds
+        from docman.sync import rounds
 
         return rounds.sync(self._workspace, dry_run=dry_run, allow_removals=allow_removals)
 
@@ -66,18 +66,18 @@ class Hosts(Part):
 
         If they show nothing new, as after docman's own writes, nothing is written. Unknown ids are passed over.
         """
-        from docman.workflow.sync import rounds
+        from docman.sync import rounds
 
         return rounds.sync_documents(self._workspace, host_ids)
 
     def watch(self, *, dry_run: bool = False) -> Iterator[Synced | HostError | StoreError]:
         """Sync every `sync.interval` seconds for ever, yielding each result or, after the first, failure."""
-        from docman.workflow.sync import watching
+        from docman.sync import watching
 
         return watching.watch(self._workspace, dry_run=dry_run)
 
     def undo_sync(self, *, dry_run: bool = False) -> Synced:
         """Take back in the host what the last sync that wrote has written, and switch write-back off."""
-        from docman.workflow.sync import rounds
+        from docman.sync import rounds
 
         return rounds.undo(self._workspace, dry_run=dry_run)

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from docman.collection.base import Part
 from docman.errors import InputError
+from docman.labels import labeling
 from docman.store import categories, history
 from docman.types import Action, Category, Group, GroupKind, Label, Labeled
-from docman.workflow import labeling
-from docman.workflow.arguments import check_limit
+from docman.workspace.arguments import check_limit
 
 
 class Labels(Part):

@@ -1,4 +1,4 @@
-"""Find similar, and isolation sessions."""
+"""Isolation sessions."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,6 @@ from docman.types import (
     SessionHit,
     SessionQuery,
     SessionStatus,
-    SimilarHit,
     TellingPassage,
 )
 from docman.workflow.sessions import handle
@@ -144,23 +143,6 @@ class Session:
 
 
 class Sessions(Part):
-    def similar(
-        self,
-        ids: Iterable[str] = (),
-        limit: int | None = 20,
-        *,
-        text: str | None = None,
-        unlike: Iterable[str] = (),
-        query: str | None = None,
-    ) -> list[SimilarHit]:
-        """The documents most like the examples and the text, and least like those in `unlike`.
-
-        With a `query`, only its matches are listed. The examples themselves never are.
-        """
-        from docman.workflow.similar import similar
-
-        return similar(self._workspace, ids, limit, text, unlike, query)
-
     def isolate(
         self,
         name: str,

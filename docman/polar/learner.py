@@ -10,7 +10,7 @@ from docman.clustering.arrays import unit_rows
 from docman.polar.arrays import Floats, Integers, Mask, narrowed, stride, used_columns
 from docman.polar.examplewise import balanced_importance, example_weights
 from docman.polar.forest import grow_forest
-from docman.polar.model import AMBIGUOUS_MARGIN, Linear, Model, Reach, Scorer, Votes, leaders
+from docman.polar.model import AMBIGUOUS_MARGIN, Linear, Model, NoveltyThreshold, Scorer, Votes, leaders
 from docman.polar.orthogonal import inverse_root
 from docman.polar.textbook import category_sums, polar_rows
 from docman.polar.vectors import Labels, Vectors
@@ -31,7 +31,7 @@ _BACKGROUND_WEIGHT = 0.2
 _BACKGROUND_FADES = 5  # counter-examples that halve that weight
 
 
-class _Lesson(NamedTuple):
+class TrainingSet(NamedTuple):
     """Examples, with the class of each as a row of `members`, and `known` where that row can be trusted."""
 
     examples: Vectors
@@ -58,42 +58,42 @@ def fit(
     named = np.flatnonzero(labels.sizes[:-1])
     centres = unit_rows(category_sums(examples.context, labels.classes, labels.none + 1)[named])
     context = (sample if len(sample) else examples).context
-    reach = (
-        Reach.everywhere(centres)
+    novelty = (
+        NoveltyThreshold.everywhere(centres)
         if tag
-        else Reach.around(centres, context[stride(len(context), _FOR_STATISTICS)])
+        else NoveltyThreshold.around(centres, context[stride(len(context), _FOR_STATISTICS)])
     )
 
     # "Is not A" is an example of none of these, unless a category that it may be in is near.
     members = labels.allowed & (labels.classes >= 0)[:, None]
     open_rows = np.flatnonzero(labels.classes < 0)
-    near = (examples.context[open_rows] @ centres.T >= reach.least) & labels.allowed[open_rows][:, named]
+    near = (examples.context[open_rows] @ centres.T >= novelty.least) & labels.allowed[open_rows][:, named]
     members[open_rows, -1] = ~near.any(axis=1)
-    lesson = _Lesson(examples, members, members | ~labels.allowed, np.ones(len(labels), np.float32))
+    training = TrainingSet(examples, members, members | ~labels.allowed, np.ones(len(labels), np.float32))
     if tag and len(named):
-        lesson = _with_background(lesson, sample)
+        training = _with_background(training, sample)
 
-    classes = np.flatnonzero(lesson.members.any(axis=0))
+    classes = np.flatnonzero(training.members.any(axis=0))
     if len(classes) < 2:
-        return Model(classes, labels.none, None, reach)
-    lesson = lesson._replace(members=lesson.members[:, classes], known=lesson.known[:, classes])
+        return Model(classes, labels.none, None, novelty)
+    training = training._replace(members=training.members[:, classes], known=training.known[:, classes])
     worth = (_TAG_WORTH_IN_LABELS if tag else _WORTH_IN_LABELS) * len(classes)
-    scorer = _scorer(lesson, sample, method, trust=min(_MOST_TRUST, worth / len(labels)))
-    return Model(classes, labels.none, scorer, reach)
+    scorer = _scorer(training, sample, method, trust=min(_MOST_TRUST, worth / len(labels)))
+    return Model(classes, labels.none, scorer, novelty)
 
 
-def _with_background(lesson: _Lesson, sample: Vectors) -> _Lesson:
+def _with_background(training: TrainingSet, sample: Vectors) -> TrainingSet:
     """A random part of the collection shows what is usual, and fades as real counter-examples come."""
-    positives, negatives = lesson.members.sum(axis=0).tolist()
+    positives, negatives = training.members.sum(axis=0).tolist()
     usual = sample[stride(len(sample), _BACKGROUND + positives)]
     weight = _BACKGROUND_WEIGHT / (1 + negatives / _BACKGROUND_FADES)
-    members = np.vstack([lesson.members, np.tile([False, True], (len(usual), 1))])
-    weights = np.concatenate([lesson.weights, np.full(len(usual), weight, np.float32)])
-    return _Lesson(lesson.examples.joined(usual), members, np.ones_like(members), weights)
+    members = np.vstack([training.members, np.tile([False, True], (len(usual), 1))])
+    weights = np.concatenate([training.weights, np.full(len(usual), weight, np.float32)])
+    return TrainingSet(training.examples.joined(usual), members, np.ones_like(members), weights)
 
 
-def _scorer(lesson: _Lesson, sample: Vectors, method: Method, trust: float) -> Scorer:
-    examples, members, known, weights = lesson
+def _scorer(training: TrainingSet, sample: Vectors, method: Method, trust: float) -> Scorer:
+    examples, members, known, weights = training
     count = members.shape[1]
     classes = np.where(members.any(axis=1), members.argmax(axis=1), -1)
     if method == "forest":

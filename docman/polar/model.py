@@ -47,14 +47,14 @@ class Votes:
 
 
 @dataclass(frozen=True)
-class Reach:
+class NoveltyThreshold:
     """How far the categories extend: the unit centres of their examples, and the least cosine that is near."""
 
     centres: Floats
     least: float
 
     @classmethod
-    def around(cls, centres: Floats, context: Floats) -> Reach:
+    def around(cls, centres: Floats, context: Floats) -> NoveltyThreshold:
         """Near means clearly nearer than the sampled documents are to categories not their own."""
         cosines = context @ centres.T
         if len(centres) > 1:
@@ -63,7 +63,7 @@ class Reach:
         return cls(centres, min(_NEVER_FAR, stranger + _LIFT * (1 - stranger)))
 
     @classmethod
-    def everywhere(cls, centres: Floats) -> Reach:
+    def everywhere(cls, centres: Floats) -> NoveltyThreshold:
         """Whatever has anything in common with a centre is near."""
         return cls(centres, 1e-3)
 
@@ -72,7 +72,7 @@ class Reach:
         return np.asarray((self.centres @ context.T).max(axis=0, initial=0) / self.least)
 
 
-class View(NamedTuple):
+class Guesses(NamedTuple):
     """What a model makes of each of some documents. Classes are columns of the labels."""
 
     best: Integers
@@ -80,8 +80,8 @@ class View(NamedTuple):
     margin: Floats  # the lead of the best over the runner-up
     nearness: Floats
 
-    def take(self, chosen: Integers | Mask | slice) -> View:
-        return View(self.best[chosen], self.runner_up[chosen], self.margin[chosen], self.nearness[chosen])
+    def take(self, chosen: Integers | Mask | slice) -> Guesses:
+        return Guesses(self.best[chosen], self.runner_up[chosen], self.margin[chosen], self.nearness[chosen])
 
     @property
     def far(self) -> Mask:
@@ -103,7 +103,7 @@ class Model:
     classes: Integers
     none: int
     scorer: Scorer | None
-    reach: Reach
+    novelty: NoveltyThreshold
 
     def scores(self, vectors: Vectors) -> Floats:
         """(documents, categories + 1), with minus infinity for a class without examples."""
@@ -112,11 +112,11 @@ class Model:
             scores[:, self.classes] = self.scorer.scores(vectors)
         return scores
 
-    def view(self, vectors: Vectors, known: Labels | None = None) -> View:
+    def guess(self, vectors: Vectors, known: Labels | None = None) -> Guesses:
         """`known` rules classes out for some rows of `vectors`."""
         size = len(vectors)
         best, runner_up = np.full((2, size), self.none, np.int32)
-        view = View(best, runner_up, np.zeros(size, np.float32), np.zeros(size, np.float32))
+        view = Guesses(best, runner_up, np.zeros(size, np.float32), np.zeros(size, np.float32))
         if self.scorer is None:
             return view
         for start in range(0, size, _ROWS_AT_ONCE):
@@ -128,7 +128,7 @@ class Model:
                 _rule_out(scores, here.rows - start, here.allowed[:, self.classes])
             first, second, view.margin[part] = leaders(scores)
             best[part], runner_up[part] = self.classes[first], self.classes[second]
-            view.nearness[part] = self.reach.nearness(block.context)
+            view.nearness[part] = self.novelty.nearness(block.context)
         if known is not None:
             barred = ~known.allowed[np.arange(len(known)), best[known.rows]]
             best[known.rows[barred]] = self.none

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from docman.polar.arrays import Floats, Integers, Mask, largest, stride
-from docman.polar.model import Model, View
+from docman.polar.model import Guesses, Model
 
 Reason: TypeAlias = Literal["between", "near nothing", "spot check"]
 
@@ -25,7 +25,7 @@ _SPOT_CHECKED_SHARE = 0.55
 def questions(
     context: Floats,
     pool: Integers,
-    view: View,
+    view: Guesses,
     model: Model,
     labelled: Integers,
     *,
@@ -81,7 +81,7 @@ def spot_checked(margins: Floats) -> Integers:
     return largest(margins, math.ceil(_SPOT_CHECKED_SHARE * len(margins)))
 
 
-def _spot_checks(view: View, none: int, seed: int) -> Iterator[int]:
+def _spot_checks(view: Guesses, none: int, seed: int) -> Iterator[int]:
     suggested = np.flatnonzero(view.clear(none))
     yield from (
         np.random.default_rng(seed).permutation(suggested[spot_checked(view.margin[suggested])]).tolist()

@@ -12,8 +12,8 @@ from docman.readers.decoding import decode, lines_of
 from docman.readers.fields import Fields, flatten
 from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
 from docman.readers.tables import SAMPLE_ROWS, Layout, choose_layout, survey
+from docman.types.backup import DUMP_FORMAT
 from docman.types.files import Cause, Skipped
-from docman.types.upkeep import DUMP_FORMAT
 
 _Row = tuple[int, dict[str, Any]]
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.space import shelf
+from docman.space import array_cache
+from docman.space.array_cache import CachedArrays
 from docman.space.arrays import Arrays, Floats, count_pairs, run_starts
-from docman.space.shelf import Shelved
 from docman.store import Connection, blocks, revisions
 from docman.store.revisions import Revision
 from docman.text import GAP, Tokens
@@ -30,7 +30,7 @@ _SLICED_WORDS = 30  # the postings of more are gathered in one step
 class Index:
     revision: Revision
     layout: blocks.Layout
-    segments: list[Shelved]
+    segments: list[CachedArrays]
     alive: NDArray[np.bool_]  # for each slot
 
     def postings(
@@ -88,13 +88,13 @@ class IndexCache:
     def index(self, db: Connection) -> Index:
         """The index of exactly what this transaction sees."""
         revision, index = revisions.latest(db), self._current
-        if index and index.revision == revision and all(map(Shelved.intact, index.segments)):
+        if index and index.revision == revision and all(map(CachedArrays.intact, index.segments)):
             return index
         layout = blocks.layout(db, revision)
         plan = self._plan(db, layout)
-        segments = [segment for folder in plan if (segment := shelf.load(folder))]
+        segments = [segment for folder in plan if (segment := array_cache.load(folder))]
         if len(segments) < len(plan):
-            segments = shelf.exclusively(self._folder, lambda: self._build(db, layout, plan))
+            segments = array_cache.exclusively(self._folder, lambda: self._build(db, layout, plan))
         alive = np.ones(revision.slots, dtype=bool)
         alive[blocks.retired(db)] = False
         self._current = Index(revision, layout, segments, alive)
@@ -103,7 +103,7 @@ class IndexCache:
     def forget_removed(self, db: Connection) -> None:
         """Delete the segments that hold words of removed documents."""
         plan = self._plan(db, blocks.layout(db, revisions.latest(db)))
-        shelf.exclusively(self._folder, lambda: self._discard_others(plan))
+        array_cache.exclusively(self._folder, lambda: self._discard_others(plan))
 
     def _plan(self, db: Connection, layout: blocks.Layout) -> dict[Path, slice]:
         """The folder of each segment, named for the blocks that it covers and their last change."""
@@ -119,13 +119,13 @@ class IndexCache:
             for span, number in zip(spans, changed, strict=True)
         }
 
-    def _build(self, db: Connection, layout: blocks.Layout, plan: dict[Path, slice]) -> list[Shelved]:
+    def _build(self, db: Connection, layout: blocks.Layout, plan: dict[Path, slice]) -> list[CachedArrays]:
         self._discard_others(plan)
-        found = {folder: segment for folder in plan if (segment := shelf.load(folder))}
+        found = {folder: segment for folder in plan if (segment := array_cache.load(folder))}
 
-        def build(job: tuple[Path, list[Tokens]]) -> Shelved:
+        def build(job: tuple[Path, list[Tokens]]) -> CachedArrays:
             folder, batches = job
-            return shelf.save(folder, [_invert(batches, int(layout.slots[plan[folder].start]))], {})
+            return array_cache.save(folder, [_invert(batches, int(layout.slots[plan[folder].start]))], {})
 
         def read(span: slice) -> list[Tokens]:
             batches = layout.batches(np.arange(span.start, span.stop))
@@ -140,7 +140,7 @@ class IndexCache:
         return [found[folder] for folder in plan]
 
     def _discard_others(self, plan: dict[Path, slice]) -> None:
-        shelf.discard(folder for folder in self._folder.glob("*") if folder not in plan)
+        array_cache.discard(folder for folder in self._folder.glob("*") if folder not in plan)
 
 
 def _invert(batches: list[Tokens], first_slot: int) -> Arrays:

@@ -24,7 +24,7 @@ from docman.space.parts import BUILDERS
 from docman.space.space import Space
 from docman.space.sparse import entry_rows, pack, unpack
 from docman.space.topics import Projection
-from docman.space.weights import Holders, Weighting
+from docman.space.weights import DocumentFrequencies, Weighting
 from docman.text import Tokens, encode
 from docman.text.languages import DEFAULT_LANGUAGE, stems, stop_words
 from docman.threads import in_threads, single_threaded_blas
@@ -57,7 +57,7 @@ def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] 
             yield tokens
 
     counts = list(in_threads(features.terms, tallied()))
-    holders = Holders(features.single)
+    holders = DocumentFrequencies(features.single)
     for block in counts:
         holders.add(block)
     weighting, documents = holders.weighting(), sum(block.shape[0] for block in counts)

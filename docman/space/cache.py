@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docman.garbage import rarely_collected
-from docman.space import building, parts, shelf
+from docman.space import array_cache, building, parts
+from docman.space.array_cache import CachedArrays
 from docman.space.arrays import Arrays
-from docman.space.shelf import Shelved
 from docman.space.snapshot import Snapshot
 from docman.space.space import Space
 from docman.space.weights import FOLDS_FROM
@@ -28,7 +28,7 @@ MOST_CHANGE = 0.1  # the share of documents that may come or go before the space
 @dataclass(frozen=True)
 class _Current:
     snapshot: Snapshot
-    shelves: list[Shelved]
+    shelves: list[CachedArrays]
 
 
 class SpaceCache:
@@ -45,13 +45,13 @@ class SpaceCache:
             if (
                 current
                 and current.snapshot.revision == revision
-                and all(map(Shelved.intact, current.shelves))
+                and all(map(CachedArrays.intact, current.shelves))
             ):
                 return current.snapshot
-            shelved = shelf.load(self._folder)
+            shelved = array_cache.load(self._folder)
             if shelved and shelved.facts["stamp"] == revision.stamp and shelved.facts["complete"]:
                 return self._publish(shelved, revision, blocks.retired(db), documents.exact_copies(db))
-        return shelf.exclusively(self._folder, self._refresh)
+        return array_cache.exclusively(self._folder, self._refresh)
 
     def forget_removed(self) -> None:
         """Erase what the cache holds of removed documents, without bringing the rest up to date."""
@@ -60,7 +60,7 @@ class SpaceCache:
             with self._database.read() as db:
                 revision, retired, shelved = revisions.latest(db), blocks.retired(db), self._load_ancestor()
             if shelved is None or shelved.facts["fitted"] < FOLDS_FROM:
-                shelf.discard([self._folder])
+                array_cache.discard([self._folder])
             else:
                 facts = {
                     **shelved.facts,
@@ -68,9 +68,9 @@ class SpaceCache:
                     "stamp": revision.stamp,
                     "complete": False,
                 }
-                self._erase(shelf.commit(shelved, facts), retired)
+                self._erase(array_cache.commit(shelved, facts), retired)
 
-        shelf.exclusively(self._folder, forget)
+        array_cache.exclusively(self._folder, forget)
 
     @rarely_collected()
     def _refresh(self) -> Snapshot:
@@ -85,19 +85,19 @@ class SpaceCache:
         if words:
             arrays = self._fit(words, layout, slots)
             facts |= {"fitted": len(slots), "changes_at_fit": revision.slots + len(retired)}
-            shelved = shelf.save(self._folder, [arrays, {"slots": slots, "keys": keys}], facts)
-            shelf.discard(self._folder / name for name in parts.BUILDERS)
+            shelved = array_cache.save(self._folder, [arrays, {"slots": slots, "keys": keys}], facts)
+            array_cache.discard(self._folder / name for name in parts.BUILDERS)
         elif shelved:
             if len(slots):
                 shelved = self._fold(shelved, layout, slots, keys)
-            shelved = shelf.commit(shelved, {**shelved.facts, **facts})
+            shelved = array_cache.commit(shelved, {**shelved.facts, **facts})
             self._erase(shelved, retired)
         assert shelved is not None
         return self._publish(shelved, revision, retired, copies)
 
-    def _load_ancestor(self) -> Shelved | None:
+    def _load_ancestor(self) -> CachedArrays | None:
         """The cached space, if it was derived from this database as it is or once was."""
-        if (shelved := shelf.load(self._folder)) is None:
+        if (shelved := array_cache.load(self._folder)) is None:
             return None
         with self._database.read() as db:
             stamps = revisions.stamps(db, [shelved.facts["number"]])
@@ -113,23 +113,23 @@ class SpaceCache:
         return building.fit(lambda: self._tokens(layout, slots), words, report)
 
     def _fold(
-        self, shelved: Shelved, layout: blocks.Layout, slots: NDArray[np.int64], keys: NDArray[np.int64]
-    ) -> Shelved:
+        self, shelved: CachedArrays, layout: blocks.Layout, slots: NDArray[np.int64], keys: NDArray[np.int64]
+    ) -> CachedArrays:
         space = Space(shelved.arrays)
         vectors = (building.fold_vectors(space, tokens) for tokens in self._tokens(layout, slots))
-        shelved = shelf.append(shelved, vectors)
+        shelved = array_cache.append(shelved, vectors)
         links = building.fold_links(Space(shelved.arrays), len(space))
-        return shelf.append(shelved, [links, {"slots": slots, "keys": keys}])
+        return array_cache.append(shelved, [links, {"slots": slots, "keys": keys}])
 
     def _publish(
-        self, shelved: Shelved, revision: Revision, retired: NDArray[np.int64], copies: list[list[int]]
+        self, shelved: CachedArrays, revision: Revision, retired: NDArray[np.int64], copies: list[list[int]]
     ) -> Snapshot:
         shelves = [shelved]
 
         def load_part(name: str) -> Arrays:
             part = self._load_part(shelved, name)
             if part is None or part.facts["rows"] < len(space):
-                part = shelf.exclusively(self._folder, lambda: self._refresh_part(shelved, name))
+                part = array_cache.exclusively(self._folder, lambda: self._refresh_part(shelved, name))
             shelves.append(part)
             return part.arrays
 
@@ -137,12 +137,12 @@ class SpaceCache:
         self._current = _Current(Snapshot(space, revision, shelved.generation, retired, copies), shelves)
         return self._current.snapshot
 
-    def _load_part(self, space: Shelved, name: str) -> Shelved | None:
-        part = shelf.load(self._folder / name)
+    def _load_part(self, space: CachedArrays, name: str) -> CachedArrays | None:
+        part = array_cache.load(self._folder / name)
         return part if part and part.facts["space"] == space.generation else None
 
     @rarely_collected()
-    def _refresh_part(self, shelved: Shelved, name: str) -> Shelved:
+    def _refresh_part(self, shelved: CachedArrays, name: str) -> CachedArrays:
         with self._database.read() as db:
             layout = blocks.layout(db, revisions.latest(db))
         slots, part = shelved.arrays["slots"], self._load_part(shelved, name)
@@ -152,9 +152,9 @@ class SpaceCache:
         first, facts = part.facts["rows"] if part else 0, {"space": shelved.generation, "rows": len(slots)}
         pieces = parts.BUILDERS[name](space, lambda rows: self._tokens(layout, slots[rows]), first)
         if part:
-            return shelf.commit(shelf.append(part, pieces), facts)
+            return array_cache.commit(array_cache.append(part, pieces), facts)
         self._report(parts.TASKS[name], 0, 1, len(slots))
-        part = shelf.save(self._folder / name, pieces, facts)
+        part = array_cache.save(self._folder / name, pieces, facts)
         self._report(parts.TASKS[name], 1, 1, len(slots))
         return part
 
@@ -174,7 +174,7 @@ class SpaceCache:
             )
             yield tokens if wanted.all() else select_documents(tokens, np.flatnonzero(wanted))
 
-    def _erase(self, shelved: Shelved, retired: NDArray[np.int64]) -> None:
+    def _erase(self, shelved: CachedArrays, retired: NDArray[np.int64]) -> None:
         rows = np.flatnonzero(np.isin(shelved.arrays["slots"], retired))
         if not len(rows):
             return
@@ -184,25 +184,25 @@ class SpaceCache:
             if part := self._load_part(shelved, name):
                 erase(part, name, rows[rows < part.facts["rows"]])
             else:
-                shelf.discard([self._folder / name])
+                array_cache.discard([self._folder / name])
 
 
-def _can_fold(shelved: Shelved, revision: Revision, retired: int) -> bool:
+def _can_fold(shelved: CachedArrays, revision: Revision, retired: int) -> bool:
     facts = shelved.facts
     changes = revision.slots + retired - facts["changes_at_fit"]
     allowed = MOST_CHANGE * facts["fitted"] if facts["fitted"] >= FOLDS_FROM else 0
     return bool(facts["language"] == revision.language and changes <= allowed)
 
 
-def _erase_dense(shelved: Shelved, name: str, rows: NDArray[np.intp]) -> None:
+def _erase_dense(shelved: CachedArrays, name: str, rows: NDArray[np.intp]) -> None:
     unerased = rows[shelved.arrays[name][rows].any(axis=1)]
-    shelf.zero(shelved, name, unerased, unerased + 1)
+    array_cache.zero(shelved, name, unerased, unerased + 1)
 
 
-def _erase_sparse(shelved: Shelved, matrix: str, rows: NDArray[np.intp]) -> None:
+def _erase_sparse(shelved: CachedArrays, matrix: str, rows: NDArray[np.intp]) -> None:
     lengths = shelved.arrays[f"{matrix}.lengths"]
     rows = rows[lengths[rows] > 0]
     ends = np.cumsum(lengths, dtype=np.int64)[rows]
     unerased = shelved.arrays[f"{matrix}.values"][ends - 1] != 0
     for part in ("columns", "values"):
-        shelf.zero(shelved, f"{matrix}.{part}", (ends - lengths[rows])[unerased], ends[unerased])
+        array_cache.zero(shelved, f"{matrix}.{part}", (ends - lengths[rows])[unerased], ends[unerased])

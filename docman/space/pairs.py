@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from docman.space.arrays import Arrays
 from docman.space.features import Features
-from docman.space.weights import Holders, Weighting
+from docman.space.weights import DocumentFrequencies, Weighting
 from docman.text import Tokens
 
 # Whether a rare word is there at all tells more about a narrow category than how often it is.
@@ -30,7 +30,10 @@ def count_stems_and_pairs(features: Features, tokens: Tokens, bits: int) -> Pair
 
 
 def fit(counts: Iterable[PairCounts], features: Features, bits: int) -> Arrays:
-    everything, title = Holders(features.single + (1 << bits)), Holders(features.single)
+    everything, title = (
+        DocumentFrequencies(features.single + (1 << bits)),
+        DocumentFrequencies(features.single),
+    )
     for block in counts:
         everything.add(block.everything)
         title.add(block.title)

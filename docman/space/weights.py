@@ -57,7 +57,7 @@ class Weighting:
         return vectors
 
 
-class Holders:
+class DocumentFrequencies:
     """Counts how many documents have each feature, a batch at a time."""
 
     def __init__(self, features: int) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy import Column, Connection, Float, ForeignKey, Integer, Table, Te
 from docman.store.history import stands
 from docman.store.schema import actions, labels, metadata, offers, required
 from docman.store.sql import insert_rows, now
-from docman.types.sorting import Precision, QueueReason, Round
+from docman.types.review import Precision, QueueReason, Round
 
 runs = Table(
     "runs",

@@ -17,7 +17,7 @@ from docman.web.guard import Guard
 from docman.web.pages import documents as document_pages
 from docman.web.pages import overview, review, search
 from docman.web.pages import sessions as session_pages
-from docman.web.pages.cards import Desks
+from docman.web.pages.cards import ReviewLeases
 
 
 def create_app(collection: Collection, token: str, host_names: Iterable[str] = ()) -> ASGIApp:
@@ -42,7 +42,7 @@ def create_app(collection: Collection, token: str, host_names: Iterable[str] = (
         generate_unique_id_function=lambda route: route.name,
         lifespan=lifespan,
     )
-    app.state.collection, app.state.desks, app.state.webhook = collection, Desks(), webhook
+    app.state.collection, app.state.desks, app.state.webhook = collection, ReviewLeases(), webhook
     for kind in (*failures.EXPLAINED, Exception):
         app.add_exception_handler(kind, failures.failure)
 

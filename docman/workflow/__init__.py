@@ -1,1 +1,1 @@
-"""What docman does, as functions over a `Workspace`."""
+"""The engine: finding documents, sorting a group by review, and isolating a category in a session."""

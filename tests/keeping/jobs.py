@@ -13,9 +13,9 @@ from keeping.upgrades import later_release
 from samples import SUBJECTS, make_documents, subject_of
 
 import docman
+from docman.importing import from_program
 from docman.space.weights import FOLDS_FROM
 from docman.store import migrate
-from docman.workflow import ingest
 
 FOLDER = "archive"
 
@@ -69,14 +69,14 @@ class Add(Job):
 
     @staticmethod
     def run(report):
-        usual, ingest.BATCH_DOCUMENTS = ingest.BATCH_DOCUMENTS, 4
+        usual, from_program.BATCH_DOCUMENTS = from_program.BATCH_DOCUMENTS, 4
         try:
             with docman.open(FOLDER) as collection:
                 collection.add_files("papers", remove_gone=True)
                 collection.add_files("table.csv", labels="kind")
                 collection.add(make_documents(each=3, seed=3, start=11))
         finally:
-            ingest.BATCH_DOCUMENTS = usual
+            from_program.BATCH_DOCUMENTS = usual
 
 
 class Create(Job):

@@ -10,14 +10,18 @@ import traceback
 from itertools import filterfalse
 from pathlib import Path
 
-from docman import workflow
+import docman
 
 # A server that has imported everything starts processes in milliseconds. Elsewhere they are just slower.
 _has_server = "forkserver" in multiprocessing.get_all_start_methods()
 context = multiprocessing.get_context("forkserver" if _has_server else "spawn")
 if _has_server:
-    _UNNEEDED = re.compile(r"evaluat|export|topics|reports|demo")  # most of these would load scikit-learn
-    _workflows = (module.name for module in pkgutil.walk_packages(workflow.__path__, "docman.workflow."))
+    _UNNEEDED = re.compile(r"topic|expansion|report")  # most of these would load scikit-learn
+    _workflows = (
+        module.name
+        for package in ("workflow", "importing", "labels", "sync", "backup")
+        for module in pkgutil.walk_packages([f"{docman.__path__[0]}/{package}"], f"docman.{package}.")
+    )
     _modules = ["alembic.command", "docman.cli.app", "docman.collection", "docman.hosts.paperless", "pytest"]
     context.set_forkserver_preload([*_modules, *filterfalse(_UNNEEDED.search, _workflows)])
 

@@ -9,8 +9,8 @@ from keeping.states import execute, rows, standing, work_on
 from samples import make_documents
 
 import docman
+from docman.importing import from_program
 from docman.store import copies
-from docman.workflow import ingest
 
 
 def database(collection):
@@ -142,9 +142,9 @@ def test_nothing_is_restored_under_a_running_import_or_sync(collection, tmp_path
         refusals.append(refusal)
 
     (tmp_path / "new.txt").write_text("zebra")
-    save = ingest.write
+    save = from_program.write
     with monkeypatch.context() as patch:
-        patch.setattr(ingest, "write", lambda *arguments: try_restoring() or save(*arguments))
+        patch.setattr(from_program, "write", lambda *arguments: try_restoring() or save(*arguments))
         collection.add_files("new.txt")
     assert len(refusals) == 1
     with PaperlessServer() as server:

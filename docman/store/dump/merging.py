@@ -14,7 +14,7 @@ from docman.store.dump.placing import Places
 from docman.store.history import stands
 from docman.store.labels import Decision
 from docman.store.sql import insert_rows
-from docman.types.upkeep import Applied, Conflict
+from docman.types.backup import Applied, Conflict
 
 # From a number of slots in the dump's collection to the first slot here that was not among those.
 Horizon = Callable[[int], int]

@@ -69,7 +69,7 @@ class _HasId(Protocol):
 Item = TypeVar("Item", bound=_HasId)
 
 
-class Desks:
+class ReviewLeases:
     """Which document each reviewer has open, so that two are not asked about the same one."""
 
     def __init__(self) -> None:

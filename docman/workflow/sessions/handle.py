@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from docman.errors import InputError, NotFoundError
+from docman.labels import labeling
 from docman.store import Connection, categories, documents, history, offers, revisions, sessions
 from docman.store.categories import Catalogue
 from docman.types.documents import Hits
 from docman.types.labels import DEFAULT_GROUP, Labeled, Verdict
-from docman.workflow import labeling
-from docman.workflow.arguments import id_list
-from docman.workflow.workspace import Workspace
+from docman.workspace import Workspace
+from docman.workspace.arguments import id_list
 
 LONGEST_TEXT = 100_000  # characters of a note or a description
 
@@ -45,14 +45,14 @@ def start(
     """Start or resume a session. Nothing is stored unless all that was given can be used."""
     name, description = categories.clean_name(name), _cleaned(description or "", "description")
     if query is not None:
-        from docman.workflow import searching  # Whoosh loads only for a query
+        from docman.workflow.finding import searching  # Whoosh loads only for a query
 
         if not searching.search(workspace, query, 0).total:
             raise InputError(
                 f"No document matches {query!r}. Join its words with OR, or give them as a description."
             )
     if description:
-        from docman.workflow.rows import tokens_of  # and SciPy only for a description
+        from docman.workspace.rows import tokens_of  # and SciPy only for a description
 
         if not tokens_of(workspace, [""], [description]).any():
             raise InputError("No document has any word of the description. Use the documents' own words.")
@@ -124,7 +124,7 @@ def notes(session: Handle) -> dict[str, str]:
 
 
 def search(session: Handle, query: str, limit: int | None, offset: int) -> Hits:
-    from docman.workflow import searching  # Whoosh loads only for a query
+    from docman.workflow.finding import searching  # Whoosh loads only for a query
 
     hits = searching.search(session.workspace, query, limit, offset)
     with session.workspace.database.write() as db:

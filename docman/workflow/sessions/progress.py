@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from docman.errors import InputError
-from docman.polar import stopping
 from docman.polar.arrays import Integers, Mask
+from docman.stats import stopping
 from docman.store import documents, sessions
 from docman.types.sessions import Answer, OfferReason, SessionStatus
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.offering import DRY_AFTER
-from docman.workflow.sessions.standing import Standing, standing
+from docman.workflow.sessions.state import SessionState, session_state
 
 CATCHING_UP = 10  # ranked reads that must follow an addition, so that its members can come up
 TOO_MANY_TO_READ = 200
@@ -38,22 +38,24 @@ class Reading(NamedTuple):
         )
 
 
-def reading(now: Standing) -> Reading:
-    category = now.session.category
-    merged = [id for id, survivor in now.catalogue.survivors.items() if survivor == category]
-    with now.session.workspace.database.read() as db:
+def reading(state: SessionState) -> Reading:
+    category = state.session.category
+    merged = [id for id, survivor in state.catalogue.survivors.items() if survivor == category]
+    with state.session.workspace.database.read() as db:
         answered = sessions.answered(db, category, merged)
     undone_meanwhile = sessions.Offered(0, "picked", 0)
-    offered = [answered.get(key, undone_meanwhile) for key in now.snapshot.keys[now.read].tolist()]
+    offered = [answered.get(key, undone_meanwhile) for key in state.snapshot.keys[state.read].tolist()]
     order = np.argsort([one.label for one in offered], kind="stable")
     slots = np.array([one.slots for one in offered], np.intp)
-    return Reading(now.read[order], now.relevant[order], [offered[at].reason for at in order], slots[order])
+    return Reading(
+        state.read[order], state.relevant[order], [offered[at].reason for at in order], slots[order]
+    )
 
 
 def answers(session: Handle) -> list[Answer]:
-    now = standing(session)
-    read = reading(now)
-    keys = now.snapshot.keys[read.rows].tolist()
+    state = session_state(session)
+    read = reading(state)
+    keys = state.snapshot.keys[read.rows].tolist()
     with session.workspace.database.read() as db:
         stored, notes = documents.by_keys(db, keys), sessions.notes_of(db, session.category)
     return [
@@ -72,14 +74,14 @@ def status(session: Handle, recall: float | None = None, confidence: float | Non
     settings = session.workspace.config.session
     target = _checked_share(recall, settings.recall, "recall target")
     confidence = _checked_share(confidence, settings.confidence, "confidence")
-    now = standing(session)
-    read, slots = reading(now).without_copies(now.snapshot.original), now.snapshot.slots
+    state = session_state(session)
+    read, slots = reading(state).without_copies(state.snapshot.original), state.snapshot.slots
     drawn, found = read.offered_as("ranked"), int(read.relevant.sum())
 
     # The draws say nothing of documents that they passed over, or that came too late for them.
-    horizon = read.slots[drawn][-CATCHING_UP:].min(initial=now.snapshot.revision.slots)
-    late, skipped = int(np.count_nonzero(now.offerable & (slots >= horizon))), len(now.skipped)
-    unread = int(np.count_nonzero(now.unread))
+    horizon = read.slots[drawn][-CATCHING_UP:].min(initial=state.snapshot.revision.slots)
+    late, skipped = int(np.count_nonzero(state.offerable & (slots >= horizon))), len(state.skipped)
+    unread = int(np.count_nonzero(state.unread))
     outlook = stopping.outlook(read.relevant, drawn, unread - late - skipped, target, confidence)
     most, proven = (bound + late + skipped for bound in (outlook.most_remaining, outlook.proven_remaining))
     allowed = stopping.may_miss(found, target)
@@ -91,13 +93,13 @@ def status(session: Handle, recall: float | None = None, confidence: float | Non
     with session.workspace.database.read() as db:
         ended = sessions.ended_at(db, session.category)
     without_advice = SessionStatus(
-        name=now.name,
+        name=state.name,
         group=session.group,
         found=found,
         read=len(read.rows),
         unread=unread,
         skipped=skipped,
-        accepted=len(now.accepted),
+        accepted=len(state.accepted),
         remaining=outlook.remaining,
         most_remaining=most,
         recall=found / (found + most) if most else 1.0,
@@ -107,10 +109,10 @@ def status(session: Handle, recall: float | None = None, confidence: float | Non
         can_stop=can_stop,
         more_reads=more,
         only_skipped_left=most - skipped <= allowed < most,
-        since_last_find=now.since_last_find,
-        dry=now.since_last_find >= DRY_AFTER,
+        since_last_find=state.since_last_find,
+        dry=state.since_last_find >= DRY_AFTER,
         finished=ended is not None,
-        added_since=0 if ended is None else int(np.count_nonzero(now.unread & (slots >= ended))),
+        added_since=0 if ended is None else int(np.count_nonzero(state.unread & (slots >= ended))),
         advice="",
     )
     return replace(without_advice, advice=_advice(without_advice, late))

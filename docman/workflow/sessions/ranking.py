@@ -11,8 +11,8 @@ from docman.polar import isolating
 from docman.polar.arrays import Floats, Integers, Mask, largest, narrowed, used_columns
 from docman.polar.isolating import Examples
 from docman.polar.vectors import Vectors
-from docman.workflow import rows
-from docman.workflow.sessions.standing import Standing
+from docman.workflow.sessions.state import SessionState
+from docman.workspace import rows
 
 BACKGROUND = 200
 RIVAL_MEMBERS = 2000  # in all; the sums of more would hardly differ
@@ -44,170 +44,177 @@ class _Shortlist:
     found: int
 
 
-def has_evidence(now: Standing) -> bool:
-    return bool(now.relevant.any() or len(_hint(now).examples))
+def has_evidence(state: SessionState) -> bool:
+    return bool(state.relevant.any() or len(_hint(state).examples))
 
 
-def stamp(now: Standing) -> Hashable:
+def stamp(state: SessionState) -> Hashable:
     """Names all that the scores depend on, besides the session's own answers."""
-    return now.snapshot.stamp, _hint_texts(now), _rival_members(now)
+    return state.snapshot.stamp, _hint_texts(state), _rival_members(state)
 
 
-def scores(now: Standing) -> Floats:
+def scores(state: SessionState) -> Floats:
     """A score for every row. There must be evidence."""
-    own, extra = _full(now)
+    own, extra = _full(state)
     return own + extra
 
 
-def own_scores(now: Standing, chosen: Integers) -> Floats:
+def own_scores(state: SessionState, chosen: Integers) -> Floats:
     """The scores of a few rows, without what their neighbours add."""
-    return _learned(now).scores(_vectors(now)[chosen])
+    return _learned(state).scores(_vectors(state)[chosen])
 
 
-def best_unread(now: Standing, count: int) -> tuple[Integers, Floats]:
+def best_unread(state: SessionState, count: int) -> tuple[Integers, Floats]:
     """The best rows that may be offered, and their scores. There must be evidence."""
-    if len(now.snapshot) < SHORTLIST_FROM or count > max(5, SHORTLIST_LASTS * len(now.read)):
-        candidates: Integers = np.flatnonzero(now.offerable)
-        values = scores(now)[candidates]
+    if len(state.snapshot) < SHORTLIST_FROM or count > max(5, SHORTLIST_LASTS * len(state.read)):
+        candidates: Integers = np.flatnonzero(state.offerable)
+        values = scores(state)[candidates]
     else:
-        candidates, values = _rescored(now, count)
+        candidates, values = _rescored(state, count)
     best = largest(values, count)
     return candidates[best], values[best]
 
 
-def _vectors(now: Standing) -> Vectors:
-    return Vectors(now.snapshot.space.pairs, now.snapshot.space.context)
+def _vectors(state: SessionState) -> Vectors:
+    return Vectors(state.snapshot.space.pairs, state.snapshot.space.context)
 
 
-def _learned(now: Standing) -> isolating.Row:
-    used = np.union1d(now.read, background(now))
-    return _learn(now, _stacked(now, used), used)
+def _learned(state: SessionState) -> isolating.Row:
+    used = np.union1d(state.read, background(state))
+    return _learn(state, _stacked(state, used), used)
 
 
-def _is_textbook(now: Standing) -> bool:
-    return now.session.workspace.config.learner.method == "textbook"
+def _is_textbook(state: SessionState) -> bool:
+    return state.session.workspace.config.learner.method == "textbook"
 
 
-def _learn(now: Standing, stacked: Vectors, used: Integers) -> isolating.Row:
-    learn = isolating.learn_by_textbook if _is_textbook(now) else isolating.learn
-    return learn(stacked, _examples(now, used))
+def _learn(state: SessionState, stacked: Vectors, used: Integers) -> isolating.Row:
+    learn = isolating.learn_by_textbook if _is_textbook(state) else isolating.learn
+    return learn(stacked, _examples(state, used))
 
 
-def _full(now: Standing) -> tuple[Floats, Floats]:
+def _full(state: SessionState) -> tuple[Floats, Floats]:
     """Each document's own score, and what its neighbours and the query add."""
-    space, hint = now.snapshot.space, _hint(now)
-    own = _learned(now).scores(_vectors(now))
-    spread = isolating.spread(own[now.unread])
+    space, hint = state.snapshot.space, _hint(state)
+    own = _learned(state).scores(_vectors(state))
+    spread = isolating.spread(own[state.unread])
     extra: Floats = np.zeros(len(own), np.float32)
-    if not _is_textbook(now):
-        extra += isolating.neighbours_share(own, now.read, now.relevant, spread, space.graph, space.smooth)
+    if not _is_textbook(state):
+        extra += isolating.neighbours_share(
+            own, state.read, state.relevant, spread, space.graph, space.smooth
+        )
     if hint.matches is not None:
-        fading = isolating.fading(now.relevant.sum() + (~now.relevant).sum() / REJECTIONS_PER_FIND)
+        fading = isolating.fading(state.relevant.sum() + (~state.relevant).sum() / REJECTIONS_PER_FIND)
         extra += np.float32(MATCH_BONUS * fading * spread) * hint.matches
     return own, extra
 
 
-def _rescored(now: Standing, count: int) -> tuple[Integers, Floats]:
+def _rescored(state: SessionState, count: int) -> tuple[Integers, Floats]:
     """Learn from every answer, but score only the shortlist, which is renewed as the answers add up."""
-    held: list[_Shortlist] = now.session.workspace.keep(("shortlist", now.session.category), stamp(now), list)
-    shortlist = next((one for one in held if _serves(one, now, count)), None) or _shortlisted(now)
+    held: list[_Shortlist] = state.session.workspace.memoize(
+        ("shortlist", state.session.category), stamp(state), list
+    )
+    shortlist = next((one for one in held if _serves(one, state, count)), None) or _shortlisted(state)
     held[:] = [shortlist]
-    row = _learn(now, shortlist.vectors, shortlist.rows)
+    row = _learn(state, shortlist.vectors, shortlist.rows)
     candidates = shortlist.rows[shortlist.candidates]
-    still = now.offerable[candidates]
+    still = state.offerable[candidates]
     return candidates[still], (row.scores(shortlist.candidate_vectors) + shortlist.extras)[still]
 
 
-def _serves(shortlist: _Shortlist, now: Standing, count: int) -> bool:
+def _serves(shortlist: _Shortlist, state: SessionState, count: int) -> bool:
     return bool(
-        0 <= len(now.read) - shortlist.read <= SHORTLIST_LASTS * shortlist.read
-        and 0 <= now.relevant.sum() - shortlist.found <= SHORTLIST_LASTS * shortlist.found
-        and now.offerable[shortlist.rows[shortlist.candidates]].sum() >= count + len(shortlist.candidates) / 2
+        0 <= len(state.read) - shortlist.read <= SHORTLIST_LASTS * shortlist.read
+        and 0 <= state.relevant.sum() - shortlist.found <= SHORTLIST_LASTS * shortlist.found
+        and state.offerable[shortlist.rows[shortlist.candidates]].sum()
+        >= count + len(shortlist.candidates) / 2
         and np.array_equal(
-            shortlist.rows.take(np.searchsorted(shortlist.rows, now.read), mode="clip"), now.read
+            shortlist.rows.take(np.searchsorted(shortlist.rows, state.read), mode="clip"), state.read
         )
     )
 
 
-def _shortlisted(now: Standing) -> _Shortlist:
-    own, extra = _full(now)
-    offerable = np.flatnonzero(now.offerable)
+def _shortlisted(state: SessionState) -> _Shortlist:
+    own, extra = _full(state)
+    offerable = np.flatnonzero(state.offerable)
     best = np.sort(offerable[largest((own + extra)[offerable], SHORTLIST)])
-    used = np.unique(np.concatenate([now.read, background(now), best]))
-    wide = _stacked(now, used)
+    used = np.unique(np.concatenate([state.read, background(state), best]))
+    wide = _stacked(state, used)
     vectors = Vectors(narrowed(wide.terms, *used_columns(wide.terms)), wide.context)
     places = np.searchsorted(used, best)
-    return _Shortlist(used, vectors, places, vectors[places], extra[best], len(now.read), len(now.members))
-
-
-def _stacked(now: Standing, used: Integers) -> Vectors:
-    """The vectors of some rows, then the hint's examples, then the rivals' sums."""
-    return _vectors(now)[used].joined(_hint(now).examples.joined(_rival_sums(now)))
-
-
-def _examples(now: Standing, used: Integers) -> Examples:
-    """Where the examples lie in the matrix that `_stacked` makes of the ascending rows `used`."""
-    read, sample = np.searchsorted(used, now.read), background(now)
-    hinted = len(used) + np.arange(len(_hint(now).examples))
-    return Examples(
-        members=read[now.relevant],
-        hints=hinted,
-        rejected=read[~now.relevant],
-        background=np.searchsorted(used, sample[now.unread[sample]]),
-        rivals=len(used) + len(hinted) + np.arange(len(now.rivals)),
+    return _Shortlist(
+        used, vectors, places, vectors[places], extra[best], len(state.read), len(state.members)
     )
 
 
-def background(now: Standing) -> Integers:
-    size = len(now.snapshot)
+def _stacked(state: SessionState, used: Integers) -> Vectors:
+    """The vectors of some rows, then the hint's examples, then the rivals' sums."""
+    return _vectors(state)[used].joined(_hint(state).examples.joined(_rival_sums(state)))
+
+
+def _examples(state: SessionState, used: Integers) -> Examples:
+    """Where the examples lie in the matrix that `_stacked` makes of the ascending rows `used`."""
+    read, sample = np.searchsorted(used, state.read), background(state)
+    hinted = len(used) + np.arange(len(_hint(state).examples))
+    return Examples(
+        members=read[state.relevant],
+        hints=hinted,
+        rejected=read[~state.relevant],
+        background=np.searchsorted(used, sample[state.unread[sample]]),
+        rivals=len(used) + len(hinted) + np.arange(len(state.rivals)),
+    )
+
+
+def background(state: SessionState) -> Integers:
+    size = len(state.snapshot)
     return np.random.default_rng(0).choice(size, min(size, BACKGROUND), replace=False)
 
 
-def _rival_members(now: Standing) -> tuple[tuple[int, ...], ...]:
-    each = max(1, RIVAL_MEMBERS // max(1, len(now.rivals)))
-    return tuple(tuple(members[:: -(-len(members) // each)]) for members in now.rivals.values())
+def _rival_members(state: SessionState) -> tuple[tuple[int, ...], ...]:
+    each = max(1, RIVAL_MEMBERS // max(1, len(state.rivals)))
+    return tuple(tuple(members[:: -(-len(members) // each)]) for members in state.rivals.values())
 
 
-def _rival_sums(now: Standing) -> Vectors:
-    members = _rival_members(now)
-    return now.session.workspace.keep(
-        ("rivals", now.session.category),
-        (now.snapshot.stamp, members),
-        lambda: isolating.unit_sums(_vectors(now), members),
+def _rival_sums(state: SessionState) -> Vectors:
+    members = _rival_members(state)
+    return state.session.workspace.memoize(
+        ("rivals", state.session.category),
+        (state.snapshot.stamp, members),
+        lambda: isolating.unit_sums(_vectors(state), members),
     )
 
 
-def _hint_texts(now: Standing) -> tuple[str | None, str | None]:
-    latest = {query.kind: query.text for query in now.queries}
+def _hint_texts(state: SessionState) -> tuple[str | None, str | None]:
+    latest = {query.kind: query.text for query in state.queries}
     return latest.get("query"), latest.get("description")
 
 
-def _hint(now: Standing) -> Hint:
-    texts = _hint_texts(now)
-    return now.session.workspace.keep(
-        ("hint", now.session.category), (now.snapshot.stamp, texts), lambda: _made_hint(now, *texts)
+def _hint(state: SessionState) -> Hint:
+    texts = _hint_texts(state)
+    return state.session.workspace.memoize(
+        ("hint", state.session.category), (state.snapshot.stamp, texts), lambda: _made_hint(state, *texts)
     )
 
 
-def _made_hint(now: Standing, query: str | None, description: str | None) -> Hint:
-    space, matches = now.snapshot.space, None
-    examples = _vectors(now)[:0]
-    if query and (found := _matching(now, query)):
+def _made_hint(state: SessionState, query: str | None, description: str | None) -> Hint:
+    space, matches = state.snapshot.space, None
+    examples = _vectors(state)[:0]
+    if query and (found := _matching(state, query)):
         matching, merit = found
         matches = np.where(matching, 1 + merit / max(1e-9, merit.max()), 0).astype(np.float32) / 2
         hits = largest(matches, min(QUERY_HITS, int(matching.sum())))
-        examples = isolating.unit_sums(_vectors(now), [hits.tolist()])
+        examples = isolating.unit_sums(_vectors(state), [hits.tolist()])
     if description:
-        tokens = rows.tokens_of(now.session.workspace, [""], [description])
+        tokens = rows.tokens_of(state.session.workspace, [""], [description])
         examples = examples.joined(Vectors(space.embed_pairs(tokens), space.embed(tokens)[1]))
     return Hint(examples[np.flatnonzero(np.diff(examples.terms.indptr))], matches)
 
 
-def _matching(now: Standing, query: str) -> tuple[Mask, Floats] | None:
-    from docman.workflow.searching import matching_rows  # Whoosh loads only for a query
+def _matching(state: SessionState, query: str) -> tuple[Mask, Floats] | None:
+    from docman.workflow.finding.searching import matching_rows  # Whoosh loads only for a query
 
     try:
-        matching, merit = matching_rows(now.session.workspace, now.snapshot, query)
+        matching, merit = matching_rows(state.session.workspace, state.snapshot, query)
     except (NotFoundError, QueryError):  # it names a category that has gone since; the answers remain
         return None
     return (matching, merit) if matching.any() else None

@@ -3,9 +3,9 @@
 from collections import Counter
 from itertools import accumulate
 
+from docman.reports import Html, Series, facts, heading, line_plot, page, paragraph, table
 from docman.store import sessions
 from docman.types.sessions import Answer, SessionStatus
-from docman.workflow.reports import Html, Series, facts, heading, line_plot, page, paragraph, table
 from docman.workflow.sessions import progress, words
 from docman.workflow.sessions.handle import Handle, notes
 from docman.workflow.sessions.progress import percent

@@ -1,0 +1,101 @@
+"""Classifying, reviewing and filing. Each call first brings the group's model up to date."""
+
+from collections.abc import Iterable
+
+from docman.collection.base import Part
+from docman.types import (
+    Doubt,
+    Explanation,
+    GroupStatus,
+    Prediction,
+    Predictions,
+    QueueItem,
+    Status,
+    Suggestions,
+    TellingPassage,
+)
+
+
+class Review(Part):
+    def queue(self, limit: int | None = 10, *, group: str | None = None) -> list[QueueItem]:
+        """The questions most worth answering next. Labels given in answer become evidence for filing."""
+        from docman.workflow.review import queue
+
+        return queue.queue(self._workspace, limit, group)
+
+    def skip(self, ids: Iterable[str], *, group: str | None = None) -> None:
+        """Send documents to the end of the queue. `undo` brings them back."""
+        from docman.workflow.review import queue
+
+        queue.skip(self._workspace, ids, group)
+
+    def predictions(
+        self,
+        ids: Iterable[str] | None = None,
+        *,
+        group: str | None = None,
+        category: str | None = None,
+        status: Status | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Predictions:
+        """Some documents' predictions, or all. Among tags there is one for each tag of a document, and at least one."""
+        from docman.workflow.review import predictions
+
+        return predictions.predictions(self._workspace, ids, group, category, status, limit, offset)
+
+    def predict(self, text: str, *, title: str = "", group: str | None = None) -> list[Prediction]:
+        """Classify a text without storing it. The predictions' `id` is empty."""
+        from docman.workflow.review import predictions
+
+        return predictions.predict(self._workspace, title, text, group)
+
+    def classify(self, *, group: str | None = None) -> GroupStatus:
+        """Give every document a status and store the queue. Raises NotEnoughLabelsError if that cannot be done."""
+        from docman.workflow.review import status
+
+        return status.classify(self._workspace, group)
+
+    def status(self, *, group: str | None = None) -> GroupStatus:
+        """Counts by category, the precision that the evidence shows, and how it has moved."""
+        from docman.workflow.review import status
+
+        return status.status(self._workspace, group)
+
+    def suggestions(self, category: str, *, group: str | None = None, sample: int = 8) -> Suggestions:
+        """What `accept` would take, with a random sample and the precision so far."""
+        from docman.workflow.review import predictions
+
+        return predictions.suggestions(self._workspace, category, group, sample)
+
+    def accept(self, category: str, ids: Iterable[str] | None = None, *, group: str | None = None) -> int:
+        """Take a category's suggestions, or the given documents, unread. One action, and no training data."""
+        from docman.workflow.review import predictions
+
+        return predictions.accept(self._workspace, category, ids, group)
+
+    def explain(
+        self, id: str, category: str | None = None, against: str | None = None, *, group: str | None = None
+    ) -> Explanation:
+        """Why a document is in one category and not in another; by default, the model's best two."""
+        from docman.workflow.review import reasons
+
+        return reasons.explain(self._workspace, id, category, against, group)
+
+    def passage(self, id: str, category: str | None = None, *, group: str | None = None) -> TellingPassage:
+        """A document's text, with the words highlighted that speak for a category, or for its candidates."""
+        from docman.workflow.review import reasons
+
+        return reasons.passage(self._workspace, id, category, group)
+
+    def defining_words(self, limit: int = 8, *, group: str | None = None) -> dict[str, tuple[str, ...]]:
+        """For each category, the words that set it apart from the others."""
+        from docman.workflow.review import reasons
+
+        return reasons.defining_words(self._workspace, group, limit)
+
+    def doubts(self, limit: int | None = 20, *, group: str | None = None) -> list[Doubt]:
+        """The labels that the others contradict most. Labelling a document again, even the same, ends its doubt."""
+        from docman.workflow.review import reasons
+
+        return reasons.doubts(self._workspace, limit, group)

@@ -1,0 +1,104 @@
+"""The classifiers to compare. Each learns from some rows and their classes, and classifies other rows."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import LinearSVC
+
+from docman.clustering.arrays import Rows, unit_rows
+from docman.clustering.discovery import MOST_TOPICS, Effort, flat_topics, topic_tree
+from docman.clustering.documents import Documents
+from docman.evaluation.truth import Truth
+from docman.polar import learner
+from docman.polar.arrays import Floats, Integers
+from docman.polar.model import Model
+from docman.polar.textbook import category_sums
+from docman.polar.vectors import Labels, Vectors
+from docman.space.snapshot import Snapshot
+
+CLUSTERINGS = ("k-means", "hac")
+_OWN: dict[str, learner.Method] = {"default": "default", "textbook": "textbook", "forest": "forest"}
+_NEIGHBOURS = 10
+
+
+class Bench:
+    """The documents with known categories. `train` and `test` are positions among them."""
+
+    def __init__(self, snapshot: Snapshot, truth: Truth, effort: Effort) -> None:
+        self.truth, self.count = truth, len(truth.names)
+        self._snapshot, self._effort = snapshot, effort
+        self._clusters: dict[str, Rows] = {}
+
+    def classify(self, method: str, train: Integers, test: Integers) -> Integers:
+        if method in _OWN:
+            return self.model(train, _OWN[method]).guess(self.vectors(test)).best
+        if method == "centroids":
+            return np.asarray((self.terms[test] @ self._centroids(train).T).argmax(axis=1))
+        if method in CLUSTERINGS:
+            return self._name_clusters(self.clusters(method), train)[test]
+        return np.asarray(self.peer(method, train).predict(self.terms[test]))
+
+    def model(self, train: Integers, method: learner.Method) -> Model:
+        """docman's own learners also see the unlabelled documents, as they do in use."""
+        snapshot, rows = self._snapshot, self.truth.rows[train]
+        unlabelled = snapshot.alive & (snapshot.original == np.arange(len(snapshot)))
+        unlabelled[rows] = False
+        labels = Labels.of_classes(rows, self.truth.classes[train], self.count - self.truth.has_none)
+        sample = self.everything[learner.sample_rows(np.flatnonzero(unlabelled), seed=len(train))]
+        return learner.fit(self.everything, labels, sample, method, tag=self.truth.is_tag)
+
+    def peer(self, method: str, train: Integers) -> Any:
+        """A fitted scikit-learn classifier of term vectors."""
+        seed = self._effort.seed % 2**32
+        neighbours = min(_NEIGHBOURS, max(1, len(train) // self.count))
+        estimator = {
+            "bayes": MultinomialNB(alpha=0.1, fit_prior=False),
+            "neighbours": KNeighborsClassifier(neighbours, weights="distance", metric="cosine"),
+            "svm": LinearSVC(class_weight="balanced", random_state=seed),
+            "random-forest": RandomForestClassifier(class_weight="balanced", random_state=seed),
+        }[method]
+        return estimator.fit(self.terms[train], self.truth.classes[train])
+
+    def clusters(self, method: str) -> Rows:
+        """As many clusters as there are categories, found without their labels."""
+        if method not in self._clusters:
+            k = min(self.count, MOST_TOPICS)
+            if method == "hac":
+                found = topic_tree(self._documents, k, self._effort)[0]
+            else:
+                found = flat_topics(self._documents, k, self._effort).argmax(axis=1)
+            self._clusters[method] = found.astype(np.int32)
+        return self._clusters[method]
+
+    def vectors(self, positions: Integers) -> Vectors:
+        return self.everything[self.truth.rows[positions]]
+
+    @cached_property
+    def terms(self) -> sparse.csr_array:
+        """Without the columns that none of these documents has, which would dilute naive Bayes' counts."""
+        terms = self._snapshot.space.terms[self.truth.rows]
+        return terms[:, np.flatnonzero(np.bincount(terms.indices))]
+
+    @cached_property
+    def everything(self) -> Vectors:
+        return Vectors(self._snapshot.space.terms, self._snapshot.space.context)
+
+    @cached_property
+    def _documents(self) -> Documents:
+        space = self._snapshot.space
+        return Documents(space.terms, space.topics, space.graph).select(self.truth.rows.astype(np.int32))
+
+    def _centroids(self, train: Integers) -> Floats:
+        return unit_rows(category_sums(self.terms[train], self.truth.classes[train], self.count))
+
+    def _name_clusters(self, clusters: Rows, train: Integers) -> Integers:
+        """Each cluster takes the category of most of its examples; failing that, the nearest."""
+        centres = unit_rows(category_sums(self.terms, clusters, clusters.max() + 1))
+        votes = centres @ self._centroids(train).T / 2  # under one vote, so that it only breaks ties
+        np.add.at(votes, (clusters[train], self.truth.classes[train]), 1)
+        return np.asarray(votes.argmax(axis=1)[clusters])

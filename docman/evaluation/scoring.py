@@ -1,0 +1,77 @@
+"""Random training samples, and the figures of what was made of the rest."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+from scipy import sparse
+from sklearn.metrics import accuracy_score, confusion_matrix, f1_score, precision_recall_fscore_support
+
+from docman.clustering.measures import agreement, pair_similarities
+from docman.evaluation.truth import Truth
+from docman.polar.arrays import Integers
+from docman.types.evaluation import CategoryScore, ClassifierScore, ClusteringScore, Confusion, Spread
+
+MOST_TESTED = 5000
+_CONFUSIONS = 10
+
+Outcome = tuple[Integers, Integers]  # the true classes of a trial's test documents, and the predicted
+
+
+def split(classes: Integers, examples: int, random: np.random.Generator) -> tuple[Integers, Integers]:
+    """Up to `examples` of each class but at most half of it, and a proportional sample of the rest."""
+    members = [random.permutation(np.flatnonzero(classes == one)) for one in range(classes.max() + 1)]
+    parts = [np.split(rows, [min(examples, len(rows) // 2)]) for rows in members]
+    share = min(1, MOST_TESTED / sum(len(rest) for _, rest in parts))
+    tested = [rest[: max(1, round(share * len(rest)))] for _, rest in parts]
+    return np.concatenate([train for train, _ in parts]), np.concatenate(tested)
+
+
+def accuracy(outcomes: Sequence[Outcome]) -> Spread:
+    return _spread([accuracy_score(*outcome) for outcome in outcomes])
+
+
+def macro_f1(outcomes: Sequence[Outcome]) -> Spread:
+    return _spread(
+        [f1_score(true, found, labels=np.unique(true), average="macro") for true, found in outcomes]
+    )
+
+
+def classifier_score(method: str, outcomes: Sequence[Outcome], truth: Truth) -> ClassifierScore:
+    true, found = np.concatenate(outcomes, axis=1)
+    classes, sizes = np.arange(len(truth.names)), np.bincount(truth.classes).tolist()
+    *figures, tested = precision_recall_fscore_support(
+        true, found, labels=classes, average=None, zero_division=0
+    )
+    categories = map(CategoryScore, truth.names, sizes, *(values.tolist() for values in figures))
+    mistakes = confusion_matrix(true, found, labels=classes)
+    np.fill_diagonal(mistakes, 0)
+    commonest = np.argsort(-mistakes, axis=None, kind="stable")[
+        : min(_CONFUSIONS, np.count_nonzero(mistakes))
+    ]
+    confusions = (
+        Confusion(
+            truth.names[a],
+            truth.names[b],
+            int(mistakes[a, b]) / len(outcomes),
+            float(mistakes[a, b] / tested[a]),
+        )
+        for a, b in zip(*np.divmod(commonest, len(classes)), strict=True)
+    )
+    return ClassifierScore(
+        method, accuracy(outcomes), macro_f1(outcomes), tuple(categories), tuple(confusions)
+    )
+
+
+def clustering_score(
+    method: str, clusters: Integers, truth: Truth, terms: sparse.csr_array
+) -> ClusteringScore:
+    within, between = pair_similarities(terms, clusters.astype(np.int32))
+    return ClusteringScore(
+        method, **asdict(agreement(truth.classes, clusters)), within=within, between=between
+    )
+
+
+def _spread(values: Sequence[float]) -> Spread:
+    deviation = np.std(values, ddof=1) if len(values) > 1 else 0
+    return Spread(float(np.mean(values)), float(deviation), float(min(values)), float(max(values)))

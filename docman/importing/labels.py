@@ -1,0 +1,187 @@
+"""Labels that come with files: from a column, or from the folders that the files lie in."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from docman.errors import InputError
+from docman.importing.walking import Found, is_in_maildir
+from docman.labels import labeling
+from docman.readers.source import Record
+from docman.readers.tables import ASREVIEW_COLUMNS, label_fields
+from docman.store import Connection, categories, history, labels, sources
+from docman.store.categories import Catalogue
+from docman.store.labels import Change, Decision
+from docman.types.files import ImportedLabels
+from docman.types.labels import DEFAULT_GROUP
+from docman.types.review import STATUSES
+from docman.workspace import Workspace
+
+_ANSWERS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "-1": None}
+_SEVERAL = re.compile(r"[;|\n]")
+_WRITTEN_LIST = re.compile(r"""\[(\s*(['"]).*\2\s*)?\]""")
+
+
+@dataclass
+class Wanted:
+    """For each document key, the names of categories and whether it is in them."""
+
+    answers: dict[int, dict[str, bool]] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+class LabelColumn:
+    """Collects a column's values, since only all of them together show whether they are names or yes and no."""
+
+    def __init__(self, heading: str, category: str | None) -> None:
+        self._heading, self._names = heading, label_fields(heading)
+        self._category = category and categories.clean_name(category)
+        self._values: defaultdict[str, dict[str, dict[int, Any]]] = defaultdict(dict)
+        self._others: dict[str, Any] = {}
+        self._guesses = 0
+
+    def read(self, key: int, record: Record) -> None:
+        if record.line is not None:
+            columns = self._values[record.file]
+            for name in self._names:
+                if name == "category" and _is_exported_guess(record):
+                    columns.setdefault(name, {})
+                    self._guesses += name in record.metadata
+                elif name in record.metadata:
+                    columns.setdefault(name, {})[key] = record.metadata[name]
+            if not columns:
+                self._others |= record.metadata
+
+    def wanted(self, are_tags: bool) -> Wanted:
+        wanted = Wanted()
+        columns: defaultdict[str, dict[int, Any]] = defaultdict(dict)
+        for in_file in self._values.values():
+            for name in [name for name in self._names if name in in_file][:1]:
+                columns[name] |= in_file[name]
+        if not columns:
+            others = f" Those that do: {', '.join(self._others)}." if self._others else ""
+            wanted.problems.append(f"No table has a column '{self._heading}' that holds anything.{others}")
+        if self._guesses:
+            wanted.problems.append(
+                f"{self._guesses:,} rows of a docman export were left unlabelled, since no person had labelled "
+                "them. Set the status of those that you have checked to labeled, and add again."
+            )
+        for name, values in columns.items():
+            if all(str(value).lower() in _ANSWERS for value in values.values()):
+                category = self._category or ("relevant" if name in ASREVIEW_COLUMNS else self._heading)
+                answers = ((key, _ANSWERS[str(value).lower()]) for key, value in values.items())
+                wanted.answers |= {key: {category: answer} for key, answer in answers if answer is not None}
+            elif self._category or name in ASREVIEW_COLUMNS:
+                odd = next(value for value in values.values() if str(value).lower() not in _ANSWERS)
+                wanted.problems.append(f"The column {name} holds {odd!r:.60}, which is not 1, 0, yes or no.")
+            else:
+                wanted.answers |= {
+                    key: dict.fromkeys(cell_names(value, are_tags), True) for key, value in values.items()
+                }
+        return wanted
+
+
+def _is_exported_guess(record: Record) -> bool:
+    """Taken for labels, the model's guesses would pass as proof that it is right."""
+    status = str(record.metadata.get("status")).lower()
+    return "decided_by" in record.metadata and status in STATUSES and status != "labeled"
+
+
+def cell_names(value: Any, are_tags: bool) -> list[str]:
+    if isinstance(value, list):
+        return value
+    if _WRITTEN_LIST.fullmatch(text := str(value)):  # As pandas writes a list into a cell.
+        return [name for _, name in re.findall(r"""(['"])(.+?)\1""", text)]
+    names = re.split(_SEVERAL if _SEVERAL.search(text) else ",", text) if are_tags else [text]
+    return [name for name in names if name.strip()]
+
+
+def folder_names(found: Collection[Found]) -> dict[str, str]:
+    """The category of each file: the first folder below the one named, or that one if it has no others."""
+    folders = {one.path: one.folders[: -1 if is_in_maildir(one.path) else None] for one in found}
+    divided = {names[0] for names in folders.values() if len(names) > 1}
+    return {
+        path: names[:2][-1].removeprefix(".")
+        for path, names in folders.items()
+        if len(names) > 1 or (names and names[0] not in divided)
+    }
+
+
+def from_folders(db: Connection, folders: Mapping[int, str]) -> Wanted:
+    """`folders` names the folder of each file, by its id."""
+    found = (known for known in sources.by_files(db, folders) if not known.gone and not known.removed)
+    answers = {known.key: {folders[known.file_id]: True} for known in found}
+    return Wanted(answers, [] if answers else ["No document lies in a folder that could name its category."])
+
+
+def apply(workspace: Workspace, wanted: Wanted, group: str | None, origin: str) -> ImportedLabels:
+    """Record what is new among the labels, as one action. A person's decisions stand."""
+    with workspace.database.write() as db:
+        known = categories.catalogue(db, categories.ensure_group(db, group or DEFAULT_GROUP))
+        answers, problems = _usable(wanted, known)
+        standing = labels.decisions_of(db, known, answers)
+        ids: dict[str, int | None] = {name: id for id, name in known.names.items()}
+        differing = {
+            key: given for key, given in answers.items() if not _holds(given, standing.get(key), ids)
+        }
+        decided = sources.labeled_by_people(db, known.group.id, differing)
+        new = {
+            key: given
+            for key, given in differing.items()
+            if not _is_overruled(given, decided.get(key, set()), ids, known)
+        }
+        created = [
+            name
+            for name in dict.fromkeys(name for given in new.values() for name in given)
+            if name not in ids
+        ]
+        if new:
+            action = history.begin(db, workspace.who, "label", f"{len(new):,} labelled from {origin}")
+            for name in created:
+                known, ids[name] = labeling.with_category(db, action, known, name)
+            changes = [
+                Change(key, "is" if answer else "is not", ids[name])
+                for key, given in new.items()
+                for name, answer in given.items()
+            ]
+            labels.record(db, action, known, changes, origin="import")
+    kept = len(differing) - len(new)
+    return ImportedLabels(len(new), len(answers) - len(differing), kept, tuple(created), tuple(problems))
+
+
+def _usable(wanted: Wanted, known: Catalogue) -> tuple[dict[int, dict[str, bool]], list[str]]:
+    problems, cleaned = list(wanted.problems), {}
+    for name in dict.fromkeys(name for given in wanted.answers.values() for name in given):
+        try:
+            cleaned[name] = categories.clean_name(name)
+        except InputError as error:
+            problems.append(str(error))
+    answers = {
+        key: usable
+        for key, given in wanted.answers.items()
+        if (usable := {cleaned[name]: answer for name, answer in given.items() if name in cleaned})
+    }
+    if known.group.exclusive and (several := [key for key, given in answers.items() if len(given) > 1]):
+        problems.append(
+            f"{len(several):,} documents have several labels and were left unlabelled. "
+            "Add again with --tag to import the column as tags."
+        )
+        answers = {key: given for key, given in answers.items() if len(given) == 1}
+    return answers, problems
+
+
+def _holds(given: Mapping[str, bool], standing: Decision | None, ids: Mapping[str, int | None]) -> bool:
+    return standing is not None and all(
+        ids.get(name) in (standing.members if answer else standing.rejected) for name, answer in given.items()
+    )
+
+
+def _is_overruled(
+    given: Mapping[str, bool], decided: set[int | None], ids: Mapping[str, int | None], known: Catalogue
+) -> bool:
+    """`decided` are the categories on which a person has spoken; None stands for all."""
+    if known.group.exclusive:
+        return bool(decided)
+    return None in decided or any(ids.get(name, -1) in decided for name in given)

@@ -1,0 +1,131 @@
+"""Processes in which parsers run, so that one that crashes or hangs takes nothing else with it.
+
+They are started as plain Python commands and spoken to through pipes. That needs neither fork nor a
+`__main__` guard in the calling program, and works inside a Dask worker too.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from threading import Lock
+
+from docman.importing.batch import extract
+from docman.readers import watchdog
+from docman.readers.source import MEGABYTE, Item, Piece
+
+_TUNING = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Otherwise glibc gives each job's arrays back to the system, and faults them in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * MEGABYTE),
+    "MALLOC_TRIM_THRESHOLD_": str(256 * MEGABYTE),
+}
+
+
+@dataclass(frozen=True)
+class WorkerCrash:
+    """A worker ended on the item at `place`, or outside any parser if that is None."""
+
+    place: int | None
+    status: int
+    seconds: float
+
+
+class Workers:
+    """As many processes as there are threads that call `run` at once."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._idle: list[subprocess.Popen[bytes]] = []
+        self._started: list[subprocess.Popen[bytes]] = []
+
+    def run(self, job: bytes) -> bytes | WorkerCrash:
+        """The pickled batch for a pickled list of items."""
+        with self._lock:
+            process = self._idle.pop() if self._idle else self._start()
+        assert process.stdin and process.stdout
+        place, since = None, time.monotonic()
+        try:
+            pickle.dump(job, process.stdin)
+            process.stdin.flush()
+            while not isinstance(reply := pickle.load(process.stdout), bytes):
+                place, since = reply, time.monotonic()
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            return WorkerCrash(place, _end(process), time.monotonic() - since)
+        self._idle.append(process)
+        return reply
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        # With -P, no file in the working folder can stand in for a module.
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), **_TUNING},
+        )
+        self._started.append(process)
+        _widen_pipes(process)
+        return process
+
+    def close(self) -> None:
+        with self._lock:
+            for process in self._started:
+                process.kill()
+                _end(process)
+
+
+def _widen_pipes(process: "subprocess.Popen[bytes]") -> None:
+    """Each time a pipe fills, its thread must wait for the interpreter lock, and the worker waits with it."""
+    if sys.platform == "linux":
+        import fcntl
+
+        for pipe in filter(None, (process.stdin, process.stdout)):
+            with suppress(OSError):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, MEGABYTE)
+
+
+_ON_THIS_HOST = Workers()
+
+
+def run_on_cluster(job: bytes) -> bytes | WorkerCrash:
+    """The task that Dask runs. Its processes end with the Dask worker, whose pipes they read."""
+    return _ON_THIS_HOST.run(job)
+
+
+def _end(process: "subprocess.Popen[bytes]") -> int:
+    for pipe in (process.stdin, process.stdout):
+        with suppress(OSError):
+            assert pipe
+            pipe.close()
+    return process.wait()
+
+
+def serve() -> None:
+    """Answer jobs until the pipe closes."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a parser prints must not pass for a reply.
+    watchdog.enable()
+
+    def reply(value: int | bytes | None) -> None:
+        pickle.dump(value, replies)
+        replies.flush()
+
+    def announced(items: list[Item]) -> Iterator[Item]:
+        for place, item in enumerate(items):
+            if isinstance(item, Piece):
+                reply(place)
+            yield item
+        watchdog.rest()
+        reply(None)
+
+    with suppress(EOFError):
+        while True:
+            reply(pickle.dumps(extract(announced(pickle.loads(pickle.load(sys.stdin.buffer))))))

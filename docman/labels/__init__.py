@@ -1,0 +1,1 @@
+"""What people decided, what they were asked, and which of their answers count as evidence."""

@@ -1,0 +1,176 @@
+"""Named arrays in `cache/`, mapped from disk. They can be appended to, and deleted at any time."""
+
+import json
+import math
+import mmap
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docman.errors import StoreError
+from docman.space.arrays import Arrays
+
+FORMAT = 4  # raise it whenever anything cached changes its layout or meaning
+_MANIFEST = "manifest.json"
+_MODULUS = 1 << 64
+_private = partial(os.open, mode=0o600)
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class CachedArrays:
+    """Read-only arrays, and the facts that say which state they were derived from."""
+
+    folder: Path
+    generation: str  # in every file name, so that a mapped file is never replaced
+    arrays: Arrays
+    facts: Mapping[str, Any]
+    checksums: Mapping[str, int]
+
+    def path(self, name: str) -> str:
+        return f"{self.folder}{os.sep}{name}.{self.generation}"
+
+    def intact(self) -> bool:
+        """Whether the arrays are safe to read: reading a mapped file past its end kills the process."""
+        try:
+            return all(
+                os.stat(self.path(name)).st_size >= array.nbytes for name, array in self.arrays.items()
+            )
+        except OSError:
+            return False
+
+
+def load(folder: Path) -> CachedArrays | None:
+    """What was last committed in a folder; None if anything is missing, cut short or of another format."""
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        if manifest["format"] != FORMAT:
+            return None
+        shelved = CachedArrays(folder, manifest["generation"], {}, manifest["facts"], manifest["checksums"])
+        for name, (dtype, shape) in manifest["arrays"].items():
+            shelved.arrays[name] = _mapped(shelved.path(name), np.dtype(dtype), shape)
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    return shelved
+
+
+def save(folder: Path, pieces: Iterable[Arrays], facts: Mapping[str, Any]) -> CachedArrays:
+    """Replace what a folder holds. Arrays of the same name in later pieces are appended."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return commit(append(CachedArrays(folder, secrets.token_hex(6), {}, {}, {}), pieces), facts)
+
+
+def append(shelved: CachedArrays, pieces: Iterable[Arrays]) -> CachedArrays:
+    """Add rows on disk. Others see them only after `commit`."""
+    layouts = {name: (array.dtype, array.shape) for name, array in shelved.arrays.items()}
+    checksums = dict(shelved.checksums)
+    with ExitStack() as stack:
+        files: dict[str, IO[bytes]] = {}
+        for piece in pieces:
+            for name, array in piece.items():
+                dtype, shape = layouts.get(name, (array.dtype, (0, *array.shape[1:])))
+                if name not in files:
+                    mode = "r+b" if name in layouts else "wb"
+                    files[name] = stack.enter_context(open(shelved.path(name), mode, opener=_private))
+                    files[name].seek(
+                        math.prod(shape) * dtype.itemsize
+                    )  # over what an interrupted append left
+                values = np.ascontiguousarray(array, dtype).ravel()
+                files[name].write(values.data)
+                checksums[name] = (checksums.get(name, 0) + _checksum(values)) % _MODULUS
+                layouts[name] = dtype, (shape[0] + len(array), *shape[1:])
+        for file in files.values():
+            file.flush()
+            os.fsync(file.fileno())
+    grown = {name: _mapped(shelved.path(name), *layouts[name]) for name in files}
+    return replace(shelved, arrays=shelved.arrays | grown, checksums=checksums)
+
+
+def commit(shelved: CachedArrays, facts: Mapping[str, Any]) -> CachedArrays:
+    layouts = {name: (array.dtype.str, array.shape) for name, array in shelved.arrays.items()}
+    manifest = {"format": FORMAT, "generation": shelved.generation, "arrays": layouts, "facts": facts}
+    manifest["checksums"] = shelved.checksums
+    draft = Path(shelved.path(_MANIFEST))
+    with open(draft, "w", encoding="utf-8", opener=_private) as file:
+        json.dump(manifest, file)
+    draft.replace(shelved.folder / _MANIFEST)
+    discard(
+        path for path in shelved.folder.glob("*.*") if path.suffix not in (".json", f".{shelved.generation}")
+    )
+    return replace(shelved, facts=facts)
+
+
+def zero(shelved: CachedArrays, name: str, starts: Iterable[int], ends: Iterable[int]) -> None:
+    """Overwrite ranges of an array's rows, for every process that has it mapped."""
+    array, erased = shelved.arrays[name], 0
+    row_bytes = math.prod(array.shape[1:]) * array.itemsize
+    with Path(shelved.path(name)).open("r+b") as file:
+        for start, end in zip(starts, ends, strict=True):
+            erased += _checksum(array[start:end])
+            file.seek(int(start) * row_bytes)
+            file.write(bytes(int(end - start) * row_bytes))
+    if erased and (stored := load(shelved.folder)):  # the caller's may predate an earlier erasure
+        checksums = {**stored.checksums, name: (stored.checksums[name] - erased) % _MODULUS}
+        commit(replace(stored, checksums=checksums), stored.facts)
+
+
+def sound(folder: Path) -> bool:
+    """Whether all that was committed in and below a folder is there as it was written. Reads it all."""
+    return all(
+        (shelved := load(manifest.parent)) is not None
+        and all(_checksum(array) == shelved.checksums.get(name) for name, array in shelved.arrays.items())
+        for manifest in folder.rglob(_MANIFEST)
+    )
+
+
+def discard(paths: Iterable[Path]) -> None:
+    """Delete what can be deleted: Windows keeps a file that another process has mapped."""
+    for path in list(paths):
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            with suppress(OSError):
+                path.unlink()
+
+
+def exclusively(folder: Path, work: Callable[[], Result]) -> Result:
+    """Run work that writes to a folder of the cache, one thread or process at a time."""
+    from filelock import FileLock
+
+    def attempt() -> Result:
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock"), mode=0o600):
+            return work()
+
+    try:
+        with suppress(FileNotFoundError):  # the cache was deleted midway
+            return attempt()
+        return attempt()
+    except OSError as error:
+        raise StoreError(
+            f"Cannot write to {folder.parent}: {error.strerror}. Free some space, or make the folder writable. "
+            "No document or label is affected."
+        ) from error
+
+
+def _checksum(array: NDArray[Any]) -> int:
+    """A plain sum of the bit patterns, which appending and erasing can bring up to date."""
+    unit = np.dtype(f"u{math.gcd(array.itemsize, 8)}")
+    return int(array.ravel().view(unit).sum(dtype=np.uint64))
+
+
+def _mapped(path: str, dtype: np.dtype[Any], shape: Iterable[int]) -> NDArray[Any]:
+    shape = tuple(shape)
+    if not (size := math.prod(shape) * dtype.itemsize):
+        return np.zeros(shape, dtype)
+    with open(path, "rb", buffering=0) as file:
+        return np.frombuffer(mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ), dtype).reshape(shape)

@@ -1,0 +1,139 @@
+"""Decide what to write to one document. Only docman's own values are ever taken off or replaced."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from docman.store.runs import Question
+from docman.sync.taxonomy import Taxonomy
+from docman.types.mirror import Key, Mark, Mirror, Write
+
+
+@dataclass
+class Wish:
+    """What the collection holds of one document in one field."""
+
+    wanted: dict[int, Mark] = field(default_factory=dict)
+    rejected: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Step:
+    """A write to come. A key without an id is created first, as `name`, for `category` or as a review tag."""
+
+    document: int
+    key: Key
+    name: str
+    present: bool
+    mark: Mark
+    category: int | None = None
+    reviews: str | None = None
+    question: Question | None = None
+
+
+@dataclass
+class Plan:
+    steps: list[Step] = field(default_factory=list)
+    conflicts: list[tuple[int, str, str]] = field(default_factory=list)
+    """Document, field and problem."""
+
+
+def fits(mirror: Mirror, key: Key, present: bool, taxonomy: Taxonomy) -> bool:
+    """Whether a write would change this one value, and nothing else along with it."""
+    shown = mirror.present(key.field)
+    if not present:
+        has_children = any(key in taxonomy.ancestors(other) for other in shown)
+        return key in shown and mirror.marks[key].ours and not has_children
+    if taxonomy.is_exclusive(key.field):
+        return not shown
+    return key not in shown and shown.issuperset(taxonomy.ancestors(key))
+
+
+class FieldPlanner:
+    """Plans one field of one document, on a copy of its marks."""
+
+    def __init__(self, mirror: Mirror, field: str, wish: Wish, taxonomy: Taxonomy, plan: Plan) -> None:
+        self.mirror = replace(mirror, marks=dict(mirror.marks))
+        self.field, self.wish, self.taxonomy, self.plan = field, wish, taxonomy, plan
+        self.names = taxonomy.catalogues[field].names
+        self.exclusive = taxonomy.is_exclusive(field)
+
+    def run(self) -> None:
+        self._take_off_what_is_unbacked()
+        for key in sorted(self.mirror.present(self.field)):
+            if self.taxonomy.synced.get(key) in self.wish.rejected and not self._decided_otherwise():
+                self._conflict(f"it has {self.taxonomy.name(key)}, but is labelled as not that")
+        for category, mark in self.wish.wanted.items():
+            self._put_on(category, mark)
+
+    def _decided_otherwise(self) -> bool:
+        return self.exclusive and any(mark is not Mark.FILED for mark in self.wish.wanted.values())
+
+    def _take_off_what_is_unbacked(self) -> None:
+        wanted = (self.taxonomy.key_of(self.field, category) for category in self.wish.wanted)
+        parents = {parent for key in wanted if key for parent in self.taxonomy.ancestors(key)}
+        shown = self.mirror.present(self.field) & self.taxonomy.synced.keys()
+        for key in sorted(shown, key=lambda key: (-len(self.taxonomy.ancestors(key)), key)):
+            category, mark = self.taxonomy.synced[key], self.mirror.marks[key]
+            overruled = category in self.wish.rejected or self._decided_otherwise()
+            # A filing stays when the model changes its mind. Only a person's decision takes it off.
+            backed = category in self.wish.wanted or key in parents or (mark is Mark.FILED and not overruled)
+            if not backed and fits(self.mirror, key, False, self.taxonomy):
+                self.plan.steps.append(Step(self.mirror.document, key, self.taxonomy.name(key), False, mark))
+                del self.mirror.marks[key]
+
+    def _put_on(self, category: int, mark: Mark) -> None:
+        shown = self.mirror.present(self.field)
+        key = self.taxonomy.key_of(self.field, category)
+        if key is None or any(self.taxonomy.synced.get(other) == category for other in shown):
+            return
+        parents = [parent for parent in reversed(self.taxonomy.ancestors(key)) if parent not in shown]
+        if obstacle := next(self._obstacles(key, parents, mark), None):
+            if mark is Mark.LABELED:
+                self._conflict(f"it is labelled {self.names[category]}, but {obstacle}")
+            return
+        # The host would add the parents by itself. Written one by one, they are known to be ours.
+        for parent in parents:
+            reason = self.wish.wanted.get(self.taxonomy.synced[parent], Mark.PARENT)
+            self._add(parent, self.taxonomy.synced[parent], reason)
+        self._add(key, category, mark)
+
+    def _obstacles(self, key: Key, parents: list[Key], mark: Mark) -> Iterator[str]:
+        if self.exclusive:
+            yield from (f"has {self.taxonomy.name(other)}" for other in self.mirror.present(self.field))
+        for parent in parents:
+            category = self.taxonomy.synced.get(parent)
+            is_labeled = category is not None and self.wish.wanted.get(category) is Mark.LABELED
+            was_removed = parent in self.mirror.marks and not is_labeled
+            if category is None or category in self.wish.rejected or was_removed:
+                yield f"must not get its parent tag {self.taxonomy.name(parent)}"
+        # A removal became an "is not" label, so a label that says "is" now is a person's later decision.
+        before = self.mirror.marks.get(key)
+        if before is Mark.UNSURE or (before is Mark.REMOVED and mark is not Mark.LABELED):
+            yield "a person may have taken that off"
+
+    def _add(self, key: Key, category: int, mark: Mark) -> None:
+        name = self.names[category] if key.id is None else self.taxonomy.name(key)
+        self.plan.steps.append(Step(self.mirror.document, key, name, True, mark, category))
+        if key.id is not None:
+            self.mirror.marks[key] = mark
+
+    def _conflict(self, problem: str) -> None:
+        self.plan.conflicts.append((self.mirror.document, self.field, problem))
+
+
+def plan_undo(
+    written: Sequence[Write], mirrors: Mapping[int, Mirror], taxonomy: Taxonomy
+) -> tuple[Plan, int]:
+    """The steps that reverse what is left of a run, and how many changes that is, reversible or not."""
+    standing: dict[tuple[int, Key], Write] = {}
+    for write in written:
+        earlier = standing.pop((write.document, write.key), None)
+        if earlier is None or earlier.present == write.present:
+            standing[write.document, write.key] = write
+    plan = Plan()
+    for (document, key), write in standing.items():
+        if document in mirrors and key in taxonomy.listing.categories:
+            mark = mirrors[document].marks.get(key)
+            if (mark is not None and mark.ours) if write.present else mark is None:
+                plan.steps.append(Step(document, key, taxonomy.name(key), not write.present, write.mark))
+    return plan, len(standing)

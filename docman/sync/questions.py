@@ -1,0 +1,109 @@
+"""Put one field's queue to the people in the host, by way of its review tag."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from docman.store import hosts
+from docman.store.labels import Ledger
+from docman.store.runs import Question
+from docman.sync import advice
+from docman.sync.planning import Plan, Step
+from docman.sync.taxonomy import Taxonomy
+from docman.types.mirror import Key, Mark, Mirror
+from docman.workspace import Workspace
+
+
+@dataclass
+class Questions:
+    workspace: Workspace
+    ledger: Ledger
+    field: str
+    taxonomy: Taxonomy
+    plan: Plan
+
+    def renew(self, mirrors: Mapping[int, Mirror], notes: list[str]) -> None:
+        doubted = self._queue_doubts(mirrors)
+        if tag := self.taxonomy.review_key(self.field):
+            self._ask(tag, mirrors, doubted, self._withdraw_answered(tag, mirrors))
+        elif self.taxonomy.listing.review_field and self.workspace.config.sync.review_size:
+            notes.append(
+                f"The review tag for {self.field} is deleted or hidden. For more questions, make a tag named "
+                f'"{self.taxonomy.review_name(self.field)}"; to end this note, set sync.review_size to 0.'
+            )
+
+    def _queue_doubts(self, mirrors: Mapping[int, Mirror]) -> list[tuple[int, int]]:
+        unconfirmed: dict[Mark, list[tuple[int, int]]] = {Mark.FILED: [], Mark.UNSURE: []}
+        synced = {key for key in self.taxonomy.synced if key.field == self.field}
+        leaving = {(step.document, step.key) for step in self.plan.steps if not step.present}
+        for mirror in mirrors.values():
+            for key, mark in mirror.marks.items():
+                if mark in unconfirmed and key in synced and (mirror.document, key) not in leaving:
+                    unconfirmed[mark].append((mirror.document, self.taxonomy.synced[key]))
+        doubted = (
+            advice.doubts(self.workspace, self.ledger, unconfirmed[Mark.FILED]) + unconfirmed[Mark.UNSURE]
+        )
+        doubted = sorted({filing for filing in doubted if not self._decided(*filing)})
+        with self.workspace.database.write() as db:
+            if hosts.doubts(db, self.ledger.group.id) != doubted:
+                hosts.save_doubts(db, self.ledger.group.id, doubted)
+        return doubted
+
+    def _withdraw_answered(self, tag: Key, mirrors: Mapping[int, Mirror]) -> int:
+        """Returns how many stay. They do so even when the queue moves on: a person may be at work on them."""
+        still_open = 0
+        for mirror in mirrors.values():
+            if mirror.marks.get(tag) is Mark.REVIEW:
+                if self.workspace.config.sync.review_size and not self._answered(mirror):
+                    still_open += 1
+                else:
+                    self.plan.steps.append(Step(mirror.document, tag, self._name(tag), False, Mark.REVIEW))
+        return still_open
+
+    def _ask(
+        self, tag: Key, mirrors: Mapping[int, Mirror], doubted: list[tuple[int, int]], still_open: int
+    ) -> None:
+        size = self.workspace.config.sync.review_size
+        # A review tag that a person took off is not put back either.
+        askable = {key for key, mirror in mirrors.items() if tag not in mirror.marks}
+        # Doubts about what the host already shows do not wait for the ordinary questions to be answered.
+        urgent = [(key, category) for key, category in dict(doubted).items() if key in askable]
+        asked = [
+            Question(key, "doubted filing", None, None, 0.0, [category])
+            for key, category in urgent[: max(0, 2 * size - still_open)]
+        ]
+        if (room := size - still_open - len(asked)) > 0:
+            others = askable - {question.key for question in asked}
+            # Tags take turns, so a longer list gets past those that cannot be set in the host.
+            limit = room if self.ledger.group.exclusive else room + self._unwritable() * size
+            found = advice.questions(self.workspace, self.ledger, others, limit)
+            asked += [question for question in found if self._can_be_answered(question)][:room]
+        for question in asked:
+            category = None if self.ledger.group.exclusive else question.candidates[0]
+            self.plan.steps.append(
+                Step(question.key, tag, self._name(tag), True, Mark.REVIEW, category, self.field, question)
+            )
+
+    def _answered(self, mirror: Mirror) -> bool:
+        if not self.ledger.group.exclusive:
+            gone = mirror.asked_tag not in self.ledger.catalogue.names
+            return gone or self._decided(mirror.document, mirror.asked_tag)
+        decision = self.ledger.decisions.get(mirror.document)
+        return decision is not None and bool(decision.members or decision.none)
+
+    def _decided(self, document: int, category: int | None) -> bool:
+        if (decision := self.ledger.decisions.get(document)) is None:
+            return False
+        elsewhere = self.ledger.group.exclusive and bool(decision.members)
+        return elsewhere or category in decision.members | decision.rejected
+
+    def _can_be_answered(self, question: Question) -> bool:
+        return (
+            self.ledger.group.exclusive
+            or self.taxonomy.key_of(self.field, question.candidates[0]) is not None
+        )
+
+    def _unwritable(self) -> int:
+        return sum(self.taxonomy.key_of(self.field, id) is None for id in self.ledger.catalogue.names)
+
+    def _name(self, tag: Key) -> str:
+        return self.taxonomy.review_name(self.field) if tag.id is None else self.taxonomy.name(tag)

@@ -1,0 +1,1 @@
+"""Finding documents: keyword search, similar documents, near-copies and topics."""

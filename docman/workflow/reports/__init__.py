@@ -1,6 +1,0 @@
-"""Self-contained HTML reports: no scripts, and nothing loaded from elsewhere."""
-
-from docman.workflow.reports.page import Html, facts, heading, page, paragraph, table
-from docman.workflow.reports.plot import Series, line_plot
-
-__all__ = ["Html", "Series", "facts", "heading", "line_plot", "page", "paragraph", "table"]

@@ -1,0 +1,130 @@
+"""Predictions for stored documents and for loose texts, and taking suggestions in bulk."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docman.clustering.arrays import unit_rows
+from docman.errors import InputError
+from docman.labels.labeling import in_group
+from docman.polar.arrays import Mask, largest
+from docman.polar.vectors import Vectors
+from docman.space.graph import BY_WORDS, neighbour_count
+from docman.space.parts import CONTEXT_STRENGTH
+from docman.store import categories, documents, history, labels
+from docman.types.labels import DEFAULT_GROUP
+from docman.types.review import STATUSES, Prediction, Predictions, Suggestions
+from docman.workflow.review import status, verdicts
+from docman.workflow.review.state import GroupState, Problem, group_state
+from docman.workflow.review.verdicts import SUGGESTED, UNRELATED, Verdicts
+from docman.workspace import Workspace, rows
+from docman.workspace.arguments import check_limit, id_list
+
+
+def predictions(
+    workspace: Workspace,
+    ids: Iterable[str] | None,
+    group: str | None,
+    category: str | None = None,
+    wanted_status: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> Predictions:
+    check_limit(limit)
+    check_limit(offset, "offset")
+    state = group_state(workspace, group)
+    if ids is None:
+        found = verdicts.outcome(state).verdicts
+    else:
+        asked = rows.rows_of(workspace, state.snapshot, ids)
+        found = verdicts.of_rows(state, asked)
+        order = np.argsort(asked)
+        found = found.take(np.argsort(order[np.searchsorted(asked[order], found.rows)], kind="stable"))
+    if category is not None:
+        found = found.take(_in_category(found, state.ledger.catalogue.id_of(category)))
+    if wanted_status is not None:
+        found = found.take(found.status == _status_number(wanted_status))
+    page = found.take(slice(offset, None if limit is None else offset + limit))
+    return Predictions(
+        _named(state, rows.ids_of(workspace, state.snapshot, page.rows), page), len(found.rows)
+    )
+
+
+def slots_in(workspace: Workspace, group: str, category: int) -> NDArray[np.int64]:
+    state = group_state(workspace, group)
+    found = verdicts.outcome(state).verdicts
+    return np.asarray(state.snapshot.slots[found.rows[_in_category(found, category)]])
+
+
+def slots_with(workspace: Workspace, group: str | None, wanted_status: str) -> NDArray[np.int64]:
+    number, state = _status_number(wanted_status), group_state(workspace, group)
+    found = verdicts.outcome(state).verdicts
+    return np.asarray(state.snapshot.slots[found.rows[found.status == number]])
+
+
+def _in_category(found: Verdicts, category: int) -> Mask:
+    """An unrelated document may have a best guess, but is in no category."""
+    return np.asarray((found.best == category) & (found.status != UNRELATED))
+
+
+def _status_number(name: str) -> int:
+    wanted = name.strip().lower().replace("labelled", "labeled")
+    if wanted not in STATUSES:
+        raise InputError(f"There is no status {name!r}. Use one of: {', '.join(STATUSES)}.")
+    return STATUSES.index(wanted)
+
+
+def predict(workspace: Workspace, title: str, text: str, group: str | None) -> list[Prediction]:
+    state = group_state(workspace, group)
+    status.require_labels(state)
+    vectors, row = _embedded(state, title, text), np.zeros(1, np.intp)
+
+    def judge(problem: Problem) -> Verdicts:
+        return verdicts.guessed(state, problem, row, state.fit(problem).model.guess(vectors))
+
+    found = verdicts.combined(state, row, judge)
+    return _named(state, [""] * len(found.rows), found)
+
+
+def _embedded(state: GroupState, title: str, text: str) -> Vectors:
+    """A loose text's context comes from its nearest documents, as that of an added one does."""
+    terms, topics = rows.embed(state.workspace, state.snapshot, title, text)
+    cosines = state.vectors.terms @ terms.toarray()[0]
+    nearest = largest(cosines, neighbour_count(len(cosines), BY_WORDS))
+    around = cosines[nearest] @ state.vectors.context[nearest] / (cosines[nearest].sum() + 1e-9)
+    return Vectors(terms, unit_rows((1 - CONTEXT_STRENGTH) * topics + CONTEXT_STRENGTH * around))
+
+
+def _named(state: GroupState, ids: list[str], found: Verdicts) -> list[Prediction]:
+    name = state.ledger.catalogue.names.get
+    best, runner_up = map(name, found.best.tolist()), map(name, found.runner_up.tolist())
+    statuses = map(STATUSES.__getitem__, found.status.tolist())
+    return list(map(Prediction, ids, best, statuses, runner_up, found.margin.astype(float).round(3).tolist()))
+
+
+def suggestions(workspace: Workspace, category: str, group: str | None, sample: int) -> Suggestions:
+    check_limit(sample, "sample")
+    state = group_state(workspace, group)
+    id = state.ledger.catalogue.id_of(category)
+    status.require_labels(state)
+    outcome = verdicts.outcome(state)
+    found = outcome.verdicts.take((outcome.verdicts.best == id) & (outcome.verdicts.status == SUGGESTED))
+    shown = found.take(np.sort(np.random.default_rng(0).permutation(len(found.rows))[:sample]))
+    return Suggestions(
+        state.ledger.catalogue.names[id],
+        tuple(rows.ids_of(workspace, state.snapshot, found.rows)),
+        tuple(rows.hits(workspace, state.snapshot, shown.rows, shown.margin)),
+        status.precision_of(outcome, found),
+    )
+
+
+def accept(workspace: Workspace, category: str, ids: Iterable[str] | None, group: str | None) -> int:
+    chosen = list(suggestions(workspace, category, group, 0).ids) if ids is None else id_list(ids)
+    with workspace.database.write() as db:
+        known = categories.catalogue(db, categories.get_group(db, group or DEFAULT_GROUP))
+        id, keys = known.id_of(category), documents.keys_of(db, chosen)
+        if keys:
+            summary = f"{len(keys):,} accepted as {known.names[id]}{in_group(known)}"
+            labels.accept(db, history.begin(db, workspace.who, "accept", summary), id, keys)
+    return len(keys)

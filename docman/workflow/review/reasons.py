@@ -1,0 +1,183 @@
+"""Why the model thinks what it does: about one document, a category, or a label."""
+
+import numpy as np
+
+from docman.errors import InputError, NotEnoughLabelsError
+from docman.polar.arrays import Integers, dense, largest
+from docman.polar.model import AMBIGUOUS_MARGIN, Linear
+from docman.polar.textbook import defining_terms, polar_rows
+from docman.stats import validation
+from docman.store import offers
+from docman.types.review import Doubt, Example, Explanation, TellingPassage, WordWeight
+from docman.workflow.highlights import whole_passage
+from docman.workflow.review import evidence, status
+from docman.workflow.review.state import NONE, GroupState, Problem, group_state
+from docman.workspace import Workspace, rows
+from docman.workspace.arguments import check_limit
+
+_WORDS_SHOWN = 8
+_TELLING_WORDS = 12
+_EXAMPLES_A_SIDE = 2
+_DEFINING_TERMS = 30_000
+
+
+def explain(
+    workspace: Workspace, id: str, category: str | None, against: str | None, group: str | None
+) -> Explanation:
+    state = group_state(workspace, group)
+    row = rows.rows_of(workspace, state.snapshot, [id])
+    status.require_labels(state)
+    row = state.snapshot.original[row]
+    problem, first, second = _contest(state, row, category, against)
+    model, vectors = state.fit(problem).model, state.vectors[row]
+    scores = model.scores(vectors)[0]
+    score = float(scores[first] - scores[second])
+    by_word, by_topic = np.zeros(len(vectors.terms.data)), score
+    if isinstance(model.scorer, Linear):
+        lead = (model.classes == first).astype(np.float32) - (model.classes == second)
+        by_word = vectors.terms.data * (model.scorer.of_terms(vectors.terms.indices) @ lead)
+        # The context is the document's own topic, plus what its neighbours add to that.
+        topic = state.snapshot.space.topics[row[0]]
+        by_topic = float((vectors.context[0] @ topic) * (topic @ model.scorer.context_weights @ lead))
+
+    def words(sign: int) -> tuple[WordWeight, ...]:
+        best = largest(sign * by_word, _WORDS_SHOWN)
+        names = rows.term_names(workspace, state.snapshot, vectors.terms.indices[best])
+        weights = by_word[best].tolist()
+        return tuple(
+            WordWeight(*pair) for pair in zip(names, weights, strict=True) if pair[0] and sign * pair[1] > 0
+        )
+
+    return Explanation(
+        id=id,
+        category=state.name(problem.ids.item(first)),
+        rival=state.name(problem.ids.item(second)),
+        score=score,
+        words=float(by_word.sum()),
+        topic=by_topic,
+        neighbours=score - float(by_word.sum()) - by_topic,
+        words_for=words(1),
+        words_against=words(-1),
+        examples=tuple(_nearest_examples(state, problem, row, (first, second))),
+    )
+
+
+def _contest(
+    state: GroupState, row: Integers, category: str | None, against: str | None
+) -> tuple[Problem, int, int]:
+    """The problem and the two columns to compare: those named, else the model's best two."""
+    catalogue = state.ledger.catalogue
+    named = [None if name is None else catalogue.id_of(name) for name in (category, against)]
+    if against is not None and (named[0] == named[1] or not state.exclusive):
+        raise InputError("Name two different categories of an exclusive group; a tag is judged alone.")
+    problems = state.problems if named[0] is None else [state.problem_of(named[0])]
+    models = [(problem, model) for problem in problems if (model := state.fit(problem).model).scorer]
+    if not models:
+        raise NotEnoughLabelsError(
+            "There is nothing to compare yet. Label an example, or run `docman review`."
+        )
+    scored = [(problem, model.scores(state.vectors[row])[0]) for problem, model in models]
+    problem, scores = max(scored, key=lambda pair: float(pair[1][0]))
+    if not state.exclusive:
+        return problem, 0, 1
+    first, second = (None if id is None else problem.column(id) for id in named)
+    for column, name in ((first, category), (second, against)):
+        if column is not None and np.isinf(scores[column]):
+            raise NotEnoughLabelsError(f"{name!r} has no example yet. Give it one with `docman label`.")
+    allowed = problem.known.within(row).allowed.all(axis=0)
+    ranked = (
+        at
+        for at in np.lexsort((-scores, ~allowed)).tolist()
+        if at not in (first, second) and np.isfinite(scores[at])
+    )
+    return problem, next(ranked) if first is None else first, next(ranked) if second is None else second
+
+
+def _nearest_examples(
+    state: GroupState, problem: Problem, row: Integers, columns: tuple[int, int]
+) -> list[Example]:
+    found = []
+    own = state.vectors[row]
+    for column in columns:
+        members = problem.labels.rows[problem.labels.classes == column]
+        members = members[state.snapshot.original[members] != row[0]]
+        vectors = state.vectors[members]
+        cosines = (dense(vectors.terms @ own.terms.T)[:, 0] + vectors.context @ own.context[0]) / 2
+        best = largest(cosines, _EXAMPLES_A_SIDE)
+        for hit in rows.hits(state.workspace, state.snapshot, members[best], cosines[best]):
+            found.append(
+                Example(hit.id, hit.title or hit.snippet, state.name(problem.ids.item(column)), hit.score)
+            )
+    return found
+
+
+def passage(workspace: Workspace, id: str, category: str | None, group: str | None) -> TellingPassage:
+    state = group_state(workspace, group)
+    row = rows.rows_of(workspace, state.snapshot, [id])
+    vectors = state.vectors[row]
+    # Where the model has no opinion, the words that set the document apart are the telling ones.
+    merit = 1e-3 * vectors.terms.data
+    named = None if category is None else state.ledger.catalogue.id_of(category)
+    for problem in state.problems if named is None else [state.problem_of(named)]:
+        if isinstance(scorer := (model := state.fit(problem).model).scorer, Linear):
+            own = problem.ids[model.classes]
+            candidates = own[largest(scorer.scores(vectors)[0], 2)] if named is None else [named]
+            weights = scorer.of_terms(vectors.terms.indices)[:, np.isin(own, candidates) & (own != NONE)]
+            merit = np.maximum(merit, vectors.terms.data * weights.max(axis=1, initial=0))
+    count = min(_TELLING_WORDS, 1 + len(merit) // 4)
+    names = rows.term_names(workspace, state.snapshot, vectors.terms.indices[largest(merit, count)])
+    forms = rows.word_forms(workspace, list(filter(None, names)))
+    return whole_passage(workspace, state.snapshot.keys.item(row[0]), forms)
+
+
+def defining_words(workspace: Workspace, group: str | None, limit: int) -> dict[str, tuple[str, ...]]:
+    check_limit(limit)
+    state = group_state(workspace, group)
+    found: dict[str, tuple[str, ...]] = dict.fromkeys(state.ledger.catalogue.names.values(), ())
+    for problem in state.problems:
+        if not problem.labels.sizes[:-1].any():
+            continue
+        # Clear documents join their category's sum, and the unrelated ones form a row that takes the common words.
+        fit = state.fit(problem)
+        guesses = np.where(
+            fit.guesses.far, problem.none, np.where(fit.guesses.ambiguous, -1, fit.guesses.best)
+        )
+        terms = state.vectors.terms[np.concatenate([problem.labels.rows, fit.sample])]
+        classes = np.concatenate([problem.labels.classes, guesses])
+        common = largest(np.bincount(terms.indices, minlength=1).astype(np.float32), _DEFINING_TERMS)
+        polar = polar_rows(terms[:, common], classes, problem.none + 1)
+        for id, columns in zip(problem.ids[:-1].tolist(), defining_terms(polar, 2 * limit), strict=False):
+            names = rows.term_names(workspace, state.snapshot, common[columns])
+            found[state.ledger.catalogue.names[id]] = tuple(name for name in names if name)[:limit]
+    return found
+
+
+def doubts(workspace: Workspace, limit: int | None, group: str | None) -> list[Doubt]:
+    check_limit(limit)
+    state = group_state(workspace, group)
+    snapshot = state.snapshot
+    ranked: list[tuple[float, int, int, int]] = []
+    looked_at_again = {offer.key for offer in evidence.answered(state) if offer.reason == evidence.DOUBT}
+    for problem in state.problems:
+        sample = state.vectors[state.fit(problem).sample]
+        likely, leads = validation.contradictions(
+            state.vectors, problem.labels, sample, evidence.learn(state)
+        )
+        for at in np.flatnonzero(leads >= AMBIGUOUS_MARGIN).tolist():
+            if snapshot.keys.item(row := problem.labels.rows.item(at)) not in looked_at_again:
+                labeled, likely_id = problem.ids[[problem.labels.classes[at], likely[at]]].tolist()
+                ranked.append((round(leads.item(at), 3), row, labeled, likely_id))
+    ranked = sorted(ranked, reverse=True)[:limit]
+    found = []
+    for lead, row, labeled, likely_id in ranked:
+        tag = None if state.exclusive else state.name(max(labeled, likely_id))
+        for hit in rows.hits(workspace, snapshot, np.array([row]), [lead]):
+            found.append(
+                Doubt(hit.id, hit.title, lead, hit.cut, state.name(labeled), state.name(likely_id), tag)
+            )
+    if ranked:
+        # A label given after this offer is a second look, and ends the doubt.
+        with workspace.database.write(durable=False) as db:
+            made = [offers.Offer(snapshot.keys.item(row), evidence.DOUBT) for _, row, _, _ in ranked]
+            offers.record(db, state.ledger.group.id, None, made)
+    return found

@@ -1,0 +1,207 @@
+"""A group's labels as problems for the learner, and the models fitted to them."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from docman.polar import learner
+from docman.polar.arrays import Integers, Mask
+from docman.polar.model import Guesses, Model
+from docman.polar.vectors import Labels, Vectors
+from docman.space.snapshot import Snapshot
+from docman.store import labels as stored_labels
+from docman.store import offers
+from docman.store.labels import Decision, Ledger
+from docman.workspace import Workspace, rows
+
+NONE = -1  # stands for "none of these" in arrays of category ids
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Categories of which a document has at most one: an exclusive group, or a single tag."""
+
+    ids: Integers  # the category of each column of the labels; the last is NONE
+    labels: Labels  # the training data, in which exact copies count once
+    known: Labels  # also the copies
+    offered: Mask  # for each of `labels`, whether docman chose the document
+    declined: Integers  # the rows called "none of these" before the newest category existed
+
+    @classmethod
+    def without_categories(cls) -> "Problem":
+        nothing = Labels(np.zeros(0, np.intp), np.zeros((0, 1), bool))
+        return cls(np.array([NONE]), nothing, nothing, np.zeros(0, bool), nothing.rows)
+
+    @property
+    def none(self) -> int:
+        return self.labels.none
+
+    def column(self, category: int) -> int:
+        return int(np.flatnonzero(self.ids == category)[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A model, with the unlabelled rows that it was fitted beside and its view of them."""
+
+    model: Model
+    sample: Integers
+    guesses: Guesses
+
+
+@dataclass(frozen=True, eq=False)
+class GroupState:
+    """One group at one state of the documents and labels. Everything is derived on first use."""
+
+    workspace: Workspace
+    snapshot: Snapshot
+    ledger: Ledger
+
+    @property
+    def stamp(self) -> str:
+        settings = self.workspace.config
+        return f"{self.snapshot.stamp} {self.ledger.stamp} {self.method} {settings.filing.precision}"
+
+    @property
+    def method(self) -> learner.Method:
+        return self.workspace.config.learner.method
+
+    @property
+    def exclusive(self) -> bool:
+        return self.ledger.group.exclusive
+
+    def name(self, category: int | None) -> str | None:
+        return None if category is None else self.ledger.catalogue.names.get(category)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return Vectors(self.snapshot.space.terms, self.snapshot.space.context)
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        decided, ids = rows.decided(self.snapshot, self.ledger), list(self.ledger.catalogue.names)
+        parts = [ids] if self.exclusive else [[id] for id in ids]
+        return _problems(
+            self.snapshot, {**decided.own, **decided.shared}, parts, ids, exclusive=self.exclusive
+        )
+
+    def problem_of(self, category: int) -> Problem:
+        return next(problem for problem in self.problems if category in problem.ids)
+
+    @cached_property
+    def distinct(self) -> Mask:
+        """The rows that can be learned from: present, with words, and not a copy of an earlier one."""
+
+        def find() -> Mask:
+            snapshot = self.snapshot
+            wordy = np.diff(snapshot.space.terms.indptr) > 0
+            return np.asarray(snapshot.alive & wordy & (snapshot.original == np.arange(len(snapshot))))
+
+        return self.workspace.memoize("distinct rows", self.snapshot.stamp, find)
+
+    def fit(self, problem: Problem) -> Fit:
+        labels = problem.labels
+        digest = hashlib.blake2b(labels.rows.tobytes() + labels.allowed.tobytes()).digest()
+        name = ("fit", self.ledger.group.id, None if self.exclusive else int(problem.ids[0]))
+        return self.workspace.memoize(name, (self.snapshot.stamp, digest), lambda: self._fit(problem))
+
+    def _fit(self, problem: Problem) -> Fit:
+        unsettled = self.distinct.copy()
+        unsettled[problem.known.rows[problem.known.classes >= 0]] = False
+        sample = learner.sample_rows(np.flatnonzero(unsettled), seed=len(problem.labels))
+        vectors = self.vectors[sample]
+        model = learner.fit(self.vectors, problem.labels, vectors, self.method, tag=not self.exclusive)
+        return Fit(model, sample, model.guess(vectors, problem.known.within(sample)))
+
+    def guess(self, problem: Problem, chosen: Integers) -> Guesses:
+        """The model's view of some rows. Exact copies get the same."""
+        originals, places = np.unique(self.snapshot.original[chosen], return_inverse=True)
+        model = self.fit(problem).model
+        if 2 * len(originals) > len(self.snapshot):  # scoring all is faster than copying most
+            return model.guess(self.vectors, problem.known).take(originals[places])
+        return model.guess(self.vectors[originals], problem.known.within(originals)).take(places)
+
+    def settled(self, problem: Problem) -> Labels:
+        """The rows about which nothing is left to ask. "None of these" stands until a later category fits."""
+        decided = problem.known[problem.known.classes >= 0]
+        if not len(problem.declined):
+            return decided
+        view = self.guess(problem, problem.declined)
+        standing = problem.declined[
+            ((view.best == problem.none) | view.far) & (self.accepted(problem)[problem.declined] < 0)
+        ]
+        classes = np.concatenate([decided.classes, np.full(len(standing), problem.none)])
+        return Labels.of_classes(np.concatenate([decided.rows, standing]), classes, problem.none)
+
+    @cached_property
+    def skipped(self) -> Integers:
+        """The skipped rows, in the order of their last skips."""
+        with self.workspace.database.read() as db:
+            found = self.snapshot.rows_of(offers.skipped(db, self.ledger.group.id, None))
+        return found[found >= 0]
+
+    @cached_property
+    def _acceptances(self) -> list[stored_labels.Acceptance]:
+        with self.workspace.database.read() as db:
+            return stored_labels.accepted(db, self.ledger.catalogue)
+
+    def accepted(self, problem: Problem) -> Integers:
+        """For each row, the column in which it was accepted and that no label overrides; else -1."""
+        columns = np.full(len(self.snapshot), -1, np.int32)
+        for _, category, keys in self._acceptances:
+            if category in problem.ids:
+                found = self.snapshot.rows_of(keys)
+                columns[found[found >= 0]] = problem.column(category)
+        known = problem.known
+        overridden = (known.classes >= 0) | ~known.allowed[np.arange(len(known)), columns[known.rows]]
+        columns[known.rows[overridden]] = -1
+        return columns
+
+
+def group_state(workspace: Workspace, group: str | None) -> GroupState:
+    """The group as it stands now."""
+    ledger, snapshot = workspace.ledger(group), workspace.snapshot()
+    stamp = (snapshot.stamp, ledger.stamp)
+    return workspace.memoize(
+        ("group state", ledger.group.id), stamp, lambda: GroupState(workspace, snapshot, ledger)
+    )
+
+
+def _problems(
+    snapshot: Snapshot,
+    decisions: Mapping[int, Decision],
+    parts: list[list[int]],
+    ids: list[int],
+    *,
+    exclusive: bool,
+) -> list[Problem]:
+    # Newest first, so that of copies with different labels the latest is the one that is trained on.
+    by_age = sorted(decisions, key=lambda row: -decisions[row].label_id)
+    decided, columns = np.array(by_age, np.intp), {id: at for at, id in enumerate(ids)}
+
+    def table(categories: list[frozenset[int]]) -> Mask:
+        cells = np.zeros((len(decided), len(ids)), bool)
+        at = np.repeat(np.arange(len(decided)), [len(some) for some in categories])
+        cells[at, [columns[id] for some in categories for id in some]] = True
+        return cells
+
+    members = table([decisions[row].members for row in by_age])
+    rejected = table([decisions[row].rejected for row in by_age])
+    offered = np.array([decisions[row].offer is not None for row in by_age], bool)
+    said_none = np.array([decisions[row].none for row in by_age], bool)
+
+    def problem(part: list[int]) -> Problem:
+        own = [columns[id] for id in part]
+        yes, no = members[:, own], rejected[:, own]
+        placed = yes.any(axis=1, keepdims=True)
+        allowed = np.hstack([np.where(placed, yes, ~no), ~placed])
+        said = np.flatnonzero(exclusive | ~allowed.all(axis=1))
+        known = Labels(decided[said], allowed[said])
+        once = np.unique(snapshot.original[known.rows], return_index=True)[1]
+        declined = known.rows[said_none[said] & (known.classes < 0)]
+        return Problem(np.array([*part, NONE]), known[once], known, offered[said][once], declined)
+
+    return [problem(part) for part in parts]

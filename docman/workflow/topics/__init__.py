@@ -1,1 +1,0 @@
-"""Discover topics, and use them to widen a search."""
