@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 
 from docman.errors import InputError
-from docman.garbage import rarely_collected
 from docman.importing import from_program, labels
 from docman.importing.batch import Batch, gathered
 from docman.importing.extraction import batches
@@ -45,7 +44,6 @@ class Request:
     scheduler: str | None
 
 
-@rarely_collected()
 def add_files(workspace: Workspace, paths: Iterable[str | os.PathLike[str]], request: Request) -> Imported:
     _check(request)
     roots = [Path(path).expanduser().resolve() for path in paths]

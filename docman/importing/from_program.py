@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from docman.errors import InputError
-from docman.garbage import rarely_collected
 from docman.space import array_cache
 from docman.store import Connection, document_writes, documents, revisions
 from docman.store.document_writes import Entry, Saved
@@ -32,7 +31,6 @@ class _Batch(NamedTuple):
     encoded: Encoded
 
 
-@rarely_collected()
 def add(workspace: Workspace, given: Iterable[Document]) -> Added:
     """Store documents in batches, so that any number of them takes little memory."""
     saved: list[Saved] = []

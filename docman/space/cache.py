@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.garbage import rarely_collected
 from docman.space import array_cache, building, parts
 from docman.space.array_cache import CachedArrays
 from docman.space.arrays import Arrays
@@ -72,7 +71,6 @@ class SpaceCache:
 
         array_cache.exclusively(self._folder, forget)
 
-    @rarely_collected()
     def _refresh(self) -> Snapshot:
         with self._database.read() as db:
             revision, retired, shelved = revisions.latest(db), blocks.retired(db), self._load_ancestor()
@@ -141,7 +139,6 @@ class SpaceCache:
         part = array_cache.load(self._folder / name)
         return part if part and part.facts["space"] == space.generation else None
 
-    @rarely_collected()
     def _refresh_part(self, shelved: CachedArrays, name: str) -> CachedArrays:
         with self._database.read() as db:
             layout = blocks.layout(db, revisions.latest(db))
