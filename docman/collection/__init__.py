@@ -5,23 +5,34 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from docman.collection.backup import Backups
-from docman.collection.documents import Documents
-from docman.collection.evaluation import Evaluating
-from docman.collection.exporting import Exporting
-from docman.collection.files import Files
-from docman.collection.finding import Finding
-from docman.collection.hosts import Hosts
-from docman.collection.labels import Labels
-from docman.collection.review import Review
-from docman.collection.sessions import Sessions
+from docman.collection.backup import BackupMethods
+from docman.collection.documents import DocumentMethods
+from docman.collection.evaluation import EvaluationMethods
+from docman.collection.exporting import ExportMethods
+from docman.collection.files import FileMethods
+from docman.collection.finding import FindingMethods
+from docman.collection.hosts import HostMethods
+from docman.collection.labels import LabelMethods
+from docman.collection.review import ReviewMethods
+from docman.collection.sessions import SessionMethods
 from docman.config import Config
 from docman.store.categories import clean_name
 from docman.types import Progress
 from docman.workspace import Workspace, language
 
 
-class Collection(Documents, Files, Finding, Labels, Review, Sessions, Exporting, Evaluating, Hosts, Backups):
+class Collection(
+    DocumentMethods,
+    FileMethods,
+    FindingMethods,
+    LabelMethods,
+    ReviewMethods,
+    SessionMethods,
+    ExportMethods,
+    EvaluationMethods,
+    HostMethods,
+    BackupMethods,
+):
     """An open collection. Threads may share it, and other processes may use its folder at the same time.
 
     Nobody has to train: whatever reads a model first brings it up to date.

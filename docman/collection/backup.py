@@ -3,11 +3,11 @@
 from os import PathLike
 from pathlib import Path
 
-from docman.collection.base import Part
+from docman.collection.base import CollectionBase
 from docman.types import Applied, Backup, Checked, Progress, Restored, is_dump
 
 
-class Backups(Part):
+class BackupMethods(CollectionBase):
     def backup(self, path: str | PathLike[str], *, overwrite: bool = False) -> Backup:
         """Write a verified copy of the collection as it is now, while others go on using it.
 

@@ -1,10 +1,10 @@
-"""What every part of the `Collection` facade stands on."""
+"""The base of the mixins that make up `Collection`."""
 
 from docman.workspace import Workspace
 
 
-class Part:
-    """One family of `Collection` methods. They import their implementation when called, to keep start-up short."""
+class CollectionBase:
+    """Holds the workspace. The mixins import their implementation when called, to keep start-up short."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from docman.collection.base import Part
+from docman.collection.base import CollectionBase
 from docman.store import documents, revisions
 from docman.types import Added, Document
 
 
-class Documents(Part):
+class DocumentMethods(CollectionBase):
     def add(self, documents: Iterable[Document]) -> Added:
         """Add or update documents from any iterable. What was read before an error or Ctrl-C is kept."""
         from docman.importing import from_program

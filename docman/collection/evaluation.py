@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from docman.collection.base import Part
+from docman.collection.base import CollectionBase
 from docman.types import Evaluation
 
 
-class Evaluating(Part):
+class EvaluationMethods(CollectionBase):
     def evaluate(
         self,
         column: str | None = None,

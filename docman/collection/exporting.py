@@ -3,11 +3,11 @@
 from os import PathLike
 from pathlib import Path
 
-from docman.collection.base import Part
+from docman.collection.base import CollectionBase
 from docman.types import Exported
 
 
-class Exporting(Part):
+class ExportMethods(CollectionBase):
     def export(
         self,
         path: str | PathLike[str],

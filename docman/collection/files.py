@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from docman.collection.base import Part
+from docman.collection.base import CollectionBase
 from docman.store import documents, sources
 from docman.types import Columns, Imported, Skipped
 
 
-class Files(Part):
+class FileMethods(CollectionBase):
     def add_files(
         self,
         paths: Iterable[str | PathLike[str]] | str | PathLike[str],

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from docman.collection.base import Part
+from docman.collection.base import CollectionBase
 from docman.types import ExpandedHit, Hits, NearCopy, SimilarHit, Topic
 
 
-class Finding(Part):
+class FindingMethods(CollectionBase):
     def search(self, query: str, limit: int | None = 20, *, offset: int = 0) -> Hits:
         """The best matches of a keyword query; `limit=None` gives all."""
         from docman.workflow.finding import searching

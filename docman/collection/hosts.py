@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
-from docman.collection.base import Part
+from docman.collection.base import CollectionBase
 from docman.errors import HostError, StoreError
 from docman.types.hosts import HostConnection, Synced
 
 
-class Hosts(Part):
+class HostMethods(CollectionBase):
     def connect(
         self,
         kind: str,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from docman.collection.base import Part
+from docman.collection.base import CollectionBase
 from docman.errors import InputError
 from docman.labels import labeling
 from docman.store import categories, history
@@ -10,7 +10,7 @@ from docman.types import Action, Category, Group, GroupKind, Label, Labeled
 from docman.workspace.arguments import check_limit
 
 
-class Labels(Part):
+class LabelMethods(CollectionBase):
     def label(self, ids: Iterable[str], category: str | None, *, group: str | None = None) -> Labeled:
         """Put documents in a category, which is created on first use; None means none of these."""
         return labeling.decide(self._workspace, ids, "none" if category is None else "is", category, group)

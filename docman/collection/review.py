@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from docman.collection.base import Part
+from docman.collection.base import CollectionBase
 from docman.types import (
     Doubt,
     Explanation,
     GroupStatus,
     Prediction,
     Predictions,
+    Question,
     QueueItem,
     Status,
     Suggestions,
@@ -16,12 +17,24 @@ from docman.types import (
 )
 
 
-class Review(Part):
+class ReviewMethods(CollectionBase):
     def queue(self, limit: int | None = 10, *, group: str | None = None) -> list[QueueItem]:
         """The questions most worth answering next. Labels given in answer become evidence for filing."""
         from docman.workflow.review import queue
 
         return queue.queue(self._workspace, limit, group)
+
+    def question(
+        self, about: str | Doubt | None = None, *, group: str | None = None, avoid: Iterable[str] = ()
+    ) -> Question | None:
+        """The head of the queue, ready to be shown; None if nothing is left to ask.
+
+        `about` names a document, or one of `doubts`, to ask about instead. The ids in `avoid`, such as
+        those that other reviewers have open, come up only if there is no other.
+        """
+        from docman.workflow import questions
+
+        return questions.in_group(self._workspace, about, group, set(avoid))
 
     def skip(self, ids: Iterable[str], *, group: str | None = None) -> None:
         """Send documents to the end of the queue. `undo` brings them back."""

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from docman.collection.base import Part
+from docman.collection.base import CollectionBase
 from docman.store import sessions
 from docman.types import (
     Answer,
     Border,
     Hits,
     Labeled,
+    Question,
     SessionHit,
     SessionQuery,
     SessionStatus,
@@ -39,6 +40,23 @@ class Session:
         from docman.workflow.sessions import offering
 
         return offering.next_hits(self._session, count)
+
+    def question(
+        self,
+        about: str | SessionHit | None = None,
+        *,
+        sample: bool = False,
+        cut: int | None = None,
+        avoid: Iterable[str] = (),
+    ) -> Question | None:
+        """The best unread document, ready to be shown; None if nothing is left to read.
+
+        With `sample`, it is one drawn around the `cut`. `about` names a document to ask about instead.
+        The ids in `avoid`, such as those that other reviewers have open, come up only if there is no other.
+        """
+        from docman.workflow import questions
+
+        return questions.in_session(self._session, about, sample, cut, set(avoid))
 
     def mark(self, id: str | Iterable[str], relevant: bool) -> Labeled:
         """Say whether a document, offered or not, is in the category. Marking it again changes the answer."""
@@ -142,7 +160,7 @@ class Session:
         return report.report(self._session, recall, confidence)
 
 
-class Sessions(Part):
+class SessionMethods(CollectionBase):
     def isolate(
         self,
         name: str,

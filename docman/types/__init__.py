@@ -7,6 +7,7 @@ from docman.types.files import *
 from docman.types.hosts import *
 from docman.types.labels import *
 from docman.types.plain import as_json as as_json
+from docman.types.questions import *
 from docman.types.review import *
 from docman.types.sessions import *
 from docman.types.topics import *

@@ -38,7 +38,7 @@ class Predictions(list[Prediction]):
 
 @dataclass(frozen=True)
 class QueueItem(Hit):
-    """A question. `score` is the margin, and `why` puts the reason into words.
+    """An entry of the queue. `score` is the margin, and `why` puts the reason into words.
 
     In a group of tags the question is whether the document has `tag`, its only candidate.
     """
@@ -155,7 +155,7 @@ class Explanation:
 
 @dataclass(frozen=True)
 class TellingPassage(Passage):
-    """A document's whole text with its telling words; they are densest from the offset `start` on."""
+    """A document's whole text, with the words highlighted that the model goes by. They are densest from `start` on."""
 
     start: int = 0
 
@@ -167,3 +167,9 @@ class Doubt(Hit):
     labeled: str | None
     likely: str | None
     tag: str | None
+
+    @property
+    def why(self) -> str:
+        """The doubt in words."""
+        nothing = f"not {self.tag}" if self.tag else "none of these"
+        return f"labelled {self.labeled or nothing}, but the other labels say {self.likely or nothing}"

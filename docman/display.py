@@ -1,0 +1,43 @@
+"""How values are put into words for people. The terminal and the pages share it, so that they agree."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from docman.types import Label, SessionStatus
+
+NONE_OF_THESE = "none of these"
+
+_STEADY_RECALL = 0.2
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun, as in "1 label" and "1,200 labels"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that no promise is overstated."""
+    return f"{int(share * 100 + 1e-6)}%"
+
+
+def moment(at: datetime) -> str:
+    """A time to the minute, in the local time zone."""
+    return f"{at.astimezone():%Y-%m-%d %H:%M}"
+
+
+def field_text(value: object) -> str:
+    """The value of a metadata field, which may be a list."""
+    return "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def stated_labels(labels: Sequence["Label"]) -> list["Label"]:
+    """One document's labels as people gave them, without the "is not" labels that "none of these" implies."""
+    answered_none = {label.group for label in labels if label.verdict == "none"}
+    return [label for label in labels if label.verdict != "is not" or label.group not in answered_none]
+
+
+def steady_remaining(status: "SessionStatus") -> int | None:
+    """How many members a session has still to find, once that estimate no longer jumps with every answer."""
+    return status.remaining if status.recall >= _STEADY_RECALL else None
