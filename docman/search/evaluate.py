@@ -22,7 +22,12 @@ from docman.threads import in_threads
 Mask = NDArray[np.bool_]
 Forms = NDArray[np.int32]  # the ids of the words that one query word stands for
 
-_WEIGHTS = {ANY_FIELD: (2, 1), "title": (1, 0), "text": (0, 1)}  # of a match in the title, and in the text
+_FIELD_WEIGHTS = {
+    ANY_FIELD: (2, 1),
+    "title": (1, 0),
+    "text": (0, 1),
+}  # of a match in the title, and in the text
+_HIGHEST_BOOST = 1e6  # keeps scores within float32
 
 
 @dataclass
@@ -47,58 +52,65 @@ def leaf_text(leaf: Tree) -> str:
     return f"{leaf.text}*" if isinstance(leaf, nodes.Prefix) else str(getattr(leaf, "text", ""))
 
 
-def _is_wild(leaf: Tree) -> bool:
+def _has_wildcards(leaf: Tree) -> bool:
     return isinstance(leaf, nodes.Wildcard | nodes.Prefix)
 
 
-def _units(leaf: Tree) -> list[str]:
+def _terms(leaf: Tree) -> list[str]:
     """The words or patterns that a leaf looks for, in order."""
-    units = patterns(leaf_text(leaf)) if _is_wild(leaf) else words(leaf_text(leaf))
-    if any(map(is_unspaced, units)):  # pairs of characters match inside longer words anyway
-        return [unit for unit in units if unit.strip("*?")]
-    return units
+    terms = patterns(leaf_text(leaf)) if _has_wildcards(leaf) else words(leaf_text(leaf))
+    if any(map(is_unspaced, terms)):  # character bigrams match inside longer words anyway
+        return [term for term in terms if term.strip("*?")]
+    return terms
 
 
 class Evaluator:
-    """`given` holds the slots for each (field, value) that the caller has worked out, such as a status."""
+    """Evaluates one query, term at a time.
+
+    `metadata` maps a query's field names to the stored ones. `filter_slots` holds the matches of each
+    (field, value) that the caller has worked out, such as a status.
+    """
 
     def __init__(
         self,
         db: Connection,
         index: Index,
         metadata: Mapping[str, Sequence[str]],
-        given: Mapping[tuple[str, str], NDArray[np.integer]],
+        filter_slots: Mapping[tuple[str, str], NDArray[np.integer]],
         *,
         ignore_words: bool = False,
     ) -> None:
-        self._db, self._index, self._metadata, self._given = db, index, metadata, given
+        self._db, self._index, self._metadata, self._filter_slots = db, index, metadata, filter_slots
         self._ignore_words = ignore_words  # then only filters and exclusions narrow the result
         self._negated = False
+        self._leaf_terms: dict[int, list[str]] = {}  # by the id() of the leaf
         self._inflections: dict[str, dict[int, str]] = {}
-        self.sought: set[str] = set()  # the words to highlight
+        self.highlighted_words: set[str] = set()
 
     def evaluate(self, tree: Tree) -> Result | None:
         """None for a query without words."""
-        # One statement for all words costs little more than one for each.
-        units = [unit for leaf in leaves(tree) if leaf.field() in _WEIGHTS for unit in _units(leaf)]
-        found = vocabulary.forms(self._db, units, self._index.revision.language)
-        self._inflections = dict(zip(units, found, strict=True))
-        return self._part(tree)
+        text_leaves = [leaf for leaf in leaves(tree) if leaf.field() in _FIELD_WEIGHTS]
+        self._leaf_terms = {id(leaf): _terms(leaf) for leaf in text_leaves}
+        # All words are looked up in one SQL statement, which costs little more than one word does.
+        terms = [term for terms in self._leaf_terms.values() for term in terms]
+        found = vocabulary.forms(self._db, terms, self._index.revision.language)
+        self._inflections = dict(zip(terms, found, strict=True))
+        return self._node(tree)
 
-    def _part(self, tree: Tree) -> Result | None:
+    def _node(self, tree: Tree) -> Result | None:
         """None for a part without words, such as "&", which then counts neither for nor against."""
         result = self._leaf(tree) if tree.is_leaf() else self._branch(tree)
         if result and (boost := getattr(tree, "boost", 1.0)) != 1:
-            result.scores *= np.float32(min(boost, 1e6))
+            result.scores *= np.float32(min(boost, _HIGHEST_BOOST))
         return result
 
     def _branch(self, tree: Tree) -> Result | None:
         if isinstance(tree, nodes.Not):
             return self._complement(tree.query)
         if isinstance(tree, nodes.AndNot):
-            parts = [self._part(tree.a), self._complement(tree.b)]
+            parts = [self._node(tree.a), self._complement(tree.b)]
         else:
-            parts = [self._part(child) for child in tree.children()]
+            parts = [self._node(child) for child in tree.children()]
         result = None
         for part in filter(None, parts):
             if result is None:
@@ -115,7 +127,7 @@ class Evaluator:
 
     def _complement(self, tree: Tree) -> Result | None:
         self._negated = not self._negated
-        result = self._part(tree)
+        result = self._node(tree)
         self._negated = not self._negated
         return result and self._filter(np.flatnonzero(self._index.alive & ~result.mask))
 
@@ -128,18 +140,17 @@ class Evaluator:
         if leaf is nodes.NullQuery:
             return None
         field, text = leaf.fieldname, leaf_text(leaf)
-        wild = _is_wild(leaf)
-        if (field, text) in self._given:
-            return self._filter(self._given[field, text])
-        if field not in _WEIGHTS:
-            return self._filter(self._by_value(field, self._value_test(leaf, text, wild)))
-        if (wild and field == ANY_FIELD and not text.strip("*")) or (
-            self._ignore_words and not self._negated
-        ):
+        has_wildcards = _has_wildcards(leaf)
+        if (field, text) in self._filter_slots:
+            return self._filter(self._filter_slots[field, text])
+        if field not in _FIELD_WEIGHTS:
+            return self._filter(self._by_value(field, self._value_test(leaf, text, has_wildcards)))
+        is_bare_star = has_wildcards and field == ANY_FIELD and not text.strip("*")
+        if is_bare_star or (self._ignore_words and not self._negated):
             return self._filter(np.flatnonzero(self._index.alive))
-        if not (units := _units(leaf)):
+        if not (terms := self._leaf_terms[id(leaf)]):
             return None
-        forms, weights = [self._forms(unit) for unit in units], _WEIGHTS[field]
+        forms, weights = [self._forms(term) for term in terms], _FIELD_WEIGHTS[field]
         frequencies = self._frequencies(forms[0], weights)
         if len(forms) > 1:
             candidates = frequencies > 0
@@ -151,12 +162,12 @@ class Evaluator:
         frequencies[slots] = self._index.bm25(slots, frequencies[slots])
         return Result(mask, frequencies)
 
-    def _forms(self, unit: str) -> Forms:
-        if len(unit) == 1 and is_unspaced(unit):
-            unit = f"*{unit}*"
-        found = vocabulary.like(self._db, unit) if "*" in unit or "?" in unit else self._inflections[unit]
+    def _forms(self, term: str) -> Forms:
+        if len(term) == 1 and is_unspaced(term):
+            term = f"*{term}*"
+        found = vocabulary.like(self._db, term) if "*" in term or "?" in term else self._inflections[term]
         if not self._negated:
-            self.sought.update(found.values())
+            self.highlighted_words.update(found.values())
         return np.fromiter(found, np.int32, len(found))
 
     def _frequencies(self, forms: Forms, weights: tuple[int, int]) -> Floats:
@@ -181,11 +192,11 @@ class Evaluator:
         return frequencies
 
     @staticmethod
-    def _value_test(leaf: Tree, text: str, wild: bool) -> fields.Test:
+    def _value_test(leaf: Tree, text: str, has_wildcards: bool) -> fields.Test:
         if isinstance(leaf, nodes.TermRange):
-            return fields.between(leaf.start, leaf.end, without_low=leaf.startexcl, without_high=leaf.endexcl)
-        if wild:
-            return fields.fitting(text)
+            return fields.between(leaf.start, leaf.end, exclude_low=leaf.startexcl, exclude_high=leaf.endexcl)
+        if has_wildcards:
+            return fields.matching_pattern(text)
         return text.__eq__ if leaf.fieldname == "id" else fields.containing(text)
 
     def _by_value(self, field: str, test: Callable[[str], bool]) -> list[int]:

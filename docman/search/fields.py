@@ -23,6 +23,7 @@ def query_names(stored: Iterable[str], reserved: Iterable[str]) -> dict[str, lis
     names: dict[str, list[str]] = {}
     taken = {*TEXT_FIELDS, *OWN_FIELDS, *reserved}
     for name in stored:
+        # "Due date" is typed as due_date. A name that is taken, or starts with a digit, gets a prefix.
         typed = re.sub(r"\W+", "_", name.casefold()).strip("_")
         usable = typed not in taken and re.match(r"[^\W\d]", typed)
         names.setdefault(typed if usable else SHADOWED_PREFIX + typed, []).append(name)
@@ -45,17 +46,25 @@ def containing(wanted: str) -> Test:
     """Values that hold these words in this order; numbers must be equal."""
     if _YEAR_FIRST.fullmatch(wanted):
         wanted = range_bound(wanted)
-    phrase, is_number = f" {' '.join(words(wanted))} ", _NUMBER.fullmatch(wanted)
+    phrase = _padded_words(wanted)
+    is_number = _NUMBER.fullmatch(wanted)
 
     def test(value: str) -> bool:
         if is_number and _NUMBER.fullmatch(value):
             return _compare(value, wanted) == 0
-        return phrase in f" {' '.join(words(value))} " if phrase.strip() else value == wanted
+        if not phrase.strip():  # punctuation alone
+            return value == wanted
+        return phrase in _padded_words(value)
 
     return test
 
 
-def fitting(pattern: str) -> Test:
+def _padded_words(text: str) -> str:
+    """The words with a space on both sides of each, so that a substring test matches whole words."""
+    return f" {' '.join(words(text))} "
+
+
+def matching_pattern(pattern: str) -> Test:
     """Values with a run of words that fits a wildcard pattern."""
     parts = patterns(pattern)
 
@@ -67,18 +76,23 @@ def fitting(pattern: str) -> Test:
     return test
 
 
-def between(low: str | None, high: str | None, *, without_low: bool, without_high: bool) -> Test:
+def between(low: str | None, high: str | None, *, exclude_low: bool, exclude_high: bool) -> Test:
+    """Values in a range. An end that is empty or None is open."""
+
     def within(value: str, bound: str | None, side: int, strictly: bool) -> bool:
         if not bound:
             return True
         order = _compare(value, bound)
         return order == side or (order == 0 and not strictly)
 
-    return lambda value: within(value, low, 1, without_low) and within(value, high, -1, without_high)
+    return lambda value: within(value, low, 1, exclude_low) and within(value, high, -1, exclude_high)
 
 
 def _compare(value: str, bound: str) -> int | None:
-    """Numbers by size, the rest by as much as both give: 2020-03-01 is within "2020". None if unlike."""
+    """-1, 0 or 1 as the value is below, at or above the bound; None if only one of them starts with a digit.
+
+    Numbers compare by size. Other text compares up to the shorter one's length, so 2020-03-01 is at "2020".
+    """
     if _NUMBER.fullmatch(value) and _NUMBER.fullmatch(bound):
         return (Decimal(value) > Decimal(bound)) - (Decimal(value) < Decimal(bound))
     if not value or value[0].isdigit() != bound[0].isdigit():

@@ -1,33 +1,36 @@
 """The inverted index: for each word, the slots that hold it. Derived from the store, kept in `cache/`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from docman.search.segments import TEXT, TITLE, invert
 from docman.space import array_cache
 from docman.space.array_cache import CachedArrays
-from docman.space.arrays import Arrays, Floats, count_pairs, run_starts
+from docman.space.arrays import Arrays, Floats
 from docman.store import Connection, blocks, revisions
 from docman.store.revisions import Revision
-from docman.text import GAP, Tokens
-from docman.text.encoding import field_bounds, ranges
+from docman.text import Tokens
+from docman.text.encoding import ranges
 from docman.threads import in_threads
 from docman.types.documents import Progress
 
-TITLE, TEXT = 0, 1
 # Tokens in a segment. Old documents lie in large ones; a change rewrites only the segment that it falls in.
 SEGMENT_SIZES = (1 << 23, 1 << 21, 1 << 19)
-K1, B = 1.2, 0.75
-_SLICED_WORDS = 30  # the postings of more are gathered in one step
+K1, B = 1.2, 0.75  # BM25's usual parameters: term frequency saturation, and length normalisation
+_MANY_WORDS = 30  # from here on, one indexed read of the postings is faster than a slice for each word
 
 
 @dataclass(frozen=True, eq=False)
 class Index:
+    """The index at one revision. Each segment covers a run of slots, and is made by `segments.invert`."""
+
     revision: Revision
     layout: blocks.Layout
     segments: list[CachedArrays]
@@ -36,20 +39,26 @@ class Index:
     def postings(
         self, words: NDArray[np.int32], weights: tuple[int, int] = (1, 1)
     ) -> tuple[NDArray[np.int32], Floats]:
-        """The slots that hold these words, and how often, times the title's or the text's weight. Slots repeat."""
-        slots, counts, sizes = [np.zeros(0, np.int32)], [np.zeros(0, np.uint8)], [np.zeros(0, np.int64)]
+        """The slots that hold these words, and the term frequency in each, times its field's weight.
+
+        `weights` are the title's and the text's. A slot occurs once for each word and field that it matches.
+        """
+        slots = [np.zeros(0, np.int32)]
+        counts = [np.zeros(0, np.uint8)]
+        list_lengths = [np.zeros(0, np.int64)]  # of each word's postings in titles, then in texts
         for arrays, bounds in self._bounds(words):
             starts, ends = bounds[:, 0], bounds[:, 2]
-            few = len(words) < _SLICED_WORDS
-            for part in (
-                map(slice, starts.tolist(), ends.tolist()) if few else [ranges(starts, ends - starts)]
-            ):
-                slots.append(arrays["slots"][part])
-                counts.append(arrays["counts"][part])
-            sizes.append((bounds[:, 1:] - bounds[:, :-1]).ravel())
-        by_field = np.concatenate(sizes)
-        factors = np.tile(np.array(weights, np.float32), len(by_field) // 2).repeat(by_field)
-        return np.concatenate(slots), factors * np.concatenate(counts)
+            if len(words) < _MANY_WORDS:
+                selections: Iterable[Any] = map(slice, starts.tolist(), ends.tolist())
+            else:
+                selections = [ranges(starts, ends - starts)]
+            for selection in selections:
+                slots.append(arrays["slots"][selection])
+                counts.append(arrays["counts"][selection])
+            list_lengths.append((bounds[:, 1:] - bounds[:, :-1]).ravel())
+        lengths = np.concatenate(list_lengths)
+        field_weights = np.tile(np.array(weights, np.float32), len(lengths) // 2).repeat(lengths)
+        return np.concatenate(slots), field_weights * np.concatenate(counts)
 
     def holders(self, words: NDArray[np.int32]) -> NDArray[np.int64]:
         """How many titles and texts hold each word."""
@@ -65,8 +74,8 @@ class Index:
 
     def bm25(self, slots: NDArray[np.intp], frequencies: Floats) -> Floats:
         """The scores of all the documents that hold one term."""
-        rarity = np.log(1 + (self.size - len(slots) + 0.5) / (len(slots) + 0.5))
-        scores: Floats = np.float32(rarity * (K1 + 1)) * frequencies / (frequencies + self._damping[slots])
+        idf = np.log(1 + (self.size - len(slots) + 0.5) / (len(slots) + 0.5))
+        scores: Floats = np.float32(idf * (K1 + 1)) * frequencies / (frequencies + self._length_norms[slots])
         return scores
 
     @cached_property
@@ -74,13 +83,15 @@ class Index:
         return int(np.count_nonzero(self.alive))
 
     @cached_property
-    def _damping(self) -> Floats:
+    def _length_norms(self) -> Floats:
         lengths = np.concatenate([np.zeros(0, np.int32), *(part.arrays["lengths"] for part in self.segments)])
         average = max(1.0, lengths.sum() / max(1, self.size))
         return np.asarray(K1 * (1 - B + B * lengths / average), np.float32)
 
 
 class IndexCache:
+    """Keeps the segments on disk in step with the store, and the latest index in memory."""
+
     def __init__(self, cache: Path, progress: Progress) -> None:
         self._folder, self._progress = cache / "search", progress
         self._current: Index | None = None
@@ -107,6 +118,7 @@ class IndexCache:
 
     def _plan(self, db: Connection, layout: blocks.Layout) -> dict[Path, slice]:
         """The folder of each segment, named for the blocks that it covers and their last change."""
+        # Cut the token sequence into as many large segments as fit, then medium ones, then small ones.
         cuts, total = [0], layout.positions[-1]
         for size in SEGMENT_SIZES:
             cuts += range(cuts[-1] + size, total + 1, size)
@@ -125,7 +137,7 @@ class IndexCache:
 
         def build(job: tuple[Path, list[Tokens]]) -> CachedArrays:
             folder, batches = job
-            return array_cache.save(folder, [_invert(batches, int(layout.slots[plan[folder].start]))], {})
+            return array_cache.save(folder, [invert(batches, int(layout.slots[plan[folder].start]))], {})
 
         def read(span: slice) -> list[Tokens]:
             batches = layout.batches(np.arange(span.start, span.stop))
@@ -141,40 +153,3 @@ class IndexCache:
 
     def _discard_others(self, plan: dict[Path, slice]) -> None:
         array_cache.discard(folder for folder in self._folder.glob("*") if folder not in plan)
-
-
-def _invert(batches: list[Tokens], first_slot: int) -> Arrays:
-    """Postings under the key 2 × word + field, for the documents from a slot on."""
-    counted, lengths = [], []
-    for tokens in batches:
-        sizes = np.diff(field_bounds(tokens))
-        fields = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-        keys, slots, counts = count_pairs(2 * tokens + (fields & 1), first_slot + (fields >> 1))
-        gaps = keys.searchsorted(np.int32(2 * GAP + TEXT), "right")
-        starts = run_starts(keys[gaps:])
-        capped = np.minimum(counts[gaps:], 255).astype(np.uint8)  # BM25 has long since levelled off
-        counted.append((keys[gaps:][starts], np.diff(starts, append=len(capped)), slots[gaps:], capped))
-        lengths.append((sizes[::2] + sizes[1::2] - 2).astype(np.int32))
-        first_slot += len(sizes) // 2
-
-    # Each batch is in order already, so its runs are copied to their places instead of sorted again.
-    keys, places = np.unique(np.concatenate([batch[0] for batch in counted]), return_inverse=True)
-    totals = np.bincount(places, np.concatenate([batch[1] for batch in counted])).astype(np.int64)
-    offsets = np.concatenate([[0], np.cumsum(totals)])
-    all_slots, all_counts, free = (
-        np.empty(offsets[-1], np.int32),
-        np.empty(offsets[-1], np.uint8),
-        offsets.copy(),
-    )
-    for batch_keys, run_lengths, slots, capped in counted:
-        at = keys.searchsorted(batch_keys)
-        targets = ranges(free[at], run_lengths)
-        all_slots[targets], all_counts[targets] = slots, capped
-        free[at] += run_lengths
-    return {
-        "keys": keys,
-        "offsets": offsets,
-        "slots": all_slots,
-        "counts": all_counts,
-        "lengths": np.concatenate(lengths),
-    }

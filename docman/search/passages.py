@@ -12,7 +12,7 @@ from docman.types.documents import Passage
 
 SNIPPET_LENGTH = 200
 _WINDOW = 4000  # characters; a long text is tokenised only where a quick look finds one of the words
-_MANY_WORDS = 200
+_MANY_WORDS = 200  # with more, the quick look costs more than tokenising
 _SPACE = re.compile(r"\s")
 
 
@@ -21,7 +21,7 @@ def marked(text: str, words: Set[str]) -> Passage:
     highlights: list[tuple[int, int]] = []
     for word, start, end in spans(text):
         if word in words:
-            if highlights and start <= highlights[-1][1]:  # pairs of characters overlap
+            if highlights and start <= highlights[-1][1]:  # character bigrams overlap
                 start = highlights.pop()[0]
             highlights.append((start, end))
     return Passage(text, tuple(highlights))
@@ -29,22 +29,32 @@ def marked(text: str, words: Set[str]) -> Passage:
 
 def snippet(text: str, words: Set[str], length: int = SNIPPET_LENGTH) -> Passage:
     """One line of about `length` characters around the words, or else the text's beginning."""
-    start = 0
-    if matches := _first_matches(text, words):
-        fragmenter = PinpointFragmenter(maxchars=length * 3 // 4, surround=0, charlimit=None)
-        fragments = fragmenter.fragment_matches(text, matches)
-        best = max(fragments, key=lambda part: (len(part.matched_terms), len(part.matches)), default=None)
-        start = max(0, min((best or matches[0]).startchar - length // 5, len(text) - length))
-        if start and (space := _SPACE.search(text, start - 1, (best or matches[0]).startchar)):
-            start = space.end()
-    line = " ".join(text[start : start + 5 * length].split())
-    if len(line) > length or start + 5 * length < len(text):
+    start = _best_start(text, words, length)
+    end = start + 5 * length  # enough to fill the line once runs of white space are collapsed
+    line = " ".join(text[start:end].split())
+    if len(line) > length or end < len(text):
         last_space = line.rfind(" ", length * 4 // 5, length)
         line = line[: last_space if last_space > 0 else length] + "…"
     return marked("…" + line if start else line, words)
 
 
+def _best_start(text: str, words: Set[str], length: int) -> int:
+    """A word boundary a little before the fragment that holds the most distinct words."""
+    matches = _first_matches(text, words)
+    if not matches:
+        return 0
+    fragmenter = PinpointFragmenter(maxchars=length * 3 // 4, surround=0, charlimit=None)
+    fragments = fragmenter.fragment_matches(text, matches)
+    best = max(fragments, key=lambda part: (len(part.matched_terms), len(part.matches)), default=None)
+    first_match = (best or matches[0]).startchar
+    start = max(0, min(first_match - length // 5, len(text) - length))
+    if start and (space := _SPACE.search(text, start - 1, first_match)):
+        return space.end()
+    return start
+
+
 def _first_matches(text: str, words: Set[str]) -> list[Token]:
+    """The matches in the first window of the text that has any."""
     for offset, window in _windows(text) if words else ():
         folded = fold(window)
         if len(words) > _MANY_WORDS or any(word in folded for word in words):

@@ -1,4 +1,7 @@
-"""Split bytes at ASCII separators without making a Python object of every piece."""
+"""Split bytes at ASCII separators, and number the pieces, without making a Python object of each.
+
+A chunk is a run of ASCII letters, digits and non-ASCII bytes. In most text it is one word.
+"""
 
 from collections import defaultdict
 from itertools import count
@@ -7,56 +10,77 @@ import numpy as np
 from numpy.typing import NDArray
 
 _SPACE = ord(" ")
+# For bytes.translate: lowers ASCII letters, turns ASCII punctuation into spaces, and keeps the rest.
 _LOWER_OR_SPACE = bytes(
     byte if byte >= 0x80 else ord(chr(byte).lower() if chr(byte).isalnum() else " ") for byte in range(256)
 )
-_COMPARED = 16  # bytes of a chunk, as two 64-bit numbers; one as long or longer is never in the table
-_FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
-_MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+_KEY_BYTES = 16  # a chunk is compared as two 64-bit integers, so only shorter ones enter the hash table
+_BYTE_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)  # keep the first 0 to 8 bytes
+_MULTIPLIERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)  # for multiplicative hashing
 _TABLE_BITS = 18
-_FIRST_RUN = 2048  # chunks; each later run is twice as long as all before it
+_FIRST_BATCH = 2048  # chunks
 
 
-class Chunks:
-    """Numbers the distinct lower-case chunks of all the data that it is given.
+class ChunkNumbers:
+    """Gives each distinct lower-case chunk a number, across all the data that it is given.
 
-    A hash table of arrays finds most of them at once. The first chunk with a hash keeps its place
-    there, which favours the common ones; the others are looked up one by one.
+    `numbers` is the full mapping. In front of it stands a direct-mapped hash table of NumPy arrays, which
+    answers for a whole batch at once. A bucket keeps the first chunk that falls in it, which favours common
+    words. Chunks that the table lacks are looked up in `numbers` one by one.
     """
 
     def __init__(self) -> None:
         self.numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
-        self._heads, self._tails = np.zeros((2, 1 << _TABLE_BITS), np.uint64)
-        self._table = np.zeros(1 << _TABLE_BITS, np.int32)
-        self._seen = 0
+        self._bucket_heads = np.zeros(1 << _TABLE_BITS, np.uint64)  # bytes 0 to 7; zero in an empty bucket
+        self._bucket_tails = np.zeros(1 << _TABLE_BITS, np.uint64)  # bytes 8 to 15
+        self._bucket_numbers = np.zeros(1 << _TABLE_BITS, np.int32)
+        self._chunks_seen = 0
 
     def split(self, data: bytes) -> NDArray[np.int32]:
         """The number of each chunk in turn."""
-        data = b" " + data.translate(_LOWER_OR_SPACE) + b" " * _COMPARED
+        # The padding lets a whole key be read at the last chunk.
+        data = b" " + data.translate(_LOWER_OR_SPACE) + b" " * _KEY_BYTES
         in_chunk = np.frombuffer(data, np.uint8) != _SPACE
         edges = np.flatnonzero(in_chunk[1:] != in_chunk[:-1]) + 1
-        runs = [np.zeros(0, np.int32)]
-        while len(edges):  # short runs at first, while the table knows little
-            run, edges = np.split(edges, [2 * max(_FIRST_RUN, 2 * self._seen)])
-            runs.append(self._numbered(data, run[::2].copy(), run[1::2]))
-            self._seen += len(runs[-1])
-        return np.concatenate(runs)
+        starts, ends = edges[::2].copy(), edges[1::2]
 
-    def _numbered(self, data: bytes, starts: NDArray[np.intp], ends: NDArray[np.intp]) -> NDArray[np.int32]:
+        numbers = np.empty(len(starts), np.int32)
+        done = 0
+        while done < len(starts):
+            # The table learns between batches, so they start small and grow.
+            batch = slice(done, done + max(_FIRST_BATCH, 2 * self._chunks_seen))
+            numbers[batch] = self._look_up(data, starts[batch], ends[batch])
+            self._chunks_seen += len(starts[batch])
+            done = batch.stop
+        return numbers
+
+    def _look_up(self, data: bytes, starts: NDArray[np.intp], ends: NDArray[np.intp]) -> NDArray[np.int32]:
         sizes = ends - starts
-        sixteen_bytes_at = np.ndarray(len(data) - 15, "V16", data, strides=(1,))
-        head, tail = sixteen_bytes_at[starts].view("<u8").reshape(-1, 2).T
-        head = head & _FIRST_BYTES.take(sizes, mode="clip")
-        tail = tail & _FIRST_BYTES.take(sizes - 8, mode="clip")
-        hashes = ((head * _MIXERS[0] + tail * _MIXERS[1]) >> np.uint64(64 - _TABLE_BITS)).view(np.int64)
-        numbers: NDArray[np.int32] = self._table.take(hashes)
+        heads, tails = _keys(data, starts, sizes)
+        hashes = heads * _MULTIPLIERS[0] + tails * _MULTIPLIERS[1]
+        buckets = (hashes >> np.uint64(64 - _TABLE_BITS)).view(np.int64)
+        numbers: NDArray[np.int32] = self._bucket_numbers.take(buckets)
 
-        missed = np.flatnonzero((self._heads.take(hashes) != head) | (self._tails.take(hashes) != tail))
+        differs = (self._bucket_heads.take(buckets) != heads) | (self._bucket_tails.take(buckets) != tails)
+        missed = np.flatnonzero(differs)
         bounds = zip(starts[missed].tolist(), ends[missed].tolist(), strict=True)
         numbers[missed] = [self.numbers[data[start:end]] for start, end in bounds]
 
-        entering = missed[(sizes[missed] < _COMPARED) & (self._heads[hashes[missed]] == 0)]
-        places, first = np.unique(hashes[entering], return_index=True)
-        for table, values in ((self._heads, head), (self._tails, tail), (self._table, numbers)):
-            table[places] = values[entering[first]]
+        # Each empty bucket takes the first short chunk that missed it.
+        candidates = missed[(sizes[missed] < _KEY_BYTES) & (self._bucket_heads[buckets[missed]] == 0)]
+        filled, first = np.unique(buckets[candidates], return_index=True)
+        self._bucket_heads[filled] = heads[candidates[first]]
+        self._bucket_tails[filled] = tails[candidates[first]]
+        self._bucket_numbers[filled] = numbers[candidates[first]]
         return numbers
+
+
+def _keys(
+    data: bytes, starts: NDArray[np.intp], sizes: NDArray[np.intp]
+) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """The first and the second eight bytes of each chunk as integers, with zeros past its end."""
+    windows = np.ndarray(
+        len(data) - _KEY_BYTES + 1, f"V{_KEY_BYTES}", data, strides=(1,)
+    )  # one at every byte
+    heads, tails = windows[starts].view("<u8").reshape(-1, 2).T
+    return heads & _BYTE_MASKS.take(sizes, mode="clip"), tails & _BYTE_MASKS.take(sizes - 8, mode="clip")

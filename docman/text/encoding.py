@@ -12,7 +12,7 @@ from itertools import chain, count
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.text.chunks import Chunks
+from docman.text.chunks import ChunkNumbers
 from docman.text.words import LONGEST_WORD, words
 
 GAP = 0
@@ -41,8 +41,11 @@ class Encoded:
 def join(batches: Sequence[Encoded]) -> Encoded:
     """The documents of several batches, in order, as one."""
     numbers = _word_numbers()
-    pieces = [np.fromiter(map(numbers.__getitem__, one.words), np.int32)[one.tokens] for one in batches]
-    return Encoded(list(numbers), np.concatenate([np.zeros(0, np.int32), *pieces]))
+    pieces = [np.zeros(0, np.int32)]
+    for batch in batches:
+        renumbered = np.fromiter(map(numbers.__getitem__, batch.words), np.int32)
+        pieces.append(renumbered[batch.tokens])
+    return Encoded(list(numbers), np.concatenate(pieces))
 
 
 def encode(titles: Sequence[str], texts: Sequence[str]) -> Encoded:
@@ -50,20 +53,23 @@ def encode(titles: Sequence[str], texts: Sequence[str]) -> Encoded:
 
     Bytes are split at ASCII separators, and only each distinct chunk goes through the full rules.
     """
-    chunks = Chunks()
+    chunks = ChunkNumbers()
     fields = (field for pair in zip(titles, texts, strict=True) for field in pair)
-    pieces = [chunks.split(data) for data in _joined(fields)]
+    chunk_sequences = [chunks.split(data) for data in _utf8_batches(fields)]
 
-    spelled = list(map(_words_of, chunks.numbers))
+    # A chunk can stand for no word or for several. Lay out the word numbers of all distinct chunks end to end.
+    words_by_chunk = list(map(_words_of, chunks.numbers))
     numbers = _word_numbers()
-    in_a_row = np.fromiter(map(numbers.__getitem__, chain.from_iterable(spelled)), np.int32)
-    sizes = np.fromiter(map(len, spelled), np.intp, len(spelled))
+    expansions = np.fromiter(map(numbers.__getitem__, chain.from_iterable(words_by_chunk)), np.int32)
+    sizes = np.fromiter(map(len, words_by_chunk), np.intp, len(words_by_chunk))
     starts = np.cumsum(sizes) - sizes
-    tokens = [in_a_row.take(ranges(starts.take(piece), sizes.take(piece))) for piece in pieces]
+
+    tokens = [expansions.take(ranges(starts.take(found), sizes.take(found))) for found in chunk_sequences]
     return Encoded(list(numbers), np.concatenate(tokens))
 
 
 def _word_numbers() -> defaultdict[str, int]:
+    """A mapping that gives each new word the next number."""
     return defaultdict(count(GAP + 1).__next__, {"": GAP})
 
 
@@ -73,7 +79,7 @@ def _words_of(chunk: bytes) -> Sequence[str]:
     return ("",) if chunk == _GAP_CHUNK else words(chunk.decode())
 
 
-def _joined(fields: Iterable[str]) -> Iterator[bytes]:
+def _utf8_batches(fields: Iterable[str]) -> Iterator[bytes]:
     """The fields in UTF-8, each followed by a gap, a few at a time."""
     parts: list[bytes] = []
     size = 0
@@ -105,5 +111,6 @@ def document_bounds(tokens: Tokens) -> NDArray[np.intp]:
 
 
 def select_documents(tokens: Tokens, chosen: NDArray[np.integer]) -> Tokens:
+    """The token sequence of the chosen documents, which are numbered from 0."""
     bounds = document_bounds(tokens)
     return tokens[ranges(bounds[chosen], bounds[chosen + 1] - bounds[chosen])]

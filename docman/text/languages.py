@@ -9,7 +9,9 @@ from docman.text.words import words
 
 NO_STEMMING = "none"
 DEFAULT_LANGUAGE = "english"
-_CLEAR_LEAD = 1.2  # keeps an evenly mixed collection from switching back and forth
+# Another language takes over only with this many times the function words, so that an evenly mixed
+# collection does not switch back and forth.
+_SWITCHING_RATIO = 1.2
 
 _FUNCTION_WORDS = {
     "english": """
@@ -112,9 +114,9 @@ def all_function_words() -> frozenset[str]:
 def detect_language(counts: Mapping[str, int], current: str = DEFAULT_LANGUAGE) -> str:
     """The language whose function words are clearly the commonest, else the current one."""
 
-    def evidence(language: str) -> int:
+    def occurrences(language: str) -> int:
         # Single letters are as often initials, variables or list markers.
         return sum(counts.get(word, 0) for word in function_words(language) if len(word) > 1)
 
-    best = max(_FUNCTION_WORDS, key=evidence)
-    return best if evidence(best) > _CLEAR_LEAD * evidence(current) + 2 else current
+    best = max(_FUNCTION_WORDS, key=occurrences)
+    return best if occurrences(best) > _SWITCHING_RATIO * occurrences(current) + 2 else current

@@ -12,14 +12,16 @@ _UNSPACED = (
     "\uff66-\uff9f\U00020000-\U000323af"
 )
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
-_RUN = re.compile(f"[{_UNSPACED}]+|[^ {_UNSPACED}]+")
+_SCRIPT_RUN = re.compile(f"[{_UNSPACED}]+|[^ {_UNSPACED}]+")
 
 # Accents and optional vowel points. Other marks, as in Hindi, are letters; so is the breve of й.
 _ACCENT = re.compile(
     "(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\ufe00-\ufe0f]"
 )
+# The soft hyphen and the zero-width joiners: invisible, and found inside words.
 _JOINERS = "\u00ad\u200c\u200d\u2060"
-_PLAIN = str.maketrans(
+# Letters that Unicode does not decompose into a base letter and an accent.
+_BASE_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"} | dict.fromkeys(_JOINERS, "")
 )
 
@@ -48,12 +50,13 @@ def fold(text: str) -> str:
     """Lower the case and drop accents, so that "Résumé" equals "resume"."""
     if text.isascii():
         return text.lower()
+    # Unicode's compatibility caseless match: case folding can undo the decomposition, so it is done twice.
     decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", _ACCENT.sub("", decomposed)).translate(_PLAIN)
+    return unicodedata.normalize("NFC", _ACCENT.sub("", decomposed)).translate(_BASE_LETTERS)
 
 
 def is_unspaced(word: str) -> bool:
-    """Whether a word is in a script that is indexed as pairs of characters."""
+    """Whether a word is in a script that is written without spaces, and so indexed as character bigrams."""
     return _UNSPACED_START.match(word) is not None
 
 
@@ -73,7 +76,7 @@ def patterns(text: str) -> list[str]:
 
 
 def _spans(text: str, separators: _CharacterTable) -> Iterator[tuple[str, int, int]]:
-    for run in _RUN.finditer(text.translate(separators)):
+    for run in _SCRIPT_RUN.finditer(text.translate(separators)):
         start, end = run.span()
         if run[0].isascii():
             yield run[0][:LONGEST_WORD].lower(), start, end

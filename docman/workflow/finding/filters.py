@@ -13,17 +13,19 @@ from docman.workspace import Workspace
 Slots = NDArray[np.int64]
 
 
-def _named(workspace: Workspace, name: str) -> list[tuple[str, int]]:
-    """The group and id of each category of that name; letter case counts only if it must."""
+def _categories_named(workspace: Workspace, name: str) -> list[tuple[str, int]]:
+    """The group and id of each category of that name, or failing that, of that name in another case."""
     with workspace.database.read() as db:
         catalogues = [categories.catalogue(db, group) for group in categories.all_groups(db)]
-    everything = [(known.group.name, id, its) for known in catalogues for id, its in known.names.items()]
+    names = {(known.group.name, id): stored for known in catalogues for id, stored in known.names.items()}
     wanted = categories.clean_name(name)
-    spellings: tuple[Callable[[str], str], ...] = (str, str.casefold, _unquoted)
-    for spell in spellings:
-        if found := [(group, id) for group, id, its in everything if spell(its) == spell(wanted)]:
+    normalisers: tuple[Callable[[str], str], ...] = (str, str.casefold, _unquoted)
+    for normalise in normalisers:
+        if found := [
+            category for category, stored in names.items() if normalise(stored) == normalise(wanted)
+        ]:
             return found
-    close = categories.nearly_same(name, (its for _, _, its in everything))
+    close = categories.nearly_same(name, names.values())
     hint = f"Did you mean {close!r}?" if close else "`docman categories` lists them."
     raise NotFoundError(f"There is no category {name!r}. {hint}")
 
@@ -36,7 +38,7 @@ def _unquoted(name: str) -> str:
 def _labeled(workspace: Workspace, name: str) -> Slots:
     keys = [
         key
-        for group, id in _named(workspace, name)
+        for group, id in _categories_named(workspace, name)
         for key, decision in workspace.ledger(group).decisions.items()
         if id in decision.members
     ]
@@ -48,7 +50,7 @@ def _in_category(workspace: Workspace, name: str) -> Slots:
     from docman.workflow.review import predictions  # other queries need no model, nor SciPy
 
     return np.concatenate(
-        [predictions.slots_in(workspace, group, id) for group, id in _named(workspace, name)]
+        [predictions.slots_in(workspace, group, id) for group, id in _categories_named(workspace, name)]
     )
 
 

@@ -23,23 +23,27 @@ if TYPE_CHECKING:
 _SEARCHED_FOR_SNIPPET = 2_000_000  # characters
 
 
-class _Answer(NamedTuple):
+class _Evaluation(NamedTuple):
     db: Connection
     result: Result
-    sought: frozenset[str]
+    highlighted_words: frozenset[str]
 
 
 def search(workspace: Workspace, query: str, limit: int | None, offset: int = 0) -> Hits:
     check_limit(limit)
     check_limit(offset, "offset")
-    with _answer(workspace, query) as (db, result, sought):
+    with _evaluate(workspace, query) as (db, result, highlighted_words):
         matching = np.flatnonzero(result.mask)
-        slots = _best(matching, result.scores[matching], None if limit is None else offset + limit)[
-            offset:
-        ].tolist()
+        page_end = None if limit is None else offset + limit
+        slots = _ranked(matching, result.scores[matching], page_end)[offset:].tolist()
         shown = documents.shown(db, "slot", slots, _SEARCHED_FOR_SNIPPET)
     hits = (
-        Hit(shown[slot].id, shown[slot].title, score, partial(passages.snippet, shown[slot].text, sought))
+        Hit(
+            shown[slot].id,
+            shown[slot].title,
+            score,
+            partial(passages.snippet, shown[slot].text, highlighted_words),
+        )
         for slot, score in zip(slots, result.scores[slots].tolist(), strict=True)
     )
     return Hits(hits, len(matching))
@@ -47,9 +51,9 @@ def search(workspace: Workspace, query: str, limit: int | None, offset: int = 0)
 
 def matching_keys(workspace: Workspace, query: str) -> list[int]:
     """The keys of all documents that match, best first."""
-    with _answer(workspace, query) as (db, result, _):
+    with _evaluate(workspace, query) as (db, result, _):
         slots, keys = documents.slots_and_keys(db)
-    matching = _best(np.flatnonzero(result.mask), result.scores[result.mask], None)
+    matching = _ranked(np.flatnonzero(result.mask), result.scores[result.mask], None)
     found: list[int] = keys[np.searchsorted(slots, matching)].tolist()
     return found
 
@@ -58,30 +62,34 @@ def matching_rows(
     workspace: Workspace, snapshot: "Snapshot", query: str, *, ignore_words: bool = False
 ) -> tuple[NDArray[np.bool_], NDArray[np.float32]]:
     """For each row of a snapshot, whether it matches, and its BM25 score."""
-    with _answer(workspace, query, ignore_words=ignore_words) as (_, result, _):
+    with _evaluate(workspace, query, ignore_words=ignore_words) as (_, result, _):
         return result.mask[snapshot.slots], result.scores[snapshot.slots]
 
 
-def _best(slots: NDArray[np.intp], scores: NDArray[np.float32], count: int | None) -> NDArray[np.intp]:
+def _ranked(slots: NDArray[np.intp], scores: NDArray[np.float32], count: int | None) -> NDArray[np.intp]:
     """Highest score first, and among equals the oldest, so that pages never overlap."""
     if count is not None and 0 < count < len(slots):
-        good = scores >= np.partition(scores, -count)[-count]
-        slots, scores = slots[good], scores[good]
+        cutoff = np.partition(scores, -count)[-count]
+        contenders = scores >= cutoff
+        slots, scores = slots[contenders], scores[contenders]
     return slots[np.argsort(-scores, kind="stable")[:count]]
 
 
 @contextmanager
-def _answer(workspace: Workspace, query: str, *, ignore_words: bool = False) -> Iterator[_Answer]:
+def _evaluate(workspace: Workspace, query: str, *, ignore_words: bool = False) -> Iterator[_Evaluation]:
+    """Run a query, and keep its transaction open so that the hits are read from the same state."""
     metadata: dict[str, list[str]] = {}
     if ":" in query:
         with workspace.database.read() as db:
             metadata = fields.query_names(documents.field_names(db), FILTERS)
     tree = syntax.parse(query, {*fields.TEXT_FIELDS, *fields.OWN_FIELDS, *FILTERS, *metadata})
-    # These may have to train first, which must not happen inside the transaction.
+    # A filter may have to train a model first, which must not happen inside the transaction.
     wanted = {(leaf.field(), leaf_text(leaf)) for leaf in leaves(tree) if leaf.field() in FILTERS}
-    given = {(name, value): FILTERS[name](workspace, value) for name, value in wanted}
+    filter_slots = {(name, value): FILTERS[name](workspace, value) for name, value in wanted}
     with workspace.database.read() as db:
-        evaluator = Evaluator(db, workspace.indexes.index(db), metadata, given, ignore_words=ignore_words)
+        evaluator = Evaluator(
+            db, workspace.indexes.index(db), metadata, filter_slots, ignore_words=ignore_words
+        )
         if (result := evaluator.evaluate(tree)) is None:
             raise QueryError("The query has no words. Only letters and digits can be searched for.", query, 0)
-        yield _Answer(db, result, frozenset(evaluator.sought))
+        yield _Evaluation(db, result, frozenset(evaluator.highlighted_words))
