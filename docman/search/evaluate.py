@@ -9,17 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from whoosh import query as nodes
 
+from docman.arrays import Floats, Mask
 from docman.search import fields
 from docman.search.index import Index
 from docman.search.syntax import ANY_FIELD, Tree
-from docman.space.arrays import Floats
 from docman.store import Connection, blocks, documents, vocabulary
 from docman.text import GAP, Tokens, is_unspaced, words
 from docman.text.encoding import field_bounds
 from docman.text.words import patterns
 from docman.threads import in_threads
 
-Mask = NDArray[np.bool_]
 Forms = NDArray[np.int32]  # the ids of the words that one query word stands for
 
 _FIELD_WEIGHTS = {

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from docman.arrays import Arrays, Floats
 from docman.search.segments import TEXT, TITLE, invert
 from docman.space import array_cache
 from docman.space.array_cache import CachedArrays
-from docman.space.arrays import Arrays, Floats
 from docman.store import Connection, blocks, revisions
 from docman.store.revisions import Revision
 from docman.text import Tokens

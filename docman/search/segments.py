@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.space.arrays import Arrays, count_pairs, run_starts
+from docman.arrays import Arrays, count_pairs, run_starts
 from docman.text import GAP, Tokens
 from docman.text.encoding import field_bounds, ranges
 
