@@ -24,14 +24,14 @@ _REFERENCES = {
 
 
 def write(dump: Dump, draft: Path, path: Path) -> None:
-    """Write into `draft` what is to become `path`."""
-    with _open(draft, "wt", packed=_is_packed(path)) as file:
+    """Write the dump into `draft`, compressed if its final name, `path`, says so."""
+    with _open(draft, "wt", compressed=_is_compressed(path)) as file:
         file.writelines(json.dumps(line) + "\n" for line in _lines(dump))
 
 
 def read(path: Path) -> Dump:
     try:
-        with _open(path, "rt", packed=_is_packed(path)) as file:
+        with _open(path, "rt", compressed=_is_compressed(path)) as file:
             return _parse(file, path)
     except FileNotFoundError:
         raise NotFoundError(f"There is no file {path}. Name one that `docman backup` wrote.") from None
@@ -40,13 +40,15 @@ def read(path: Path) -> Dump:
         raise InputError(f"Cannot read {path}: {cause}. Nothing was applied.") from None
 
 
-def _is_packed(path: Path) -> bool:
+def _is_compressed(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def _open(path: Path, mode: Literal["rt", "wt"], *, packed: bool) -> IO[str]:
+def _open(path: Path, mode: Literal["rt", "wt"], *, compressed: bool) -> IO[str]:
     encoding = "utf-8-sig" if mode == "rt" else "utf-8"
-    return gzip.open(path, mode, 6, encoding) if packed else path.open(mode, encoding=encoding)
+    if compressed:
+        return gzip.open(path, mode, compresslevel=6, encoding=encoding)
+    return path.open(mode, encoding=encoding)
 
 
 def _lines(dump: Dump) -> Iterator[dict[str, Any]]:
@@ -58,7 +60,8 @@ def _lines(dump: Dump) -> Iterator[dict[str, Any]]:
 
 def _parse(file: Iterable[str], path: Path) -> Dump:
     lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
-    _check_header(next(lines, (0, ""))[1], path)
+    _, first_line = next(lines, (0, ""))
+    _check_header(first_line, path)
     reader = _Reader()
     for number, line in lines:
         try:
@@ -94,38 +97,41 @@ def _fault(error: Exception) -> str:
 
 
 class _Reader:
-    """Takes records one by one, and refuses those that the store could not make sense of."""
+    """Builds a dump record by record. Raises ValueError for a malformed record or a dangling reference."""
 
     def __init__(self) -> None:
         self.dump = Dump()
         self._adapters = {kind: TypeAdapter(record) for kind, record in KINDS.items()}
         self._seen: dict[str, dict[int, Any]] = {kind: {} for kind in KINDS}
-        self._single: set[tuple[object, ...]] = set()
+        self._unique: set[tuple[object, ...]] = set()
 
     def add(self, fields: object) -> None:
         if not isinstance(fields, dict) or (kind := str(fields.pop("type", None))) not in KINDS:
             raise ValueError('it has no known "type"')
         record = self._adapters[kind].validate_python(fields)
         for name, value in zip(record._fields, record, strict=True):
-            if name in _REFERENCES and value is not None and value not in self._seen[_REFERENCES[name]]:
-                raise ValueError(f"no earlier line has the {_REFERENCES[name]} {value}")
-            if name.endswith("at") and datetime.fromisoformat(value).tzinfo is None:
-                raise ValueError(f"the time {value} has no zone")
-            if isinstance(value, str) and not value.isascii() and value != storable(value):
-                raise ValueError(f"its {name} is not valid text")
+            self._check_field(name, value)
         if kind == "label":
             self._check_label(record)
         if kind in ("note", "ending"):
-            self._check_single(kind, record.action)
+            self._check_unique(kind, record.action)
         if "number" in record._fields:
-            self._check_single(kind, record.number)
+            self._check_unique(kind, record.number)
             self._seen[kind][record.number] = record
         getattr(self.dump, kind).append(record)
 
-    def _check_single(self, kind: str, number: int) -> None:
-        if (kind, number) in self._single:
+    def _check_field(self, name: str, value: Any) -> None:
+        if name in _REFERENCES and value is not None and value not in self._seen[_REFERENCES[name]]:
+            raise ValueError(f"no earlier line has the {_REFERENCES[name]} {value}")
+        if name in ("at", "started_at") and datetime.fromisoformat(value).tzinfo is None:
+            raise ValueError(f"the time {value} has no zone")
+        if isinstance(value, str) and not value.isascii() and value != storable(value):
+            raise ValueError(f"its {name} is not valid text")
+
+    def _check_unique(self, kind: str, number: int) -> None:
+        if (kind, number) in self._unique:
             raise ValueError(f"it repeats an earlier {kind}")
-        self._single.add((kind, number))
+        self._unique.add((kind, number))
 
     def _check_label(self, label: Label) -> None:
         if label.category is None:

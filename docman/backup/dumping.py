@@ -8,10 +8,10 @@ from pathlib import Path
 
 from docman.backup import dump_file, matching
 from docman.backup.full_copy import checked_target
-from docman.store import copies, revisions, sources, verify
+from docman.store import drafts, revisions, sources, verify
 from docman.store.dump import collecting
-from docman.store.dump.merging import Horizon, Merger
-from docman.store.dump.placing import Places
+from docman.store.dump.merging import Merger, SlotTranslation
+from docman.store.dump.placing import Placement
 from docman.store.dump.records import Document
 from docman.text.content import storable
 from docman.types.backup import Applied, Backup
@@ -22,7 +22,7 @@ def dump(workspace: Workspace, path: Path, *, overwrite: bool) -> Backup:
     target = checked_target(workspace, path, overwrite=overwrite)
     with workspace.database.read() as db:
         records, counts = collecting.collect(db), verify.counts(db)
-    with copies.writing(target) as draft:
+    with drafts.replacing_privately(target) as draft:
         dump_file.write(records, draft, path)
     return Backup(path, *counts)
 
@@ -32,26 +32,32 @@ def apply(workspace: Workspace, path: Path, *, replace: bool) -> Applied:
     with workspace.database.write() as db:
         here = collecting.identities(db)
         origins = sources.origins(db, (one.number for one in here))
-        keys = matching.match(
-            records.document, here, {key: one.is_whole_file for key, one in origins.items()}
-        )
-        places = Places(db, records, keys, workspace.who, f"{storable(path.name)} applied")
-        horizon = _horizon(records.document, here, keys, revisions.latest(db).slots)
-        return Merger(db, records, places, replace=replace).merge(horizon)
+        is_whole_file = {key: origin.is_whole_file for key, origin in origins.items()}
+        keys = matching.match(records.document, here, is_whole_file)
+        placement = Placement(db, records, keys, workspace.who, f"{storable(path.name)} applied")
+        translate_slots = _slot_translation(records.document, here, keys, revisions.latest(db).slots)
+        return Merger(db, records, placement, replace=replace).merge(translate_slots)
 
 
-def _horizon(
-    dumped: Sequence[Document], here: Sequence[Document], keys: Mapping[int, int], slots: int
-) -> Horizon:
-    """A session's advice to stop must not cover documents that it never had before it."""
-    old_slots = {
+def _slot_translation(
+    dumped: Sequence[Document], here: Sequence[Document], keys: Mapping[int, int], slot_count: int
+) -> SlotTranslation:
+    """Translate "the first n documents added" from the dump's collection to this one.
+
+    Evidence covers only the documents that were there when it was gathered. Documents may have been added
+    here in another order, so the result is the longest run of first slots that were all among those n.
+    """
+    dumped_slot = {
         (keys[one.number], one.content_hash): one.slot
         for one in dumped
         if one.number in keys and one.slot is not None
     }
-    present = sorted(
-        (one.slot, old_slots.get((one.number, one.content_hash), inf)) for one in here if one.slot is not None
+    # Each slot here with the slot that the same text had there; infinity if the dump never saw it.
+    slot_pairs = sorted(
+        (one.slot, dumped_slot.get((one.number, one.content_hash), inf))
+        for one in here
+        if one.slot is not None
     )
-    newest_so_far = list(accumulate((old for _, old in present), max))
-    firsts = [*(slot for slot, _ in present), slots]
-    return lambda given_out: firsts[bisect_left(newest_so_far, given_out)]
+    running_maximum = list(accumulate((there for _, there in slot_pairs), max))
+    slots_here = [*(slot for slot, _ in slot_pairs), slot_count]
+    return lambda count_there: slots_here[bisect_left(running_maximum, count_there)]

@@ -10,7 +10,7 @@ from typing import get_args
 from docman import config
 from docman.errors import InputError, NotFoundError, StoreError
 from docman.importing import from_program
-from docman.store import Database, copies, migrate, sources, verify
+from docman.store import Database, backups, drafts, migrate, sources, verify
 from docman.store.database import FILE_NAME, UnusableError
 from docman.types.backup import Backup, Restored
 from docman.types.documents import Progress
@@ -23,15 +23,12 @@ _DATABASE_FILES = tuple(FILE_NAME + ending for ending in ("", "-wal", "-shm", "-
 
 
 def checked_target(workspace: Workspace, path: Path, *, overwrite: bool) -> Path:
-    """Where to write a backup or a dump, unless that would lose something."""
+    """The resolved path for a backup or a dump. Raises if writing there would destroy something."""
     target, folder = path.resolve(), workspace.folder.resolve()
     if target.is_dir():
         raise InputError(f"{path} is a folder. Name a file in it, such as {path / 'backup.db'}.")
-    if (
-        target.name in _DATABASE_FILES
-        or target == folder / config.FILE_NAME
-        or folder / "cache" in target.parents
-    ):
+    is_in_cache = folder / "cache" in target.parents
+    if target.name in _DATABASE_FILES or target == folder / config.FILE_NAME or is_in_cache:
         raise InputError(f"{path} is the name of a collection's own file. Choose another.")
     if target.exists():
         with workspace.database.read() as db:
@@ -50,7 +47,7 @@ def back_up(workspace: Workspace, path: Path, *, overwrite: bool) -> Backup:
         )
     target = checked_target(workspace, path, overwrite=overwrite)
     with (
-        copies.backing_up(workspace.database, target, partial(workspace.progress, "Backing up")) as draft,
+        backups.backing_up(workspace.database, target, partial(workspace.progress, "Backing up")) as draft,
         closing(Database(draft, 0, shown_as=workspace.database.path)) as copy,
     ):
         return _verified(copy, path, "No backup was written. A dump (FILE.jsonl) may still save the labels")
@@ -64,25 +61,31 @@ def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> R
     elif not replace:
         raise InputError(
             f"There is a collection in {folder}. Restore into another folder, "
-            f"or give --replace, which keeps a copy of it in {folder / copies.KEPT_FOLDER}."
+            f"or give --replace, which keeps a copy of it in {folder / backups.KEPT_FOLDER}."
         )
     wait_seconds = config.load(folder).store.wait_seconds
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise StoreError(f"Cannot make {folder}: {error.strerror}. Choose another folder.") from None
-    with _undisturbed(folder), copies.draft_beside(folder / FILE_NAME) as draft:
+    database_path = folder / FILE_NAME
+    with (
+        _exclusive_use(folder),
+        drafts.explaining_failure(database_path),
+        drafts.beside(database_path) as draft,
+    ):
+        draft.touch(mode=0o600)
         shutil.copyfile(path, draft)
         with closing(Database(draft, wait_seconds, shown_as=path)) as copy:
             migrate.prepare(copy, back_up=False)
             backup = _verified(copy, path, "Nothing was restored. Try an earlier backup")
-            settings = copies.take_settings(copy)
-            kept = _overwrite(folder, copy, wait_seconds, progress)
+            settings = backups.take_settings(copy)
+            kept = _overwrite_in_place(folder, copy, wait_seconds, progress)
         if kept is None:
             kept = _set_aside(folder, settings)
-            copies.put_in_place(draft, folder / FILE_NAME)
+            drafts.put_in_place(draft, database_path)
     if settings is not None:
-        with copies.writing(folder / config.FILE_NAME) as draft:
+        with drafts.replacing_privately(folder / config.FILE_NAME) as draft:
             draft.write_bytes(settings)
     if (folder / "cache").exists():
         with closing(Workspace(folder, create=False, who="", progress=progress)) as workspace:
@@ -108,8 +111,8 @@ def _check_source(path: Path, folder: Path) -> None:
 
 
 @contextmanager
-def _undisturbed(folder: Path) -> Iterator[None]:
-    """An import or a sync holds document keys across transactions, and a restore gives those other meanings."""
+def _exclusive_use(folder: Path) -> Iterator[None]:
+    """Keep imports and syncs out: they remember document keys, which mean other documents after a restore."""
     with ExitStack() as held:
         for activity in get_args(locks.Activity):
             if (lock := locks.take(folder, activity, 0)) is None:
@@ -117,19 +120,23 @@ def _undisturbed(folder: Path) -> Iterator[None]:
                     f"An import, a sync or a restore is at work in {folder}. Try again after it."
                 )
             held.enter_context(lock)
-        copies.discard_drafts(folder)
+        drafts.discard_abandoned(folder)
         yield
 
 
-def _verified(copy: Database, path: Path, outcome: str) -> Backup:
+def _verified(copy: Database, path: Path, advice: str) -> Backup:
+    """What a copy holds. Raises, with `advice`, if it is damaged."""
     with copy.read() as db:
         if problems := verify.structure(db):
-            raise StoreError(f"{copy.shown_as} is damaged. {problems[0]}\n{outcome}.")
+            raise StoreError(f"{copy.shown_as} is damaged. {problems[0]}\n{advice}.")
         return Backup(path, *verify.counts(db))
 
 
-def _overwrite(folder: Path, copy: Database, wait_seconds: float, progress: Progress) -> Path | None:
-    """Restore through SQLite, so that running programs follow. None if no usable database is there."""
+def _overwrite_in_place(folder: Path, copy: Database, wait_seconds: float, progress: Progress) -> Path | None:
+    """Restore through SQLite, so that running programs see the new content.
+
+    Returns the backup of the old content, or None if there is no usable database to overwrite.
+    """
     if not (folder / FILE_NAME).exists():
         return None
     with closing(Database(folder / FILE_NAME, wait_seconds)) as database:
@@ -137,7 +144,7 @@ def _overwrite(folder: Path, copy: Database, wait_seconds: float, progress: Prog
             with database.read() as db:
                 if migrate.stored_version(database, db) is None:
                     return None
-            return copies.overwrite(database, copy, partial(progress, "Restoring"))
+            return backups.overwrite(database, copy, partial(progress, "Restoring"))
         except UnusableError:
             return None
 
@@ -150,7 +157,7 @@ def _set_aside(folder: Path, settings: bytes | None) -> Path | None:
         in_the_way.append(own_settings)
     if not in_the_way:
         return None
-    kept = copies.kept_path(folder, "before-restore")
+    kept = backups.kept_path(folder, "before-restore")
     kept.mkdir(mode=0o700)
     for file in in_the_way:
         file.rename(kept / file.name)

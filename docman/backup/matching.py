@@ -9,52 +9,65 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from docman.store.dump.records import Document
 
-_MOST_MOVES = 20  # folders that are followed to a new place
+_MOST_MOVES = 20  # how many moved folders are looked for
 _SEPARATOR = re.compile(r"[/\\]")
 
 Key = Callable[[Document], Hashable]
-Steps = tuple[str, ...]
+PathParts = tuple[str, ...]
 
 
 def match(
-    dumped: Sequence[Document], here: Sequence[Document], whole_files: Mapping[int, bool]
+    dumped: Sequence[Document], here: Sequence[Document], is_whole_file: Mapping[int, bool]
 ) -> dict[int, int]:
     """The number in `here` of each dumped document that is there.
 
-    `whole_files` has the documents here that came from files: true for one that is all of its file.
+    The rules run from the surest to the least sure, each on the documents that the earlier ones left over.
+    `is_whole_file` has an entry for each document here that came from a file: false for a row or a message.
     """
     moved = _moved_sources(dumped, here)
-    pairing = _Pairing([one._replace(source=moved.get(one.source, one.source)) for one in dumped], here)
-    # Removed documents wait, so that an exact copy that is still in use goes first.
+    relocated = [one._replace(source=moved.get(one.source, one.source)) for one in dumped]
+    pairing = _Pairing(relocated, here)
+
+    # Unchanged documents. Present ones pair with present ones first, so that a removed copy takes no label.
     pairing.pair(lambda one: (one.source, one.own_id, one.content_hash, one.slot is None), in_order=True)
     pairing.pair(lambda one: (one.source, one.own_id, one.content_hash), in_order=True)
-    steady = Counter(old.source for old, _ in pairing.pairs)
+    unchanged_counts = Counter(old.source for old, _ in pairing.pairs)
+
+    # Rows that have another number in the same table.
     renumbered = pairing.pair(lambda one: (one.source, one.content_hash), in_order=True)
-    shifted = {old.source for old, _ in renumbered}
-    changed = Counter(old.source for old in pairing.old.values() if old.slot is not None)
-    wanted_elsewhere = {old.content_hash for old in pairing.old.values()}
+    renumbered_sources = {old.source for old, _ in renumbered}
+
+    changed_counts = Counter(old.source for old in pairing.old.values() if old.slot is not None)
+    unmatched_contents = {old.content_hash for old in pairing.old.values()}
 
     def is_edit(old: Document, new: Document) -> bool:
-        if new.content_hash in wanted_elsewhere:
+        if new.content_hash in unmatched_contents:  # it is another dumped document, moved to this place
             return False
-        if whole_files.get(new.number):
+        if is_whole_file.get(new.number):
             return True
-        if old.own_id is None or old.source in shifted:
+        if old.own_id is None or old.source in renumbered_sources:
             return False
-        same_title = old.title_hash is not None and old.title_hash == new.title_hash
-        # A table may number its rows anew; a program's ids last, if most of its documents bear that out.
-        return same_title or (new.number not in whole_files and steady[old.source] > changed[old.source])
+        if old.title_hash is not None and old.title_hash == new.title_hash:
+            return True
+        # A table may number its rows anew. A program's ids are trusted if most of its documents are unchanged.
+        from_program = new.number not in is_whole_file
+        return from_program and unchanged_counts[old.source] > changed_counts[old.source]
 
     # Edits come before moves, so that a copy of the old version does not take the labels.
     pairing.pair(lambda one: (one.source, one.own_id), is_same=is_edit)
+
+    # Moved or renamed documents.
     pairing.pair(lambda one: (one.own_id, one.content_hash))
     pairing.pair(lambda one: one.content_hash)
     return {old.number: new.number for old, new in pairing.pairs}
 
 
 class _Pairing:
+    """The pairs found so far, and the documents that are still unpaired: `old` in the dump, `new` here."""
+
     def __init__(self, old: Iterable[Document], new: Iterable[Document]) -> None:
-        self.old, self.new = ({one.number: one for one in side} for side in (old, new))
+        self.old = {one.number: one for one in old}
+        self.new = {one.number: one for one in new}
         self.pairs: list[tuple[Document, Document]] = []
 
     def pair(
@@ -64,10 +77,13 @@ class _Pairing:
         in_order: bool = False,
         is_same: Callable[[Document, Document], bool] = lambda old, new: True,
     ) -> list[tuple[Document, Document]]:
-        """Pair the documents left that are alone with their key, or `in_order`, all that share one."""
+        """Pair documents that have the same key, and return the new pairs.
+
+        Where several share a key they stay unpaired, or with `in_order` are paired first with first.
+        """
         found = [
             (old, new)
-            for olds, news in _sharing(self.old.values(), self.new.values(), key)
+            for olds, news in _group_by(self.old.values(), self.new.values(), key)
             if in_order or len(olds) == len(news) == 1
             for old, new in zip(olds, news, strict=False)
             if is_same(old, new)
@@ -78,7 +94,7 @@ class _Pairing:
         return found
 
 
-def _sharing(
+def _group_by(
     old: Iterable[Document], new: Iterable[Document], key: Key
 ) -> Iterable[tuple[list[Document], list[Document]]]:
     by_key: defaultdict[Hashable, tuple[list[Document], list[Document]]] = defaultdict(lambda: ([], []))
@@ -89,33 +105,38 @@ def _sharing(
 
 
 def _moved_sources(dumped: Sequence[Document], here: Sequence[Document]) -> dict[str, str]:
-    """Where sources now are that have moved with their folder, as their unchanged neighbours show."""
-    old_sources, new_sources = {one.source for one in dumped}, {one.source for one in here}
+    """The new path of each source whose folder has moved. Unchanged files show where a folder went."""
+    old_sources = {one.source for one in dumped}
+    new_sources = {one.source for one in here}
     gone = old_sources - new_sources
-    arrived = {_steps(source): source for source in new_sources - old_sources}
-    witnesses = _sharing(
+    arrived = {_parts(source): source for source in new_sources - old_sources}
+
+    same_content = _group_by(
         (one for one in dumped if one.source in gone),
         (one for one in here if one.source not in old_sources),
         lambda one: one.content_hash,
     )
-    pairs = Counter(
-        (olds[0].source, news[0].source) for olds, news in witnesses if len(olds) == len(news) == 1
+    moved_files = Counter(
+        (olds[0].source, news[0].source) for olds, news in same_content if len(olds) == len(news) == 1
     )
-    moves = Counter(_differing_starts(_steps(old), _steps(new)) for old, new in pairs)
+    moved_folders = Counter(_differing_prefixes(_parts(old), _parts(new)) for old, new in moved_files)
+
     moved: dict[str, str] = {}
-    for before, after in (move for move, _ in moves.most_common(_MOST_MOVES)):
+    for (old_folder, new_folder), _ in moved_folders.most_common(_MOST_MOVES):
         for source in gone - moved.keys():
-            steps = _steps(source)
-            if steps[: len(before)] == before and (found := arrived.pop(after + steps[len(before) :], None)):
-                moved[source] = found
+            parts = _parts(source)
+            folder, rest = parts[: len(old_folder)], parts[len(old_folder) :]
+            if folder == old_folder and new_folder + rest in arrived:
+                moved[source] = arrived.pop(new_folder + rest)
     return moved
 
 
-def _steps(source: str) -> Steps:
+def _parts(source: str) -> PathParts:
     return tuple(_SEPARATOR.split(source))
 
 
-def _differing_starts(old: Steps, new: Steps) -> tuple[Steps, Steps]:
+def _differing_prefixes(old: PathParts, new: PathParts) -> tuple[PathParts, PathParts]:
+    """Both paths without the ending that they share."""
     while old and new and old[-1] == new[-1]:
         old, new = old[:-1], new[:-1]
     return old, new

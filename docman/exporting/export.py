@@ -1,8 +1,6 @@
 """Exports a query's documents, whole or not at all."""
 
-import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +12,7 @@ from docman.exporting.folders import write_folders
 from docman.exporting.outcomes import Outcomes
 from docman.exporting.rows import Row, Table
 from docman.exporting.tables import WRITERS
-from docman.store import Connection, documents, sources
+from docman.store import Connection, documents, drafts, sources
 from docman.store.database import FILE_NAME
 from docman.types.files import Exported
 from docman.workflow.finding import searching
@@ -41,7 +39,7 @@ def to_file(
             raise InputError(f"Documents were read from {path}, so it is never changed. Choose another name.")
     if path.exists() and not overwrite:
         raise InputError(f"{path} already exists. Choose another name, or give --overwrite.")
-    with _table(workspace, query, group, category) as (table, count, screened), _replacing(path) as draft:
+    with _table(workspace, query, group, category) as (table, count, screened), _draft(path) as draft:
         cut = write(draft, table)
     return Exported(str(path), count, cut, screened)
 
@@ -52,7 +50,7 @@ def to_folders(
     path = _target(workspace, path)
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} already exists. Choose a folder that is new or empty.")
-    with _table(workspace, query, group, None) as (table, count, _), _replacing(path) as draft:
+    with _table(workspace, query, group, None) as (table, count, _), _draft(path) as draft:
         write_folders(draft, table, links)
     return Exported(str(path), count, 0, None)
 
@@ -65,19 +63,13 @@ def _target(workspace: Workspace, path: Path) -> Path:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """A place to write, which becomes `path` only if all goes well."""
+def _draft(path: Path) -> Iterator[Path]:
+    """A name to write under, which becomes `path` only if all goes well. A replaced file keeps its mode."""
     try:
-        with tempfile.TemporaryDirectory(prefix=".export-", dir=path.parent) as folder:
-            yield (draft := Path(folder, "draft"))
-            if draft.is_file():
-                if path.is_file():
-                    shutil.copymode(path, draft)
-                with draft.open("rb+") as file:
-                    os.fsync(file.fileno())
-            elif path.is_dir():
-                path.rmdir()
-            draft.replace(path)
+        with drafts.replacing(path) as draft:
+            yield draft
+            if path.is_file():
+                shutil.copymode(path, draft)
     except OSError as error:
         raise InputError(f"Cannot export to {path}: {error.strerror}. Nothing was written.") from None
 

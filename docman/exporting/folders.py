@@ -13,30 +13,36 @@ _NO_CATEGORY = "no category"
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\t\n\ud800-\udfff]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _LONGEST_NAME_BYTES = 150
+_LONGEST_SUFFIX = 20
 
 
 class _Names:
-    """Gives out names that are safe on any system, and that differ also where letter case does not count."""
+    """Gives out names that are safe on any system, and that differ even where letter case does not count."""
 
     def __init__(self) -> None:
         self._uses: Counter[str] = Counter()
 
     def take(self, stem: str, suffix: str = "") -> str:
-        stem = _safe(stem)[:_LONGEST_NAME_BYTES].encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
-        stem = stem.strip(". ") or "unnamed"
-        stem = f"_{stem}" if _WINDOWS_DEVICE.match(stem) or stem.startswith("-") else stem
-        name = stem + (suffix := _safe(suffix)[:20])
-        while uses := self._use(name):
-            name = f"{(stem := f'{stem} ({uses + 1})')}{suffix}"
-        return name
+        stem, suffix = _safe_stem(stem), _without_forbidden(suffix)[:_LONGEST_SUFFIX]
+        while earlier_uses := self._count_use(stem + suffix):
+            stem = f"{stem} ({earlier_uses + 1})"
+        return stem + suffix
 
-    def _use(self, name: str) -> int:
+    def _count_use(self, name: str) -> int:
+        """Count one use of a name, and return how many came before it."""
         folded = unicodedata.normalize("NFC", name).casefold()
         self._uses[folded] += 1
         return self._uses[folded] - 1
 
 
-def _safe(name: str) -> str:
+def _safe_stem(stem: str) -> str:
+    shortened = _without_forbidden(stem).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+    stem = shortened.strip(". ") or "unnamed"
+    looks_like_option = stem.startswith("-")
+    return f"_{stem}" if looks_like_option or _WINDOWS_DEVICE.match(stem) else stem
+
+
+def _without_forbidden(name: str) -> str:
     return _FORBIDDEN.sub("_", CONTROLS.sub("", name))
 
 

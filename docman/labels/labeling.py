@@ -1,7 +1,7 @@
 """Record people's decisions, and manage the categories that they are about."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from docman.errors import InputError
@@ -24,7 +24,8 @@ def decide(
     in_session: bool = False,
 ) -> Labeled:
     """Give documents one label, as one action. Joins the caller's transaction if there is one."""
-    ids, name = id_list(ids), None if verdict == "none" else categories.clean_name(category or "")
+    ids = id_list(ids)
+    name = None if verdict == "none" else categories.clean_name(category or "")
     if not ids:
         return Labeled((), name, False, None, {})
     with workspace.database.write() as db:
@@ -33,17 +34,25 @@ def decide(
         decision = "none of these" if name is None else f"{verdict} {name}"
         action = history.begin(db, workspace.who, "label", f"{mention(ids)}: {decision}{in_group(before)}")
         known, target = (before, None) if name is None else with_category(db, action, before, name)
-        replaced = {}
-        if verdict == "none" or (verdict == "is" and known.group.exclusive):
-            earlier = labels.decisions_of(db, known, keys)
-            for id, key in zip(ids, keys, strict=True):
-                if key in earlier and (lost := earlier[key].members - {target}):
-                    replaced[id] = ", ".join(sorted(known.names[one] for one in lost))
+        replaces = verdict == "none" or (verdict == "is" and known.group.exclusive)
+        replaced = _other_categories(db, known, dict(zip(keys, ids, strict=True)), target) if replaces else {}
         changes = [Change(key, verdict, target) for key in keys]
         labels.record(db, action, known, changes, origin=origin, session=target if in_session else None)
     created = known is not before
     similar = categories.nearly_same(name, before.names.values()) if name and created else None
     return Labeled(tuple(ids), name, created, similar, replaced)
+
+
+def _other_categories(
+    db: Connection, known: Catalogue, id_by_key: Mapping[int, str], category: int | None
+) -> dict[str, str]:
+    """For each document that is labelled as in other categories than this one, their names."""
+    decisions = labels.decisions_of(db, known, id_by_key)
+    found = {}
+    for key, id in id_by_key.items():
+        if key in decisions and (others := decisions[key].members - {category}):
+            found[id] = ", ".join(sorted(known.names[other] for other in others))
+    return found
 
 
 def with_category(db: Connection, action: int, known: Catalogue, name: str) -> tuple[Catalogue, int]:

@@ -31,7 +31,7 @@ class Catalogue:
 
     group: GroupRow
     names: dict[int, str]  # of the categories that exist now, oldest first
-    survivors: dict[int, int]  # each of those, and each merged category, to the one that it now is
+    survivors: dict[int, int]  # from each current or merged category to the current one that has its members
 
     def find(self, name: str) -> int | None:
         wanted = clean_name(name)
@@ -45,14 +45,18 @@ class Catalogue:
 
 
 _GROUP = select(groups).where(groups.c.name == bindparam("name"))
-_MEMBERS = select(categories.c.id, categories.c.name, categories.c.retired, categories.c.merged_into)
-_MEMBERS = _MEMBERS.where(categories.c.group_id == bindparam("group")).order_by(categories.c.id)
+_CATEGORIES = (
+    select(*categories.c["id", "name", "retired", "merged_into"])
+    .where(categories.c.group_id == bindparam("group"))
+    .order_by(categories.c.id)
+)
 
 
 def clean_name(name: str) -> str:
     """A category's or group's name as it is stored."""
     cleaned = unicodedata.normalize("NFC", " ".join(name.split())) if isinstance(name, str) else ""
-    if not 0 < len(cleaned) <= LONGEST_NAME or any(unicodedata.category(c) in ("Cc", "Cs") for c in cleaned):
+    has_control_codes = any(unicodedata.category(character) in ("Cc", "Cs") for character in cleaned)
+    if has_control_codes or not 0 < len(cleaned) <= LONGEST_NAME:
         raise InputError(
             f"{name!r:.60} cannot be a name. Use 1 to {LONGEST_NAME} characters of text, without control codes."
         )
@@ -60,13 +64,15 @@ def clean_name(name: str) -> str:
 
 
 def nearly_same(name: str, others: Iterable[str]) -> str | None:
+    """The one of `others` that `name` may be a misspelling of."""
     by_folded = {other.casefold(): other for other in others}
     close = difflib.get_close_matches(name.casefold(), by_folded, 1, cutoff=0.8)
     return by_folded[close[0]] if close else None
 
 
 def _suggest(name: str, others: Iterable[str]) -> str | None:
-    return (close := nearly_same(name, others)) and f"Did you mean {close!r}?"
+    close = nearly_same(name, others)
+    return f"Did you mean {close!r}?" if close else None
 
 
 def all_groups(db: Connection) -> list[GroupRow]:
@@ -77,7 +83,8 @@ def get_group(db: Connection, name: str) -> GroupRow:
     if row := db.execute(_GROUP, {"name": clean_name(name)}).first():
         return GroupRow(*row)
     names = [group.name for group in all_groups(db)]
-    raise NotFoundError(f"There is no group {name!r}. {_suggest(name, names) or f'There are: {names}.'}")
+    hint = _suggest(name, names) or f"There are: {names}."
+    raise NotFoundError(f"There is no group {name!r}. {hint}")
 
 
 def ensure_group(db: Connection, name: str, kind: GroupKind | None = None) -> GroupRow:
@@ -94,7 +101,7 @@ def ensure_group(db: Connection, name: str, kind: GroupKind | None = None) -> Gr
 
 
 def catalogue(db: Connection, group: GroupRow) -> Catalogue:
-    rows = db.execute(_MEMBERS, {"group": group.id}).all()
+    rows = db.execute(_CATEGORIES, {"group": group.id}).all()
     names = {id: name for id, name, retired, _ in rows if not retired}
     merged = {id: target for id, _, _, target in rows if target is not None}
     survivors = {}
@@ -114,12 +121,12 @@ def create(db: Connection, group: GroupRow, name: str, action: int | None) -> in
     )
     id: int = db.execute(new.returning(categories.c.id)).scalar_one()
     if action is not None:
-        _note(db, action, id, "created")
+        _record_change(db, action, id, "created")
     return id
 
 
 def ensure_pinned(db: Connection, group: GroupRow, name: str) -> int:
-    """The category of that name, created if need be, which undoing its first label will leave in place."""
+    """The category of that name, created if need be. It is pinned: undoing its first label will not remove it."""
     if (id := catalogue(db, group).find(name)) is None:
         return create(db, group, name, None)
     db.execute(update(categories).where(categories.c.id == id).values(pinned=True))
@@ -127,17 +134,17 @@ def ensure_pinned(db: Connection, group: GroupRow, name: str) -> int:
 
 
 def rename(db: Connection, action: int, id: int, name: str) -> None:
-    _note(db, action, id, "renamed")
+    _record_change(db, action, id, "renamed")
     db.execute(update(categories).where(categories.c.id == id).values(name=clean_name(name)))
 
 
 def retire(db: Connection, action: int, id: int, *, merged_into: int | None = None) -> None:
     """Delete a category, or merge it into another. Its labels stay in the history."""
-    _note(db, action, id, "retired")
+    _record_change(db, action, id, "retired")
     db.execute(update(categories).where(categories.c.id == id).values(retired=True, merged_into=merged_into))
 
 
-def _note(db: Connection, action: int, id: int, change: str) -> None:
+def _record_change(db: Connection, action: int, id: int, change: str) -> None:
     name = select(categories.c.name).where(categories.c.id == id).scalar_subquery()
     db.execute(
         insert(category_changes).values(action_id=action, category_id=id, change=change, old_name=name)

@@ -46,8 +46,10 @@ class UnusableError(StoreError):
 
 
 def error_code(error: BaseException) -> int:
-    """SQLite's primary result code, of the driver's error or of SQLAlchemy's wrapping of it."""
-    return getattr(error.orig if isinstance(error, DBAPIError) else error, "sqlite_errorcode", 0) & 0xFF
+    """SQLite's primary result code, from a driver's error or from SQLAlchemy's wrapper around one."""
+    driver_error = error.orig if isinstance(error, DBAPIError) else error
+    extended_code: int = getattr(driver_error, "sqlite_errorcode", 0)
+    return extended_code & 0xFF
 
 
 def explained(path: Path, code: int) -> StoreError:
@@ -66,23 +68,25 @@ def explaining(path: Path) -> Iterator[None]:
         raise explained(path, error_code(error)) from error
 
 
-def _unprotect_side_files(path: Path) -> None:
-    """Opening a read-only database leaves read-only files beside it, which would keep it so for good."""
+def _make_side_files_writable(path: Path) -> None:
+    """Opening a read-only database leaves read-only -wal and -shm files, which block writes ever after."""
     for side_file in (Path(f"{path}-wal"), Path(f"{path}-shm")):
         with suppress(OSError):
-            if not (mode := side_file.stat().st_mode) & stat.S_IWUSR and os.access(path, os.W_OK):
+            mode = side_file.stat().st_mode
+            if not mode & stat.S_IWUSR and os.access(path, os.W_OK):
                 side_file.chmod(mode | stat.S_IWUSR)
 
 
-class _Driver(sqlite3.Connection):
-    """Closes its cursors when a transaction ends. SQLite keeps the old view for as long as one has rows left."""
+class _CursorClosingConnection(sqlite3.Connection):
+    """Closes its cursors when a transaction ends. One with unread rows would keep SQLite on the old snapshot."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
 
     def cursor(self, factory: Any = sqlite3.Cursor) -> Any:
-        self._cursors.add(cursor := super().cursor(factory))
+        cursor = super().cursor(factory)
+        self._cursors.add(cursor)
         return cursor
 
     def commit(self) -> None:
@@ -90,7 +94,8 @@ class _Driver(sqlite3.Connection):
         try:
             super().commit()
         except sqlite3.Error:
-            super().rollback()  # SQLite may keep the transaction and its lock, and SQLAlchemy takes it for ended
+            # After a failed commit SQLite may still hold the lock, while SQLAlchemy thinks that it is released.
+            super().rollback()
             raise
 
     def rollback(self) -> None:
@@ -114,7 +119,7 @@ class Database:
     """
 
     def __init__(self, path: Path, wait_seconds: float, *, shown_as: Path | None = None) -> None:
-        """Messages about a temporary copy name the file that it is `shown_as`."""
+        """`shown_as` is the name that messages use, for a temporary copy of a file that the user knows."""
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
             raise StoreError(
                 f"This Python has SQLite {sqlite3.sqlite_version}, but docman needs 3.35 or later. "
@@ -122,7 +127,7 @@ class Database:
             )
         self.path, self.shown_as = path, shown_as or path
         self.wait_seconds = wait_seconds
-        _unprotect_side_files(path)
+        _make_side_files_writable(path)
         self._engine = create_engine(
             "sqlite://",
             creator=self._connect,
@@ -181,7 +186,7 @@ class Database:
             timeout=self.wait_seconds,
             isolation_level=None,
             check_same_thread=False,
-            factory=_Driver,
+            factory=_CursorClosingConnection,
         )
         try:
             connection.executescript(_PRAGMAS)

@@ -16,6 +16,7 @@ UNDO = "undo"
 _SHOWN_DOCUMENTS = 20
 _BEGIN = insert(actions).returning(actions.c.id)
 
+# The condition for rows whose action has not been undone.
 stands = actions.c.undone_by.is_(None)
 _is_step = (actions.c.kind != UNDO) & actions.c.part_of.is_(None)
 
@@ -59,7 +60,7 @@ def _revert(db: Connection, change: Row[Any]) -> None:
             db.execute(category.values(name=change.old_name))
         elif change.change == "retired":
             db.execute(category.values(retired=False, merged_into=None))
-        elif not _needed(db, change.category_id):
+        elif not _is_in_use(db, change.category_id):
             db.execute(category.where(~categories.c.pinned).values(retired=True))
     except IntegrityError:
         raise InputError(
@@ -67,7 +68,7 @@ def _revert(db: Connection, change: Row[Any]) -> None:
         ) from None
 
 
-def _needed(db: Connection, category: int) -> bool:
+def _is_in_use(db: Connection, category: int) -> bool:
     uses = [
         exists().where(table.c.category_id == category, table.c.action_id == actions.c.id, stands)
         for table in (labels, acceptances, category_changes)

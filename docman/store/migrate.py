@@ -9,7 +9,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 
 from docman.config import packaged
 from docman.errors import StoreError
-from docman.store import copies
+from docman.store import backups
 from docman.store.database import Database, UnusableError, error_code, explained, explaining
 
 APPLICATION_ID = 0x646F636D  # "docm"
@@ -48,12 +48,11 @@ def prepare(database: Database, *, back_up: bool = True) -> None:
     """Make sure that the schema is the latest. An upgrade keeps a copy first, and is all or nothing."""
     latest = known_versions()[-1]
     with database.read() as db:
-        # A backup that was put in place by hand has no write-ahead log.
-        if (
-            stored_version(database, db) == latest
-            and db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
-        ):
-            return
+        is_latest = stored_version(database, db) == latest
+        # A backup that was put in place by hand has no write-ahead log yet.
+        has_log = db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+    if is_latest and has_log:
+        return
     with _alembic_lock, database.connection() as db:
         db.exec_driver_sql(f"PRAGMA page_size = {PAGE_SIZE}")  # only a new database takes it
         _switch_to_wal(database, db)
@@ -61,13 +60,14 @@ def prepare(database: Database, *, back_up: bool = True) -> None:
         db.exec_driver_sql("PRAGMA foreign_keys = OFF")
         try:
             db.exec_driver_sql("BEGIN IMMEDIATE")
-            if (version := stored_version(database, db)) != latest:  # another process may be first
+            version = stored_version(database, db)  # another process may have upgraded it meanwhile
+            if version != latest:
                 if version and back_up:
-                    copies.keep(database, f"before-upgrade-from-{version}")
+                    backups.keep(database, f"before-upgrade-from-{version}")
                 _upgrade(database, db)
             db.commit()
         finally:
-            db.invalidate()  # the next connection has foreign keys on again
+            db.invalidate()  # discards this connection, whose foreign keys are off
 
 
 def _upgrade(database: Database, db: Connection) -> None:
@@ -103,7 +103,7 @@ def _switch_to_wal(database: Database, db: Connection) -> None:
             if error_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
-    if mode != "wal":  # a refusal shows only in the result
+    if mode != "wal":  # SQLite refuses by returning the old mode, not by an error
         raise StoreError(
             f"{database.path} is on a drive that cannot hold a write-ahead log. Use a local disk."
         )

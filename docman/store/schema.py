@@ -109,7 +109,7 @@ categories = Table(
     required("name", Text),
     required("retired", Boolean),
     Column("merged_into", ForeignKey("categories.id")),
-    required("pinned", Boolean),  # something besides labels needs it, so undo leaves it
+    required("pinned", Boolean),  # a session or a host needs it, so undo does not remove it
     Index("ix_categories_name", "group_id", "name", unique=True, sqlite_where=text("retired = 0")),
 )
 
@@ -122,7 +122,7 @@ actions = Table(
     required("who", Text, index=True),
     required("at", Text),
     Column("undone_by", ForeignKey("actions.id")),
-    Column("part_of", ForeignKey("actions.id")),  # the restoring that brought it here, and is undone with it
+    Column("part_of", ForeignKey("actions.id")),  # the applying of a dump that brought it here
 )
 
 category_changes = Table(

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, Table, bindparam, func, select
 
-_ROWS_A_STATEMENT = 2000
+_ROWS_PER_STATEMENT = 2000
 _MOST_PARAMETERS = 32_766  # SQLite's limit for one statement
 
 
@@ -28,15 +28,17 @@ def among(values: Iterable[str | int]) -> Select[Any]:
 
 def insert_rows(db: Connection, table: Table, columns: str, rows: Sequence[tuple[Any, ...]]) -> None:
     """Insert plain tuples, several times faster than dicts. `columns` names them, separated by spaces."""
-    quoted = ", ".join(f'"{table.c[name].name}"' for name in columns.split())
-    marks = f"({', '.join('?' * len(columns.split()))})"
-    # Many rows a statement: each statement must win back the GIL, which other threads may be using.
-    # OR FAIL spares SQLite a journal of every page that each statement touches; an error ends the transaction anyway.
-    step = min(_ROWS_A_STATEMENT, _MOST_PARAMETERS // len(columns.split()))
-    for start in range(0, len(rows), step):
-        part = rows[start : start + step]
-        statement = f"INSERT OR FAIL INTO {table.name} ({quoted}) VALUES {', '.join([marks] * len(part))}"
-        db.exec_driver_sql(statement, tuple(chain.from_iterable(part)))
+    names = columns.split()
+    quoted = ", ".join(f'"{table.c[name].name}"' for name in names)
+    row_of_marks = f"({', '.join('?' * len(names))})"
+    # Many rows in each statement, because every statement has to wait for the GIL again.
+    batch_size = min(_ROWS_PER_STATEMENT, _MOST_PARAMETERS // len(names))
+    for start in range(0, len(rows), batch_size):
+        batch = rows[start : start + batch_size]
+        marks = ", ".join([row_of_marks] * len(batch))
+        # OR FAIL spares SQLite its statement journal. An error rolls the whole transaction back anyway.
+        statement = f"INSERT OR FAIL INTO {table.name} ({quoted}) VALUES {marks}"
+        db.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
 
 
 def now() -> str:

@@ -1,7 +1,7 @@
 """Look for damage in a database. Each finding is a sentence for its owner."""
 
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from itertools import pairwise
 
@@ -63,29 +63,40 @@ def content(db: Connection, step: Callable[[int, int], None]) -> list[str]:
         "The text or its stored words have changed": list(_changed(db, step)),
     }
     return [
-        f"{what}, in {len(ids):,} of the documents: {', '.join(ids[:_SHOWN])}{', …' * (len(ids) > _SHOWN)}"
+        f"{what}, in {len(ids):,} of the documents: {_first_few(ids)}"
         for what, ids in findings.items()
         if ids
     ]
 
 
+def _first_few(ids: Sequence[str]) -> str:
+    return ", ".join(ids[:_SHOWN]) + (", …" if len(ids) > _SHOWN else "")
+
+
 def _changed(db: Connection, step: Callable[[int, int], None]) -> Iterator[str]:
-    table, layout = document_table, blocks.layout(db, revisions.latest(db))
+    """The ids of documents whose text does not match its hash, or does not tokenize to its stored words."""
+    table = document_table
+    layout = blocks.layout(db, revisions.latest(db))
+    outside_blocks = (table.c.slot < int(layout.slots[0])) | (table.c.slot >= int(layout.slots[-1]))
+    yield from db.execute(select(table.c.id).where(outside_blocks)).scalars()
+
     # As bytes, because the driver refuses to read a text that damage has made invalid.
-    as_bytes = (cast(column, LargeBinary) for column in (table.c.title, texts.c.text))
-    query = select(table.c.slot, table.c.id, table.c.content_hash, *as_bytes).join_from(table, texts)
-    unplaced = (table.c.slot < int(layout.slots[0])) | (table.c.slot >= int(layout.slots[-1]))
-    yield from db.execute(select(table.c.id).where(unplaced)).scalars()
+    raw_title = cast(table.c.title, LargeBinary).label("raw_title")
+    raw_text = cast(texts.c.text, LargeBinary).label("raw_text")
+    query = select(*table.c["slot", "id", "content_hash"], raw_title, raw_text).join_from(table, texts)
     batches = layout.batches(np.arange(len(layout.revisions)))
-    for done, numbers in enumerate(batches, 1):
-        first, end = int(layout.slots[numbers[0]]), int(layout.slots[numbers[-1] + 1])
-        rows = db.execute(query.where(table.c.slot >= first, table.c.slot < end)).all()
-        titles, bodies = ([row[at].decode(errors="replace") for row in rows] for at in (3, 4))
+    for done, block_numbers in enumerate(batches, 1):
+        first_slot = int(layout.slots[block_numbers[0]])
+        end_slot = int(layout.slots[block_numbers[-1] + 1])
+        rows = db.execute(query.where(table.c.slot >= first_slot, table.c.slot < end_slot)).all()
+        titles = [row.raw_title.decode(errors="replace") for row in rows]
+        bodies = [row.raw_text.decode(errors="replace") for row in rows]
         encoded = encode(titles, bodies)
-        expected = _split(vocabulary.ids_of(db, encoded.words)[encoded.tokens])
+        expected = _per_document(vocabulary.ids_of(db, encoded.words)[encoded.tokens])
         try:
-            stored = dict(enumerate(_split(blocks.read(db, layout.slots[numbers].tolist())), first))
-        except (TypeError, ValueError):  # they are no whole numbers any more
+            stored_tokens = blocks.read(db, layout.slots[block_numbers].tolist())
+            stored = dict(enumerate(_per_document(stored_tokens), first_slot))
+        except (TypeError, ValueError):  # a damaged block is no array of int32
             stored = {}
         for row, title, body, tokens in zip(rows, titles, bodies, expected, strict=True):
             if content_hash(title, body) != row.content_hash or stored.get(row.slot) != tokens:
@@ -93,5 +104,5 @@ def _changed(db: Connection, step: Callable[[int, int], None]) -> Iterator[str]:
         step(done, len(batches))
 
 
-def _split(tokens: Tokens) -> list[bytes]:
+def _per_document(tokens: Tokens) -> list[bytes]:
     return [tokens[start:end].tobytes() for start, end in pairwise(document_bounds(tokens).tolist())]

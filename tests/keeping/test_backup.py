@@ -10,7 +10,7 @@ from samples import make_documents
 
 import docman
 from docman.importing import from_program
-from docman.store import copies
+from docman.store import backups
 
 
 def database(collection):
@@ -118,7 +118,7 @@ def test_an_open_collection_follows_a_restore_and_its_cache_forgets(collection):
 
 def test_no_label_falls_between_the_kept_copy_and_the_restore(collection, monkeypatch):
     collection.backup("all.db")
-    keep, labeling = copies.keep, threading.Thread(target=collection.label, args=(["space-0"], "space"))
+    keep, labeling = backups.keep, threading.Thread(target=collection.label, args=(["space-0"], "space"))
 
     def keep_then_label(*arguments):
         path = keep(*arguments)
@@ -126,7 +126,7 @@ def test_no_label_falls_between_the_kept_copy_and_the_restore(collection, monkey
         labeling.join(0.2)
         return path
 
-    monkeypatch.setattr(copies, "keep", keep_then_label)
+    monkeypatch.setattr(backups, "keep", keep_then_label)
     docman.restore("all.db", collection.folder, replace=True)
     labeling.join()
     assert standing(collection) == {("space-0", "default", "space", "is")}

@@ -13,7 +13,7 @@ from docman.text.content import content_hash
 
 
 def identities(db: Connection) -> list[records.Document]:
-    """Every document, labelled or not: only so can a renumbered row be told from an edited one."""
+    """Every document, labelled or not: its neighbours tell a renumbered row from an edited one."""
     query = select(*documents.c["key", "id", "source", "own_id", "content_hash", "title", "slot"])
     return [
         records.Document(key, id, source, own_id, content, content_hash(title, "") if title else None, slot)
@@ -53,10 +53,12 @@ def collect(db: Connection) -> records.Dump:
 
 def _categories(db: Connection) -> list[records.Category]:
     """A merged category names the one that it now is, however many merges ago."""
-    heirs = {id: heir for group in all_groups(db) for id, heir in catalogue(db, group).survivors.items()}
+    survivors: dict[int, int] = {}
+    for group in all_groups(db):
+        survivors |= catalogue(db, group).survivors
     query = select(*categories.c["id", "group_id", "name", "retired"]).order_by(categories.c.id)
     return [
-        records.Category(id, group, name, retired, heirs.get(id) if retired else None)
+        records.Category(id, group, name, retired, survivors.get(id) if retired else None)
         for id, group, name, retired in db.execute(query)
     ]
 

@@ -10,86 +10,103 @@ from sqlalchemy.dialects.sqlite import insert
 from docman.store import categories, documents, labels, offers, schema, sessions
 from docman.store.categories import Catalogue
 from docman.store.dump import records
-from docman.store.dump.placing import Places
+from docman.store.dump.placing import Placement
 from docman.store.history import stands
 from docman.store.labels import Decision
 from docman.store.sql import insert_rows
 from docman.types.backup import Applied, Conflict
 
-# From a number of slots in the dump's collection to the first slot here that was not among those.
-Horizon = Callable[[int], int]
+# From a count of the first slots in the dump's collection to the count that stands for them here.
+SlotTranslation = Callable[[int], int]
 Clash = tuple[str, str]  # what stands here, and what was dumped
 
 
 class Merger:
-    """First chooses the records to bring, and then writes them with the actions that they belong to."""
+    """Chooses the records that the collection lacks, and then writes them with the actions they belong to."""
 
-    def __init__(self, db: Connection, dump: records.Dump, places: Places, *, replace: bool) -> None:
-        self._db, self._dump, self._places, self._replace = db, dump, places, replace
-        self._brought = self._present = 0
+    def __init__(self, db: Connection, dump: records.Dump, placement: Placement, *, replace: bool) -> None:
+        self._db, self._dump, self._placement, self._replace = db, dump, placement, replace
+        self._applied = self._present = 0
         self._conflicts: list[Conflict] = []
         self._missing: set[int] = set()
         self._sessions: dict[int, tuple[Catalogue, int]] = {}
 
-    def merge(self, horizon: Horizon) -> Applied:
-        db, keys, category = self._db, self._places.keys, self._places.categories
+    def merge(self, translate_slots: SlotTranslation) -> Applied:
         new_sessions = self._start_sessions()
-        offer_ids, skips = self._write_offers(horizon)
-        chosen_labels, accepted, notes = self._labels(), self._acceptances(), self._notes()
-        endings = [
-            ending
-            for ending in self._dump.ending
-            if ending.session in self._sessions and sessions.ended_at(db, self._session(ending)) is None
-        ]
-        needed = {one.action for some in (chosen_labels, accepted, notes, endings) for one in some}
-        action = self._places.copy_actions(needed.union(skips.values()))
-        groups = self._places.groups
-        rows = [
-            (
-                action[by],
-                keys[document],
-                groups[group].id,
-                category[about],
-                verdict,
-                origin,
-                offer_ids.get(offer),
-            )
-            for by, document, group, about, verdict, origin, offer in chosen_labels
-        ]
-        insert_rows(
-            db, schema.labels, "action_id document_key group_id category_id verdict origin offer_id", rows
-        )
-        taken = [(action[one.action], keys[one.document], category[one.category]) for one in accepted]
-        insert_rows(db, schema.acceptances, "action_id document_key category_id", taken)
+        offer_ids, skips = self._write_offers(translate_slots)
+        chosen_labels = self._choose_labels()
+        accepted = self._choose_acceptances()
+        notes = self._choose_notes()
+        endings = self._choose_endings()
+
+        needed = {one.action for chosen in (chosen_labels, accepted, notes, endings) for one in chosen}
+        action_ids = self._placement.copy_actions(needed.union(skips.values()))
+
+        self._write_labels(chosen_labels, action_ids, offer_ids)
+        self._write_acceptances(accepted, action_ids)
         for note in notes:
-            sessions.add_note(db, action[note.action], self._session(note), keys[note.document], note.text)
+            key = self._placement.keys[note.document]
+            sessions.add_note(self._db, action_ids[note.action], self._session(note), key, note.text)
         for ending in endings:
-            sessions.end(db, action[ending.action], self._session(ending), horizon(ending.slots))
+            slots = translate_slots(ending.slots)
+            sessions.end(self._db, action_ids[ending.action], self._session(ending), slots)
         if skips:
-            skipping = update(schema.offers).where(schema.offers.c.id == bindparam("offer"))
-            db.execute(skipping, [{"offer": id, "skipped_by": action[by]} for id, by in skips.items()])
+            skip = update(schema.offers).where(schema.offers.c.id == bindparam("offer"))
+            self._db.execute(skip, [{"offer": id, "skipped_by": action_ids[by]} for id, by in skips.items()])
+
         return Applied(
-            decisions=self._brought,
+            decisions=self._applied,
             present=self._present,
             conflicts=tuple(self._conflicts),
             missing=tuple(one.id for one in self._dump.document if one.number in self._missing),
-            categories=self._places.new_categories,
+            categories=self._placement.new_categories,
             sessions=new_sessions,
         )
+
+    def _write_labels(
+        self, chosen: list[records.Label], action_ids: dict[int, int], offer_ids: dict[int | None, int]
+    ) -> None:
+        placement = self._placement
+        rows = [
+            (
+                action_ids[label.action],
+                placement.keys[label.document],
+                placement.groups[label.group].id,
+                placement.categories[label.category],
+                label.verdict,
+                label.origin,
+                offer_ids.get(label.offer),
+            )
+            for label in chosen
+        ]
+        columns = "action_id document_key group_id category_id verdict origin offer_id"
+        insert_rows(self._db, schema.labels, columns, rows)
+
+    def _write_acceptances(self, chosen: list[records.Acceptance], action_ids: dict[int, int]) -> None:
+        keys, category_ids = self._placement.keys, self._placement.categories
+        rows = [(action_ids[one.action], keys[one.document], category_ids[one.category]) for one in chosen]
+        insert_rows(self._db, schema.acceptances, "action_id document_key category_id", rows)
+
+    def _choose_endings(self) -> list[records.Ending]:
+        return [
+            ending
+            for ending in self._dump.ending
+            if ending.session in self._sessions and sessions.ended_at(self._db, self._session(ending)) is None
+        ]
 
     def _session(self, record: records.Query | records.Note | records.Ending) -> int:
         return self._sessions[record.session][1]
 
     def _key(self, document: int) -> int | None:
-        """The key of a document that has a decision to bring."""
-        if document not in self._places.keys:
+        """The key here of a document that has a dumped decision. If it has none, it is reported as missing."""
+        if document not in self._placement.keys:
             self._missing.add(document)
-        return self._places.keys.get(document)
+        return self._placement.keys.get(document)
 
-    def _settle(
+    def _should_apply(
         self, key: int, known: Catalogue, *, present: bool, clash: Clash | None, outranks: bool = False
     ) -> bool:
-        """Count one decision, and say whether to bring it."""
+        """Whether to apply one dumped decision. It is also counted, and listed if it is a conflict."""
         if present:
             self._present += 1
             return False
@@ -97,14 +114,16 @@ class Merger:
         if clash:
             (id,) = documents.ids_of(self._db, [key])
             self._conflicts.append(Conflict(id, known.group.name, *clash, replaced=wanted))
-        self._brought += wanted
+        self._applied += wanted
         return wanted
 
     def _start_sessions(self) -> int:
         retired, started = {one.number for one in self._dump.category if one.retired}, 0
         for session in self._dump.session:
-            if session.category not in retired and (living := self._places.living(session.category)):
-                known, id = self._sessions[session.category] = living
+            if session.category not in retired and (
+                current := self._placement.current_category(session.category)
+            ):
+                known, id = self._sessions[session.category] = current
                 categories.ensure_pinned(self._db, known.group, known.names[id])
                 new = insert(sessions.sessions).values(category_id=id, started_at=session.started_at)
                 started += self._db.execute(new.on_conflict_do_nothing()).rowcount
@@ -117,9 +136,12 @@ class Merger:
         )
         return started
 
-    def _write_offers(self, horizon: Horizon) -> tuple[dict[int | None, int], dict[int, int]]:
-        """The id of each dumped offer, and for those that are yet to be skipped, the dump's action."""
-        table, keys, category = schema.offers, self._places.keys, self._places.categories
+    def _write_offers(self, translate_slots: SlotTranslation) -> tuple[dict[int | None, int], dict[int, int]]:
+        """Store the offers that are new here.
+
+        Returns the id here of every dumped offer, and the dump's skipping action of each id that is not skipped yet.
+        """
+        table, keys, category = schema.offers, self._placement.keys, self._placement.categories
         query = select(*table.c["id", "document_key", "group_id", "session", "at"])
         there = {tuple(identity): id for id, *identity in self._db.execute(query)}
         skipped = set(self._db.execute(select(table.c.id).join(schema.actions).where(stands)).scalars())
@@ -132,7 +154,7 @@ class Merger:
                 continue
             identity = (
                 keys[offer.document],
-                self._places.groups[offer.group].id,
+                self._placement.groups[offer.group].id,
                 category[offer.session],
                 offer.at,
             )
@@ -140,7 +162,7 @@ class Merger:
             if identity not in there:
                 details = dict(offer.details)
                 if isinstance(slots := details.get(offers.SLOTS), int):
-                    details[offers.SLOTS] = horizon(slots)
+                    details[offers.SLOTS] = translate_slots(slots)
                 guess = category[offer.best], category[offer.runner_up], offer.score
                 rows.append((id, *identity, offer.reason, *guess, json.dumps(details)))
             if offer.skipped_by is not None and id not in skipped:
@@ -150,15 +172,15 @@ class Merger:
         )
         return ids, skips
 
-    def _labels(self) -> list[records.Label]:
+    def _choose_labels(self) -> list[records.Label]:
         """The whole history of each document whose dumped decision adds to what stands here."""
         events = defaultdict(list)
         for label in self._dump.label:
-            change = label.document, label.verdict, self._places.categories[label.category]
+            change = label.document, label.verdict, self._placement.categories[label.category]
             events[label.group].append((*change, 0, 0, label.origin, None))
         chosen = set()
         for group, dumped in events.items():
-            known, keys = self._places.catalogues[group], self._places.keys
+            known, keys = self._placement.catalogues[group], self._placement.keys
             decisions = labels.outcome(dumped, known)
             own = labels.events_of(self._db, known.group, (keys[one] for one in decisions if one in keys))
             before = labels.outcome(own, known)
@@ -169,30 +191,34 @@ class Merger:
                 if (key := self._key(document)) is not None:
                     mine = before.get(key)
                     loses = mine is not None and not _includes(after.get(key), mine)
-                    clash = (_told(mine, known), _told(theirs, known)) if mine and loses else None
+                    clash = (_describe(mine, known), _describe(theirs, known)) if mine and loses else None
                     # As when a table is imported again, a person's correction outranks its label column.
                     corrects = mine is not None and mine.origin == "import" != theirs.origin
-                    if self._settle(
+                    if self._should_apply(
                         key, known, present=_includes(mine, theirs), clash=clash, outranks=corrects
                     ):
                         chosen.add((group, document))
         return [label for label in self._dump.label if (label.group, label.document) in chosen]
 
-    def _acceptances(self) -> list[records.Acceptance]:
+    def _choose_acceptances(self) -> list[records.Acceptance]:
         def question(known: Catalogue, category: int) -> tuple[int, int | None]:
+            """What an acceptance answers: a whole exclusive group, or one tag."""
             return known.group.id, None if known.group.exclusive else category
 
         own = {
             (key, question(known, acceptance.category)): acceptance.category
-            for known in self._places.catalogues.values()
+            for known in self._placement.catalogues.values()
             for acceptance in labels.accepted(self._db, known)
             for key in acceptance.keys
         }
-        living = {one: self._places.living(one) for one in {one.category for one in self._dump.acceptance}}
+        current = {
+            one: self._placement.current_category(one)
+            for one in {one.category for one in self._dump.acceptance}
+        }
         latest = {
             (acceptance.document, question(*place)): (acceptance, *place)
             for acceptance in self._dump.acceptance
-            if (place := living[acceptance.category])
+            if (place := current[acceptance.category])
         }
         chosen = []
         for (document, asked), (acceptance, known, theirs) in latest.items():
@@ -201,11 +227,11 @@ class Merger:
                 clash = (
                     None if mine is None else _quoted("accepted as", known.names[mine], known.names[theirs])
                 )
-                if self._settle(key, known, present=mine == theirs, clash=clash):
+                if self._should_apply(key, known, present=mine == theirs, clash=clash):
                     chosen.append(acceptance)
         return chosen
 
-    def _notes(self) -> list[records.Note]:
+    def _choose_notes(self) -> list[records.Note]:
         own = {number: sessions.notes_of(self._db, id) for number, (_, id) in self._sessions.items()}
         latest = {(note.session, note.document): note for note in self._dump.note if note.session in own}
         chosen = []
@@ -213,12 +239,15 @@ class Merger:
             if note.text and (key := self._key(note.document)) is not None:
                 mine = own[note.session].get(key)
                 clash = None if mine is None else _quoted("note", mine, note.text)
-                if self._settle(key, self._sessions[note.session][0], present=mine == note.text, clash=clash):
+                if self._should_apply(
+                    key, self._sessions[note.session][0], present=mine == note.text, clash=clash
+                ):
                     chosen.append(note)
         return chosen
 
 
 def _includes(whole: Decision | None, part: Decision) -> bool:
+    """Whether `whole` says everything that `part` says."""
     return (
         whole is not None
         and whole.members >= part.members
@@ -227,7 +256,7 @@ def _includes(whole: Decision | None, part: Decision) -> bool:
     )
 
 
-def _told(decision: Decision, known: Catalogue) -> str:
+def _describe(decision: Decision, known: Catalogue) -> str:
     def each(verdict: str, ids: Iterable[int]) -> list[str]:
         return [f"{verdict} {known.names[id]}" for id in sorted(ids)]
 
