@@ -21,7 +21,9 @@ TEMPLATE = """\
 
 @dataclass(frozen=True)
 class Rule:
-    wanted: str
+    """What a setting's value must satisfy. `expected` says so in words, for the error message."""
+
+    expected: str
     holds: Callable[[Any], bool]
 
 
@@ -118,9 +120,10 @@ class Config:
 
 
 def packaged(name: str) -> Path:
-    """A top-level file or folder of the project, which a wheel carries inside the package."""
+    """A top-level file or folder of the project: `_name` inside an installed wheel, `name` in a checkout."""
     package = Path(__file__).parent
-    return package / f"_{name}" if (package / f"_{name}").exists() else package.parent / name
+    in_wheel = package / f"_{name}"
+    return in_wheel if in_wheel.exists() else package.parent / name
 
 
 def load(folder: Path | None = None) -> Config:
@@ -129,14 +132,13 @@ def load(folder: Path | None = None) -> Config:
     if folder is not None and (path := folder / FILE_NAME).exists():
         for name, value in _read(path).items():
             if name not in values:
-                raise ConfigError(f"{path}: there is no setting {name!r}. {_hint(name, values)}")
-            values[name] = _checked(name, value, path)
-    return Config(
-        **{
-            section: kind(**{key: values[f"{section}.{key}"] for key in kind.__annotations__})
-            for section, kind in Config.__annotations__.items()
-        }
-    )
+                raise ConfigError(f"{path}: there is no setting {name!r}. {_suggestion(name, values)}")
+            values[name] = _validated(name, value, path)
+    sections = {}
+    for section, settings_class in Config.__annotations__.items():
+        settings = {key: values[f"{section}.{key}"] for key in settings_class.__annotations__}
+        sections[section] = settings_class(**settings)
+    return Config(**sections)
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -153,29 +155,36 @@ def _read(path: Path) -> dict[str, Any]:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
     values: dict[str, Any] = {}
     for section, table in tables.items():
-        entries = (
-            {f".{key}": value for key, value in table.items()} if isinstance(table, dict) else {"": table}
-        )
-        values |= {f"{section}{key}".lower().replace("-", "_"): value for key, value in entries.items()}
-    return values
+        if isinstance(table, dict):
+            values |= {f"{section}.{key}": value for key, value in table.items()}
+        else:  # A setting above every section header. It is kept so that `load` can say where it belongs.
+            values[section] = table
+    return {name.lower().replace("-", "_"): value for name, value in values.items()}
 
 
-def _hint(name: str, known: Collection[str]) -> str:
-    same_key = [full for full in known if full.rpartition(".")[2] == name.rpartition(".")[2]]
-    section, key = (same_key or difflib.get_close_matches(name, known, 1, cutoff=0))[0].split(".")
+def _suggestion(name: str, known: Collection[str]) -> str:
+    """Names the setting with the same key in another section, or else the one that is spelt most alike."""
+    given_key = name.rpartition(".")[2]
+    same_key = [full_name for full_name in known if full_name.rpartition(".")[2] == given_key]
+    candidates = same_key or difflib.get_close_matches(name, known, n=1, cutoff=0)
+    section, key = candidates[0].split(".")
     return f"Did you mean {section}.{key}? It is written as {key} = ... under [{section}]."
 
 
-def _checked(name: str, value: object, path: Path) -> object:
+def _validated(name: str, value: object, path: Path) -> object:
+    """`value`, if it fits the annotation of the setting `name`: a Literal, or a type with a Rule."""
     section, key = name.split(".")
-    declared = Config.__annotations__[section].__annotations__[key]
-    if get_origin(declared) is Literal:
-        if str(value).lower() in get_args(declared):
+    annotation = Config.__annotations__[section].__annotations__[key]
+    if get_origin(annotation) is Literal:
+        choices = get_args(annotation)
+        if str(value).lower() in choices:
             return str(value).lower()
-        wanted = "one of " + ", ".join(f'"{choice}"' for choice in get_args(declared))
+        expected = "one of " + ", ".join(f'"{choice}"' for choice in choices)
     else:
-        kind, rule = get_args(declared)
-        if (type(value) is kind or (kind is float and type(value) is int)) and rule.holds(value):
+        declared_type, rule = get_args(annotation)
+        # Not isinstance, to which true and false are whole numbers.
+        allowed_types = (float, int) if declared_type is float else (declared_type,)
+        if type(value) in allowed_types and rule.holds(value):
             return value
-        wanted = rule.wanted
-    raise ConfigError(f"{path}: {name} is {value!r}, but must be {wanted}.")
+        expected = rule.expected
+    raise ConfigError(f"{path}: {name} is {value!r}, but must be {expected}.")

@@ -1,6 +1,7 @@
 """Sharing array work among the cores. NumPy and SciPy release the GIL."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -10,34 +11,42 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MOST_THREADS = 8  # more would wait for memory
+# Beyond this, memory bandwidth is the limit and more threads gain nothing.
+_MAX_THREADS = 8
 
 
 def cores() -> int:
-    # In a container, fewer cores may be allowed than the machine has.
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The number of cores that this process may use. In a container that can be fewer than the machine has."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Map in order, holding only a few items at once."""
-    workers, pending = min(_MOST_THREADS, cores()), iter(items)
+    """Like `map`, in a thread pool. Unlike `Executor.map`, it takes items lazily, so few are in memory."""
+    workers = min(_MAX_THREADS, cores())
+    remaining = iter(items)
     with ThreadPoolExecutor(workers) as pool:
-        running = [pool.submit(work, item) for item in islice(pending, workers + 1)]
-        while running:
-            result = running.pop(0).result()
-            running += [pool.submit(work, item) for item in islice(pending, 1)]
+        futures = deque(pool.submit(work, item) for item in islice(remaining, workers + 1))
+        while futures:
+            result = futures.popleft().result()
+            for item in islice(remaining, 1):
+                futures.append(pool.submit(work, item))
             yield result
 
 
 def in_place_of_blas_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """For work with many dense products, so that the steps between them run side by side too."""
+    """`in_threads` for work with many dense matrix products.
+
+    BLAS would parallelise the products alone. A thread for each item also covers the steps between them.
+    """
     with single_threaded_blas():
         return list(in_threads(work, items))
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """Its threads wait by spinning, which takes the cores from ours."""
+    """Limit BLAS to one thread. Its idle threads busy-wait, which takes the cores from docman's own."""
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1, user_api="blas"):

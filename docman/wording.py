@@ -1,4 +1,4 @@
-"""Users' text inside messages and files."""
+"""Putting users' text safely into terminal output, files and suggested commands."""
 
 import re
 import shlex
@@ -11,5 +11,9 @@ def command(name: str, group: str | None, *arguments: str) -> str:
     """A command to suggest, as it must be typed to work in this group."""
     from docman.types import DEFAULT_GROUP, TAGS  # `docman --help` loads this module, but needs no types
 
-    options = {None: [], DEFAULT_GROUP: [], TAGS: ["--tag"]}.get(group, ["--group", str(group)])
-    return shlex.join(["docman", name, *arguments, *options])
+    words = ["docman", name, *arguments]
+    if group == TAGS:
+        words.append("--tag")
+    elif group is not None and group != DEFAULT_GROUP:
+        words += ["--group", group]
+    return shlex.join(words)

@@ -11,8 +11,9 @@ from docman.readers.source import MEGABYTE, Gzipped, Item, Source, Unreadable
 from docman.types.files import Cause
 
 _ENCRYPTED_FLAG = 1
-# An inner archive may always grow by this factor, however small its share of the outer one.
-_USUAL_GROWTH = 10
+# Inner archives share `max_unpacked_mb` in proportion to their size. But each may always unpack to this many
+# times its size, which ordinary compression stays under.
+_USUAL_COMPRESSION_RATIO = 10
 
 
 def read_zip(source: Source) -> Iterator[Item]:
@@ -29,11 +30,13 @@ def read_zip(source: Source) -> Iterator[Item]:
         # zipfile never unpacks more than a member declares, so the declared sizes can be trusted.
         total = sum(member.file_size for member in members)
         source.check_unpacked(total)
-        share = 1 / min(max(total, 1), source.options.max_unpacked_mb * MEGABYTE / _USUAL_GROWTH)
+        limit = source.options.max_unpacked_mb * MEGABYTE
+        share_per_byte = 1 / min(max(total, 1), limit / _USUAL_COMPRESSION_RATIO)
         for member in members:
             try:
                 content = _unpack(archive, member, source)
-                yield reading.whole(source.inner(member.filename, content, min(len(content) * share, 1)))
+                share = min(len(content) * share_per_byte, 1)
+                yield reading.whole(source.inner(member.filename, content, share))
             except Exception as error:
                 yield reading.explain(error, source.within(member.filename))
 
@@ -50,7 +53,8 @@ def _unpack(archive: ZipFile, member: ZipInfo, source: Source) -> bytes:
 
 
 def read_gzip(source: Source) -> Iterator[Item]:
-    unpacked = replace(source.inner(PurePosixPath(source.name).stem, Gzipped(source)), part=source.part)
+    inner = source.inner(PurePosixPath(source.name).stem, Gzipped(source))
+    unpacked = replace(inner, part=source.part)  # The one file inside needs no name of its own in reports.
     name = format_of(unpacked)
     if is_built_in(name, STREAMING):
         yield from reader_for(name)(unpacked)

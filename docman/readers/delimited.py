@@ -11,94 +11,118 @@ from docman.readers.tables import HEADER_ROWS, SURE_HEADER, Row, header_score, i
 from docman.types.files import Cause, Skipped
 
 _SEPARATORS = ",;\t|"
-_LONGEST_HEADER = 100_000
+_MAX_HEADER_LENGTH = 100_000
+_MAX_C_LONG = 2**31 - 1
 
 
 def read(source: Source) -> Iterator[Item]:
     if source.options.tables_as_text:
         yield Record("", decode(source.read("max_text_mb")))
         return
-    csv.field_size_limit(min(int(source.options.max_text_mb * MEGABYTE), 2**31 - 1))
+    csv.field_size_limit(min(int(source.options.max_text_mb * MEGABYTE), _MAX_C_LONG))
     lines = lines_of(source)
-    first = list(islice(lines, 5 * HEADER_ROWS))
-    place, separator, headings = _find_header(first, source.options)
-    rows = _rows(source, chain(first[place + 1 :], lines), place + 2, separator, len(headings))
+    first_lines = list(islice(lines, 5 * HEADER_ROWS))
+    header_index, separator, headings = _find_header(first_lines, source.options)
+    below_header = chain(first_lines[header_index + 1 :], lines)
+    rows = _rows(source, below_header, header_index + 2, separator, len(headings))
     yield from read_rows(source, headings, rows)
 
 
 def _find_header(lines: list[str], options: Options) -> tuple[int, str, list[str]]:
-    """The line and separator that together give the likeliest header."""
-    filled = [place for place, line in enumerate(lines) if line.strip(_SEPARATORS + ' "\n')][:HEADER_ROWS]
+    """The index of the likeliest header line, the separator that makes it so, and its headings."""
+    filled = [index for index, line in enumerate(lines) if line.strip(_SEPARATORS + ' "\n')]
     if not filled:
         raise Unreadable(Cause.EMPTY, "the table has no rows")
     candidates = []
-    for place, separator in product(filled, _SEPARATORS):
-        cells = _cells(lines[place][:_LONGEST_HEADER], separator)
+    for index, separator in product(filled[:HEADER_ROWS], _SEPARATORS):
+        cells = _split_line(lines[index][:_MAX_HEADER_LENGTH], separator)
         score = header_score(cells, options)
-        candidates.append((score, -place, len(cells), separator, cells))
+        # Ties go to the earlier line, and then to the separator that gives more cells.
+        candidates.append((score, -index, len(cells), separator, cells))
         if score >= SURE_HEADER:
             break
-    _, above, _, separator, headings = max(candidates)
-    return -above, separator, [heading.strip() for heading in headings]
+    _, negative_index, _, separator, headings = max(candidates)
+    return -negative_index, separator, [heading.strip() for heading in headings]
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def _split_line(line: str, separator: str) -> list[str]:
     return next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True), [])
 
 
 def _rows(
-    source: Source, lines: Iterator[str], line: int, separator: str, width: int
+    source: Source, lines: Iterator[str], line_number: int, separator: str, width: int
 ) -> Iterator[Row | Skipped]:
-    """Rows with their line numbers. A stray quote spoils no row but its own."""
-    taken: list[str] = []
-    returned: deque[str] = deque()
+    """Rows with their line numbers.
+
+    A stray quote makes the parser take the following lines for one cell. Those lines are then pushed back
+    and parsed again, so that the quote spoils no row but its own.
+    """
+    row_lines: list[str] = []  # What the parser has consumed for the current row.
+    pushed_back: deque[str] = deque()
 
     def feed() -> Iterator[str]:
-        while text := returned.popleft() if returned else next(lines, ""):
-            taken.append(text)
-            yield text
+        while line := pushed_back.popleft() if pushed_back else next(lines, ""):
+            row_lines.append(line)
+            yield line
 
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
-                if len(taken) > 1 and _swallowed_rows(cells, taken, separator, width):
+                if len(row_lines) > 1 and _is_several_rows(cells, row_lines, separator, width):
                     raise csv.Error
-                yield line, cells
-                line += len(taken)
-                taken.clear()
+                yield line_number, cells
+                line_number += len(row_lines)
+                row_lines.clear()
             return
         except csv.Error:
-            count, mended = _mend(taken, separator, width)
-            detail = "a quote opens here and does not close where the cell ends; double it or remove it"
-            yield (line, mended) if mended else source.skipped(Cause.DAMAGED, detail, line)
-            line += count
-            returned.extendleft(reversed(taken[count:]))
-            taken.clear()
+            lines_used, cells = _repair_row(row_lines, separator, width)
+            if cells:
+                yield line_number, cells
+            else:
+                detail = "a quote opens here and does not close where the cell ends; double it or remove it"
+                yield source.skipped(Cause.DAMAGED, detail, line_number)
+            line_number += lines_used
+            pushed_back.extendleft(reversed(row_lines[lines_used:]))
+            row_lines.clear()
 
 
-def _swallowed_rows(cells: list[str], lines: list[str], separator: str, width: int) -> bool:
+def _is_several_rows(cells: list[str], lines: list[str], separator: str, width: int) -> bool:
     """Whether a row of several lines is really several rows, between two stray quotes."""
-    fits = len(cells) >= width and is_blank(cells[width:])
-    return not fits and all(line.count(separator) >= width - 1 for line in lines)
+    fits_header = len(cells) >= width and is_blank(cells[width:])
+    return not fits_header and all(_could_be_row(line, separator, width) for line in lines)
 
 
-def _mend(lines: list[str], separator: str, width: int) -> tuple[int, list[str]]:
-    """How many of the lines make the first row if stray quotes are taken as text, and its cells."""
-    first = lines[0].rstrip("\n")
-    literal = [
-        cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
-        for cell in first.split(separator)
-    ]
+def _could_be_row(line: str, separator: str, width: int) -> bool:
+    return line.count(separator) >= width - 1
+
+
+def _repair_row(lines: list[str], separator: str, width: int) -> tuple[int, list[str]]:
+    """How many of the lines make the first row if stray quotes are taken as text, and that row's cells.
+
+    There are no cells if no reading fits the header.
+    """
+    first_line = lines[0].rstrip("\n")
+    # First reading: no quote protects a separator.
+    cells = [_unquoted(cell) for cell in first_line.split(separator)]
+    if len(cells) == width:
+        return 1, cells
     try:
+        # Second reading: the line is a whole row, with a pair of undoubled quotes inside a cell.
+        cells = _split_line(first_line, separator)
+        if len(cells) == width and first_line.count('"') % 2 == 0:
+            return 1, cells
+        # Third reading: the same, in a cell that goes on for several lines.
         lenient = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        for count, cells in ((1, literal), (1, _cells(first, separator))):
-            if len(cells) == width and (cells is literal or first.count('"') % 2 == 0):
-                return count, cells
         cells = next(lenient)
     except csv.Error:
         return 1, []
-    closed = "".join(lines[: lenient.line_num]).count('"') % 2 == 0
-    is_one_row = (
-        closed and len(cells) == width and all(line.count(separator) < width - 1 for line in lines[1:])
-    )
-    return (lenient.line_num, cells) if is_one_row else (1, [])
+    quotes_are_paired = "".join(lines[: lenient.line_num]).count('"') % 2 == 0
+    has_other_rows = any(_could_be_row(line, separator, width) for line in lines[1:])
+    if quotes_are_paired and len(cells) == width and not has_other_rows:
+        return lenient.line_num, cells
+    return 1, []
+
+
+def _unquoted(cell: str) -> str:
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if is_quoted else cell

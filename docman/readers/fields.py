@@ -15,7 +15,7 @@ from docman.types.files import DateOrder
 _MONTH_NAMES = "january february march april may june july august september october november december"
 MONTHS = {name[:length]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)}
 _TIME = r"(?:[T ,]+\d\d?:\d\d[\d:.]*\s?(?:[AP]M|Z|UTC|[+-][\d:]+)?)?"
-_DATES = [
+_UNAMBIGUOUS_DATES = [
     re.compile(pattern + _TIME, re.IGNORECASE)
     for pattern in (
         r"(?P<year>\d{4})[-/. ](?P<month>\d\d?|[a-z]{3,9})[-/. ](?P<day>\d\d?)/?",
@@ -24,40 +24,50 @@ _DATES = [
         r"(?:[a-z]+, )?(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
     )
 ]
-_EITHER_ORDER = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4}|(?<=/)\d\d)" + _TIME, re.IGNORECASE)
+# 01/02/2024, where either of the first two numbers may be the day.
+_AMBIGUOUS_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4}|(?<=/)\d\d)" + _TIME, re.IGNORECASE)
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,14}", re.ASCII)
 # Three decimals could as well be thousands, and more are often an identifier.
 _DECIMAL = re.compile(r"-?((0|[1-9]\d{0,12})[.,]\d\d?|0[.,]\d+|\d([.,]\d+)?E[+-]\d\d)", re.ASCII)
+# 1,277.45 or 1.277,45: the whole part, its thousands separator, and the decimals.
 _GROUPED = re.compile(r"(-?[1-9]\d{0,2}([,.' ])\d{3}(?:\2\d{3}){0,3})(?!\2)[.,](\d\d?)", re.ASCII)
-_LONGEST_DATE = 40
+# A longer cell is neither a date nor a number.
+_MAX_TYPED_LENGTH = 40
+_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|I[Dd]\b)")
+# Space, ASCII punctuation, a byte-order mark or a lone surrogate.
+_NOT_IN_NAMES = re.compile(r"[\s!-/:-@\[-`{-~\ufeff\ud800-\udfff]")
+_SPREADSHEET_EPOCH = dt.date(1899, 12, 30)
 
 
 @lru_cache(maxsize=4096)
 def field_name(heading: str) -> str:
     """`Publication Year` as `publication_year`."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|I[Dd]\b)", " ", unicodedata.normalize("NFKC", heading))
-    return "_".join(re.sub(r"[\s!-/:-@\[-`{-~\ufeff\ud800-\udfff]", " ", spaced.lower()).split())
+    spaced = _CAMEL_CASE_BOUNDARY.sub(" ", unicodedata.normalize("NFKC", heading))
+    words = _NOT_IN_NAMES.sub(" ", spaced.lower()).split()
+    return "_".join(words)
 
 
 def date_order(values: Iterable[Any]) -> DateOrder | None:
     """The order of day and month that dates such as 25/03/2024 among `values` show, if they agree."""
-    dates = [
-        match
-        for value in values
-        if isinstance(value, str) and (match := _EITHER_ORDER.fullmatch(value.strip()))
-    ]
-    day_first, month_first = (any(int(date[place]) > 12 for date in dates) for place in (1, 2))
-    return None if day_first == month_first else "dmy" if day_first else "mdy"
+    day_first = month_first = False
+    for value in values:
+        if isinstance(value, str) and (date := _AMBIGUOUS_DATE.fullmatch(value.strip())):
+            day_first |= int(date[1]) > 12
+            month_first |= int(date[2]) > 12
+    if day_first == month_first:
+        return None
+    return "dmy" if day_first else "mdy"
 
 
 def from_day_number(value: Any) -> Any:
     """A spreadsheet's count of days, which shows when a date has lost its format, as that date."""
-    is_day = isinstance(value, int) and 10_000 <= value < 80_000
-    return (dt.date(1899, 12, 30) + dt.timedelta(value)).isoformat() if is_day else value
+    if isinstance(value, int) and 10_000 <= value < 80_000:  # From 1927 to 2119.
+        return (_SPREADSHEET_EPOCH + dt.timedelta(days=value)).isoformat()
+    return value
 
 
 def is_unclear_date(value: Any) -> bool:
-    return isinstance(value, str) and bool(_EITHER_ORDER.fullmatch(value))
+    return isinstance(value, str) and bool(_AMBIGUOUS_DATE.fullmatch(value))
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,15 +78,16 @@ class Fields:
 
     def metadata(self, cells: Iterable[tuple[str, Any]]) -> dict[str, Any]:
         """The cells that hold something, under their field names."""
-        return {
-            key: value
-            for name, cell in flatten(cells)
-            if (value := self.value(cell)) not in ("", []) and (key := field_name(name))
-        }
+        metadata = {}
+        for heading, cell in flatten(cells):
+            name, value = field_name(heading), self.value(cell)
+            if name and value not in ("", []):
+                metadata[name] = value
+        return metadata
 
     def value(self, cell: Any) -> Any:
         if isinstance(cell, str):
-            return _typed(cell, self.order) if len(cell) <= _LONGEST_DATE else clean(cell)
+            return _typed(cell, self.order) if len(cell) <= _MAX_TYPED_LENGTH else clean(cell)
         if isinstance(cell, list):
             return [text for text in map(as_text, cell) if text]
         if isinstance(cell, float) and math.isfinite(cell) and not cell.is_integer():
@@ -113,6 +124,7 @@ def as_text(cell: Any) -> str:
 
 @lru_cache(maxsize=16384)
 def _typed(text: str, order: DateOrder | None) -> str | int | float:
+    """`text` as a number or an ISO date if it clearly is one."""
     text = clean(text)
     figures = unicodedata.normalize("NFKC", text)
     if grouped := _GROUPED.fullmatch(figures):
@@ -129,20 +141,25 @@ def _typed(text: str, order: DateOrder | None) -> str | int | float:
 
 def iso_date(text: str, order: DateOrder | None = None) -> str | None:
     """`text` as YYYY-MM-DD, if it is a date that can be read only one way."""
-    if match := _EITHER_ORDER.fullmatch(text):
+    if match := _AMBIGUOUS_DATE.fullmatch(text):
         first, second, year = match.groups()
         order = order or ("dmy" if first == second else date_order([text]))
-        return order and (_date(year, second, first) if order == "dmy" else _date(year, first, second))
-    for pattern in _DATES:
+        if order is None:
+            return None
+        day, month = (first, second) if order == "dmy" else (second, first)
+        return _date(year, month, day)
+    for pattern in _UNAMBIGUOUS_DATES:
         if match := pattern.fullmatch(text):
             return _date(match["year"], match["month"], match["day"])
     return None
 
 
 def _date(year: str, month: str, day: str) -> str | None:
-    # Two-digit years are read as spreadsheets read them.
-    century = 0 if len(year) == 4 else 2000 if int(year) < 30 else 1900
+    full_year = int(year)
+    if len(year) == 2:  # Read as spreadsheets read it.
+        full_year += 2000 if full_year < 30 else 1900
     try:
-        return dt.date(century + int(year), MONTHS.get(month.lower()) or int(month), int(day)).isoformat()
+        month_number = MONTHS.get(month.lower()) or int(month)
+        return dt.date(full_year, month_number, int(day)).isoformat()
     except ValueError:
         return None

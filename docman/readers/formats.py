@@ -15,9 +15,9 @@ IMAGE_SIGNATURE = re.compile(
 )
 
 # Built-in readers that are one pass in Python. They neither crash nor hang, so they need no worker.
-PLAIN = frozenset({"txt", "csv", "json", "ris", "nbib", "wos"})
+PURE_PYTHON = frozenset({"txt", "csv", "json", "ris", "nbib", "wos"})
 # Those that stream: a large file is cut up as it is read, and its pieces are shared among the workers.
-STREAMING = PLAIN - {"txt"} | {"mbox", "zip", "gz"}
+STREAMING = PURE_PYTHON - {"txt"} | {"mbox", "zip", "gz"}
 
 _OTHER_EXTENSIONS = {
     "bib": "bibtex",
@@ -38,7 +38,9 @@ _FORMAT_OF = {other: name for name, others in _OTHER_EXTENSIONS.items() for othe
 _SAVE_AS = {"doc": "DOCX", "ppt": "PPTX", "pages": "DOCX", "pst": "mbox", "7z": "ZIP", "rar": "ZIP"}
 
 _SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"\x1f\x8b\x08": "gz"}
+# One mail header with its continuation lines.
 _HEADER = r"[!-9;-~]+:.*\n(?:[ \t].*\n)*"
+# A block of headers that has From and one other that is usual in mail.
 _MAIL = rf"(?=(?:{_HEADER})*?From:.*\n)(?=(?:{_HEADER})*?(?:Date|Subject|Message-ID|Received):)(?:{_HEADER})+"
 # A letter that quotes a reference is still a letter, so little may stand before the first record.
 _REFERENCES = {
@@ -55,7 +57,7 @@ _MESSAGES = {
     "mbox": re.compile(rf"From \S.*\n{_HEADER}"),
     "eml": re.compile(rf"{_MAIL}(\n|.*\Z)", re.IGNORECASE),
 }
-_PAGES = {"html": re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)}
+_WEB_PAGES = {"html": re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)}
 
 
 def is_clutter(name: str) -> bool:
@@ -66,7 +68,7 @@ def is_clutter(name: str) -> bool:
 
 @cache
 def _registered() -> dict[str, EntryPoint]:
-    # Another package's reader comes later, and so replaces a built-in one of the same name.
+    """The readers by name. Another package's comes later, and so replaces a built-in one of that name."""
     points = sorted(entry_points(group="docman.readers"), key=lambda point: not _is_ours(point))
     return {point.name: point for point in points}
 
@@ -95,27 +97,42 @@ def detect(extension: str, head: bytes) -> str:
     """The name of the reader for a file with this extension that starts with `head`."""
     if not head:
         raise Unreadable(Cause.EMPTY, "the file has no content")
-    named = extension if extension in _registered() else _FORMAT_OF.get(extension)
-    if named and not _is_ours(_registered()[named]):
-        return named
+    by_extension = extension if extension in _registered() else _FORMAT_OF.get(extension)
+    if by_extension and not _is_ours(_registered()[by_extension]):
+        return by_extension
     # What follows the dot in `notes.2024` or in the name of a Maildir message is no extension.
-    unnamed = not re.fullmatch(r"[a-z][a-z0-9]{0,7}|7z", extension)
-    if named or unnamed or extension == "doc":
+    has_extension = bool(re.fullmatch(r"[a-z][a-z0-9]{0,7}|7z", extension))
+    if by_extension or not has_extension or extension == "doc":
         for signature, name in _SIGNATURES.items():
             if head.startswith(signature):
                 return name
     # Many programs export separated text under the name .xls.
     if extension == "xls" and not head.startswith((b"PK", OLE_SIGNATURE)):
         return "csv"
-    if named and extension != "txt":
-        return named
-    # Without its zero bytes, UTF-16 shows the same marks as any other text.
-    start = plain_line_ends(head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")) + "\n"
-    marks = _REFERENCES if named else _REFERENCES | _MESSAGES | _PAGES if unnamed else _MESSAGES
-    for name, pattern in marks.items():
-        if pattern.match(start):
-            return name
-    if named or unnamed:
-        return "ris" if start.count("\nER  -") > 1 else "txt"  # A search history may precede the records.
+    if by_extension and extension != "txt":
+        return by_extension
+
+    start = _rough_text(head)
+    if extension == "txt":
+        return _first_match(_REFERENCES, start) or _text_or_ris(start)
+    if not has_extension:
+        return _first_match(_REFERENCES | _MESSAGES | _WEB_PAGES, start) or _text_or_ris(start)
+    if mail_format := _first_match(_MESSAGES, start):
+        return mail_format
     advice = f"save it as {_SAVE_AS[extension]}" if extension in _SAVE_AS else "convert it, or install one"
     raise Unreadable(Cause.UNSUPPORTED, f"no reader for .{extension} files; {advice}")
+
+
+def _rough_text(head: bytes) -> str:
+    """`head` decoded well enough to find ASCII patterns. Without its zero bytes, UTF-16 shows them too."""
+    without_byte_order_mark = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    return plain_line_ends(without_byte_order_mark.decode("latin-1")) + "\n"
+
+
+def _first_match(patterns: dict[str, re.Pattern[str]], start: str) -> str | None:
+    return next((name for name, pattern in patterns.items() if pattern.match(start)), None)
+
+
+def _text_or_ris(start: str) -> str:
+    # A long search history may stand before the first RIS record, but the records' end tags still show.
+    return "ris" if start.count("\nER  -") > 1 else "txt"

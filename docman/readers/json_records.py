@@ -30,7 +30,7 @@ def read(source: Source) -> Iterator[Item]:
     first = list(islice(lines, SAMPLE_ROWS))
     if first and first[0].startswith(f'{{"type": "{DUMP_FORMAT}"'):
         yield source.skipped(Cause.UNSUPPORTED, "it is a dump of labels; apply it with `docman restore`")
-    elif _is_line_by_line(first, source.extension):
+    elif _is_json_lines(first, source.extension):
         yield from _read_lines(source, first, lines)
     else:
         rows = _parse_whole(source, decode(source.read()))
@@ -40,18 +40,20 @@ def read(source: Source) -> Iterator[Item]:
         yield from _records(chain(sample, rows), fields, source)
 
 
-def _is_line_by_line(first: list[str], extension: str) -> bool:
-    one, two = islice(chain(filter(None, map(str.strip, first)), ["", ""]), 2)
-    if one == "{" or one.startswith("["):
+def _is_json_lines(first_lines: list[str], extension: str) -> bool:
+    """Whether each line is a value of its own. Files without_content .json often are such files, too."""
+    filled = [line.strip() for line in first_lines if line.strip()]
+    opening = filled[0] if filled else ""
+    if opening == "{" or opening.startswith("["):
         return False
-    return extension != "json" or (bool(two) and one.endswith("}"))
+    return extension != "json" or (len(filled) > 1 and opening.endswith("}"))
 
 
 def _read_lines(source: Source, first: list[str], lines: Iterator[str]) -> Iterator[Item]:
     fields, remarks = _survey(source, list(_parse_lines(source, first, 1)))
     yield from remarks
     # Parsing is left to the workers, which need no more of the source than its name.
-    named = replace(source, content=b"")
+    without_content = replace(source, content=b"")
     block: list[str] = []
     start, size = 1, 0
     try:
@@ -59,13 +61,13 @@ def _read_lines(source: Source, first: list[str], lines: Iterator[str]) -> Itera
             block.append(line)
             size += len(line)
             if size >= _BLOCK_CHARACTERS and not line.isspace():
-                yield Piece(named, partial(_read_block, block, start, fields), size, harmless=True)
+                yield Piece(without_content, partial(_read_block, block, start, fields), size, harmless=True)
                 block, start, size = [], start + len(block), 0
     except (OSError, EOFError, Unreadable) as error:  # What came before the break is still good.
         cause = error.cause if isinstance(error, Unreadable) else Cause.DAMAGED
         yield source.skipped(cause, f"reading stops here: {error}", start + len(block))
     if any(not line.isspace() for line in block):
-        yield Piece(named, partial(_read_block, block, start, fields), size, harmless=True)
+        yield Piece(without_content, partial(_read_block, block, start, fields), size, harmless=True)
 
 
 def _read_block(lines: list[str], start: int, fields: Fields, source: Source) -> Iterator[Item]:
@@ -86,12 +88,14 @@ def _parse_whole(source: Source, text: str) -> Iterator[_Row | Skipped]:
     text = text.rstrip()
     in_array = text.lstrip().startswith("[")
     position = text.index("[") + 1 if in_array else 0
-    line, counted = 1, 0
-    while (gap := _BETWEEN_VALUES.match(text, position)) and text[gap.end() : gap.end() + 2] not in ("", "]"):
-        line += text.count("\n", counted, gap.end())
-        counted = gap.end()
+    line, value_start = 1, 0
+    while gap := _BETWEEN_VALUES.match(text, position):
+        if text[gap.end() : gap.end() + 2] in ("", "]"):  # Nothing is left, or only the closing bracket.
+            break
+        line += text.count("\n", value_start, gap.end())
+        value_start = gap.end()
         try:
-            value, position = _DECODER.raw_decode(text, counted)
+            value, position = _DECODER.raw_decode(text, value_start)
         except (ValueError, RecursionError) as error:
             yield _malformed(source, error, getattr(error, "lineno", line), "; nothing after it was read")
             return
@@ -103,18 +107,23 @@ def _parse_whole(source: Source, text: str) -> Iterator[_Row | Skipped]:
 
 def _unwrap(value: Any, source: Source) -> list[Any]:
     """The records inside a wrapper such as `{"count": 2, "results": [...]}`, or else the value itself."""
-    if isinstance(value, dict) and not choose_layout(list(value), source.options, Fields()).text:
+    if isinstance(value, dict) and not _has_text_key(value, source):
         arrays = [inner for inner in value.values() if inner and isinstance(inner, list)]
         tables = [array for array in arrays if isinstance(array[0], dict)]
-        if len(tables) == 1 and choose_layout(list(tables[0][0]), source.options, Fields()).text:
+        if len(tables) == 1 and _has_text_key(tables[0][0], source):
             return tables[0]
     return [value]
+
+
+def _has_text_key(record: dict[str, Any], source: Source) -> bool:
+    return bool(choose_layout(list(record), source.options, Fields()).text)
 
 
 def _row(source: Source, line: int, value: Any) -> _Row | Skipped:
     if not isinstance(value, dict):
         return source.skipped(Cause.UNSUPPORTED, 'a record must be an object, such as {"text": "..."}', line)
-    return line, dict(flatten(value.items())) if dict in map(type, value.values()) else value
+    is_nested = dict in map(type, value.values())
+    return line, (dict(flatten(value.items())) if is_nested else value)
 
 
 def _malformed(source: Source, error: Exception, line: int, consequence: str = "") -> Skipped:

@@ -22,7 +22,8 @@ from docman.types.files import Cause, Skipped
 _SEPARATOR = re.compile(rb"From \S.*(\d\d:\d\d|\d{4})|From -?\s*$")
 _HEADER = re.compile(rb"[!-9;-~]+:")
 _QUOTED_FROM = re.compile(rb"\n>(>*From )")
-_POINTER_BYTES = 300
+# A plain part no longer than this often only says "view this message as HTML".
+_MAX_STUB_BYTES = 300
 _SIGNATURES = ("signature", "pgp-keys")
 
 
@@ -47,8 +48,10 @@ def _split_mailbox(source: Source) -> Iterator[tuple[int, bytes]]:
                 if content := b"".join(lines[:-1]).strip():
                     yield start, content
                 lines, start, size = [], number, 0
-            lines.append(previous := line)
-            if (size := size + len(line)) >= limit:
+            lines.append(line)
+            previous = line
+            size += len(line)
+            if size >= limit:
                 source.options.check_size(size, "max_file_mb", start)
     if content := b"".join(lines).strip():
         yield start, content
@@ -119,13 +122,15 @@ def _parts(message: Message) -> Iterator[Message]:
     children = [child for child in message.get_payload() if isinstance(child, Message)]
     if kind == "multipart/alternative":
         shown = [child for child in children if child.get_content_type() != "text/calendar"] or children
-        # The first is the plainest, but a short one is often only a pointer to the last.
-        children = shown[:1] if shown and len(_content(shown[0])) > _POINTER_BYTES else shown[-1:]
+        # Alternatives go from the plainest to the richest.
+        plainest_is_whole = bool(shown) and len(_content(shown[0])) > _MAX_STUB_BYTES
+        children = shown[:1] if plainest_is_whole else shown[-1:]
     for child in children:
         yield from _parts(child)
 
 
 def _is_decoration(part: Message) -> bool:
+    """Whether a part is a picture inside the body, such as a logo, or a cryptographic signature."""
     if part.get_content_maintype() == "image":
         return "content-id" in part and part.get_content_disposition() != "attachment"
     return part.get_content_subtype().endswith(_SIGNATURES)

@@ -25,6 +25,8 @@ def refuse_encrypted(data: bytes) -> None:
 
 
 class _Package:
+    """The ZIP archive of an office file. Its members are called parts."""
+
     def __init__(self, source: Source) -> None:
         data = source.read()
         refuse_encrypted(data)
@@ -52,42 +54,52 @@ class _Package:
     def links(self, name: str, kind: str) -> dict[str, str]:
         """The parts of one kind that the part `name` refers to, by the id of the reference."""
         folder, base = posixpath.split(name)
-        listing = posixpath.join(folder, "_rels", f"{base}.rels")
-        return {
-            link.attrib["Id"]: posixpath.normpath(posixpath.join(folder, link.attrib["Target"])).lstrip("/")
-            for link in (self.xml(listing) if listing in self.names else ())
-            if link.attrib["Type"].endswith(f"/{kind}")
-        }
+        relationships = posixpath.join(folder, "_rels", f"{base}.rels")
+        if relationships not in self.names:
+            return {}
+        targets = {}
+        for link in self.xml(relationships):
+            if link.attrib["Type"].endswith(f"/{kind}"):
+                target = posixpath.normpath(posixpath.join(folder, link.attrib["Target"]))
+                targets[link.attrib["Id"]] = target.lstrip("/")
+        return targets
 
-    def main_part(self, usual: str) -> str:
-        return usual if usual in self.names else next(iter(self.links("", "officeDocument").values()), usual)
+    def main_part(self, usual_name: str) -> str:
+        if usual_name in self.names:
+            return usual_name
+        return next(iter(self.links("", "officeDocument").values()), usual_name)
 
-    def record(self, text: str, properties: str) -> Record:
-        elements = self.xml(properties).iter() if properties in self.names else ()
+    def record(self, text: str, properties_part: str) -> Record:
+        elements = self.xml(properties_part).iter() if properties_part in self.names else ()
         metadata = Fields().metadata(
             (_PROPERTIES[name], element.text)
             for element in elements
-            if (name := _name(element)) in _PROPERTIES
+            if (name := _local_name(element.tag)) in _PROPERTIES
         )
         # The stored title is too often that of a template, so the first line stands for the document.
         if title := metadata.pop("title", None):
             metadata["stored_title"] = title
-        return Record("", re.sub(r"\n\s*\n", "\n", text), metadata)
+        without_empty_lines = re.sub(r"\n\s*\n", "\n", text)
+        return Record("", without_empty_lines, metadata)
 
 
-def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
+def _local_name(tag: str) -> str:
+    """An XML tag without its namespace."""
+    return tag.rpartition("}")[2]
 
 
 def _office_text(root: Element) -> str:
-    names = {tag: tag.rpartition("}")[2] for tag in {element.tag for element in root.iter()}}
+    """The text of one part of a DOCX or PPTX file."""
+    names = {tag: _local_name(tag) for tag in {element.tag for element in root.iter()}}
     # A text box is stored twice, the second time for old programs; moved text is also left at its old place.
-    for tag in [tag for tag, name in names.items() if name in ("Fallback", "moveFrom")]:
-        for repeated in list(root.iter(tag)):
-            repeated.clear()
-    texts = {tag for tag, name in names.items() if name == "t"}
+    for tag, name in names.items():
+        if name in ("Fallback", "moveFrom"):
+            for repeated in list(root.iter(tag)):
+                repeated.clear()
+    text_tags = {tag for tag, name in names.items() if name == "t"}
     breaks = {tag: _BREAKS.get(name, "") for tag, name in names.items()}
-    return "".join([node.text or "" if node.tag in texts else breaks[node.tag] for node in root.iter()])
+    pieces = [(node.text or "") if node.tag in text_tags else breaks[node.tag] for node in root.iter()]
+    return "".join(pieces)
 
 
 def read_docx(source: Source) -> Iterator[Record]:
@@ -116,7 +128,7 @@ def read_odt(source: Source) -> Iterator[Record]:
     if "styles.xml" in package.names:  # Headers and footers are kept there.
         bodies += package.xml("styles.xml").findall("{*}master-styles")
     for element in [element for body in bodies for element in body.iter()]:
-        name = _name(element)
+        name = _local_name(element.tag)
         if name in ("tracked-changes", "binary-data"):
             element.clear()
         elif name in _ODT_BREAKS:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from docman.readers import watchdog
 from docman.readers.decoding import plain_line_ends
-from docman.readers.formats import PLAIN, STREAMING, format_of, is_built_in, reader_for
+from docman.readers.formats import PURE_PYTHON, STREAMING, format_of, is_built_in, reader_for
 from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
 from docman.types.files import Cause, Remark, Skipped
 
@@ -17,10 +17,10 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 def whole(source: Source) -> Piece:
     """The work of reading `source` with the reader for its format."""
-    return Piece(source, _read_any, source.size)
+    return Piece(source, _read_by_format, source.size)
 
 
-def _read_any(source: Source) -> Iterable[Item]:
+def _read_by_format(source: Source) -> Iterable[Item]:
     return reader_for(format_of(source))(source)
 
 
@@ -32,15 +32,15 @@ def read(source: Source) -> Iterator[Record | Skipped | Remark]:
 def cut_up(source: Source) -> Iterator[Item]:
     """`source` as items of modest size where its format allows, without running any risky parser."""
     try:
-        yield from _cut(whole(source))
+        yield from _split_streaming(whole(source))
     except OSError as error:
         yield explain(error, source)
 
 
-def _cut(item: Item) -> Iterator[Item]:
-    if isinstance(item, Piece) and _may_be_large(item) and _has_reader_among(item, STREAMING):
-        for inner in start(item):
-            yield from _cut(inner)
+def _split_streaming(item: Item) -> Iterator[Item]:
+    if isinstance(item, Piece) and _may_be_large(item) and _has_format_among(item, STREAMING):
+        for inner in _run(item):
+            yield from _split_streaming(inner)
     else:
         yield item
 
@@ -50,13 +50,14 @@ def _may_be_large(piece: Piece) -> bool:
 
 
 def is_harmless(items: Iterable[Item]) -> bool:
-    """Whether the items can be finished outside a worker."""
-    return all(item.harmless or _has_reader_among(item, PLAIN) for item in items if isinstance(item, Piece))
+    """Whether no parser that the items need can crash or hang, so that they need no worker process."""
+    pieces = [item for item in items if isinstance(item, Piece)]
+    return all(piece.harmless or _has_format_among(piece, PURE_PYTHON) for piece in pieces)
 
 
-def _has_reader_among(piece: Piece, formats: frozenset[str]) -> bool:
+def _has_format_among(piece: Piece, formats: frozenset[str]) -> bool:
     try:
-        return piece.reader is _read_any and is_built_in(format_of(piece.source), formats)
+        return piece.reader is _read_by_format and is_built_in(format_of(piece.source), formats)
     except (Unreadable, OSError):  # Reading it will fail just as quickly, and report why.
         return True
 
@@ -65,24 +66,24 @@ def finish(items: Iterable[Item]) -> Iterator[Record | Skipped | Remark]:
     """The items, with every piece among them worked through."""
     for item in items:
         if isinstance(item, Piece):
-            yield from finish(start(item))
+            yield from finish(_run(item))
         else:
             yield item
 
 
-def start(piece: Piece) -> Iterator[Item]:
+def _run(piece: Piece) -> Iterator[Item]:
     """What the piece's reader gives, tidied. Pieces that it puts off are passed on as they are."""
     source = piece.source
     watchdog.allow(source.options.timeout_seconds)
-    accounted = False
+    has_outcome = False
     try:
         for item in piece.reader(source):
-            accounted = accounted or not isinstance(item, Remark)
+            has_outcome = has_outcome or not isinstance(item, Remark)
             yield _tidy(item, source) if isinstance(item, Record) else item
     except Exception as error:  # Parsers raise all sorts, and one bad file must not stop the rest.
         yield explain(error, source)
     else:
-        if not accounted:
+        if not has_outcome:
             yield source.skipped(Cause.EMPTY, "it holds no records")
 
 
@@ -101,18 +102,22 @@ def clean(text: str) -> str:
     """Text that any store accepts, and that is the same whichever system saved it."""
     if "\r" in text or "\x1b" in text or "\0" in text:
         text = _COLOUR_CODE.sub("", plain_line_ends(text)).replace("\0", "")
-    # Encoding replaces halves of surrogate pairs.
-    return text.strip() if text.isascii() else text.encode(errors="replace").decode().strip()
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()  # Replaces lone surrogates, which SQLite refuses.
+    return text.strip()
 
 
 def _tidy(record: Record, source: Source) -> Record | Skipped:
-    record.file, record.part = source.file, record.part or source.part
+    """`record` with its origin, clean text and a title, or the reason why it is no document."""
+    record.file = source.file
+    record.part = record.part or source.part
     record.line = record.line or source.line
     try:
         source.options.check_size(len(record.text), "max_text_mb", record.line)
     except Unreadable as error:
         return explain(error, source)
-    record.title, record.text = " ".join(clean(record.title).split()), clean(record.text)
+    record.title = " ".join(clean(record.title).split())
+    record.text = clean(record.text)
     if not record.title and not record.text:
         return replace(source, part=record.part).skipped(Cause.EMPTY, "it holds no text", record.line)
     if record.line is None and not record.title:
@@ -124,4 +129,7 @@ def _tidy(record: Record, source: Source) -> Record | Skipped:
 def _first_line(text: str) -> str:
     match = _FIRST_LINE.search(text)
     line = " ".join(match[0].split()) if match else ""
-    return line if len(line) <= _TITLE_LENGTH else line[:_TITLE_LENGTH].rsplit(" ", 1)[0] + "…"
+    if len(line) <= _TITLE_LENGTH:
+        return line
+    whole_words = line[:_TITLE_LENGTH].rsplit(" ", 1)[0]
+    return whole_words + "…"

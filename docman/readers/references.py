@@ -105,7 +105,8 @@ def _read(source: Source, dialect: _Dialect) -> Iterator[Item]:
         # Search histories between records have tags too, but neither a start nor a title.
         if dialect.first_tag in tags or "title" in values or "text" in values:
             found = True
-            yield (record := reference(values, line))
+            record = reference(values, line)
+            yield record
             has_decisions = has_decisions or ASREVIEW_LABEL in record.metadata
     if has_decisions and not source.options.label_column:
         yield source.remark(label_hint("asreview"))
@@ -114,11 +115,12 @@ def _read(source: Source, dialect: _Dialect) -> Iterator[Item]:
 
 
 def _split(source: Source, dialect: _Dialect) -> Iterator[tuple[int, _Tags]]:
+    """Each record's first line number and its values by tag."""
     tags: _Tags = {}
     start, tag = 0, ""
     for number, line in enumerate(lines_of(source), 1):
         # A word processor may have changed the spaces or the dash after a tag.
-        if match := dialect.tagged_line.match(line if line.isascii() else _retyped(line)):
+        if match := dialect.tagged_line.match(line if line.isascii() else _with_ascii_tag(line)):
             tag = match[1]
             # A record may lack its end, so the start of the next also ends it.
             if tag == "ER" or (tag == dialect.first_tag and (tag in tags or "TI" not in tags)):
@@ -137,7 +139,7 @@ def _split(source: Source, dialect: _Dialect) -> Iterator[tuple[int, _Tags]]:
         yield start, tags
 
 
-def _retyped(line: str) -> str:
+def _with_ascii_tag(line: str) -> str:
     return line[:6].replace("\xa0", " ").replace("–", "-") + line[6:]
 
 
@@ -147,10 +149,10 @@ def reference(values: dict[str, list[str]], line: int) -> Record:
     cells: dict[str, Any] = {
         field: given if field in _LISTS else given[0] for field, given in values.items() if given
     }
-    doi, year = (
-        pattern.search(" ".join(values.get(field, ()))) for field, pattern in (("doi", _DOI), ("year", YEAR))
-    )
-    cells["doi"], cells["year"] = doi and doi[0], year and year[0]
+    doi = _DOI.search(" ".join(values.get("doi", ())))
+    year = YEAR.search(" ".join(values.get("year", ())))
+    cells["doi"] = doi[0] if doi else None
+    cells["year"] = year[0] if year else None
     if day := cells.get("date"):
         cells["date"] = iso_date(day) or iso_date(f"{day} {cells['year']}")
     cells["keywords"] = [word for words in cells.get("keywords", ()) for word in words.split(";")]

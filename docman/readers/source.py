@@ -34,6 +34,7 @@ class Options:
     ocr_languages: str
     columns: Columns = field(default_factory=Columns)
     label_column: str | None = None
+    # Whether a table is one text, as in an attachment, and not a document in each row.
     tables_as_text: bool = False
 
     def check_size(self, size: int, setting: str, line: int | None = None) -> None:
@@ -76,7 +77,12 @@ class Record:
 
 @dataclass(frozen=True)
 class Source:
-    """A file on disk, or one held in memory because it came out of another file."""
+    """A file on disk, or one held in memory because it came out of another file.
+
+    `file` is the path of the outermost file. `name` is this one's own name, and `part` its path inside
+    `file`, such as "letters.zip/a.pdf". `line` is where it starts in a mailbox, and `depth` counts the
+    archives and messages around it.
+    """
 
     file: str
     content: "Path | bytes | Gzipped"
@@ -86,7 +92,7 @@ class Source:
     line: int | None = None
     depth: int = 0
     # The share of `max_unpacked_mb` that is left for whatever lies inside this source.
-    allowance: float = 1.0
+    unpacking_share: float = 1.0
 
     @property
     def extension(self) -> str:
@@ -103,22 +109,25 @@ class Source:
     def open(self) -> BinaryIO:
         """A stream of the bytes, for formats that need not be held whole."""
         if isinstance(self.content, Gzipped):
-            return io.BufferedReader(_Unpacking(self.content.packed))
+            return io.BufferedReader(_LimitedGzipStream(self.content.packed))
         return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
 
     def read(self, setting: str = "max_file_mb") -> bytes:
         """All the bytes, unless they are beyond the limit named `setting`."""
         self.options.check_size(self.size, setting)
         with self.open() as stream:
-            packed = isinstance(self.content, Gzipped)
-            content = stream.read(int(getattr(self.options, setting) * MEGABYTE) + 1 if packed else -1)
+            if isinstance(self.content, Gzipped):  # Its size is unknown, so stop one byte past the limit.
+                content = stream.read(int(getattr(self.options, setting) * MEGABYTE) + 1)
+            else:
+                content = stream.read()
         self.options.check_size(len(content), setting)
         return content
 
     def check_unpacked(self, size: int) -> None:
-        self.options.check_size(int(size / self.allowance), "max_unpacked_mb")
+        """Refuse to unpack `size` bytes if that is beyond this source's share of `max_unpacked_mb`."""
+        self.options.check_size(int(size / self.unpacking_share), "max_unpacked_mb")
 
-    def inner(self, name: str, content: "bytes | Gzipped", allowance: float = 1.0) -> "Source":
+    def inner(self, name: str, content: "bytes | Gzipped", unpacking_share: float = 1.0) -> "Source":
         """A file that lies inside this one."""
         if self.depth >= self.options.max_nesting:
             detail = f"nested over {self.options.max_nesting} deep; raise add.max_nesting to read it"
@@ -129,7 +138,7 @@ class Source:
             name=name,
             content=content,
             depth=self.depth + 1,
-            allowance=self.allowance * allowance,
+            unpacking_share=self.unpacking_share * unpacking_share,
         )
 
     def within(self, name: str) -> "Source":
@@ -153,7 +162,7 @@ class Gzipped:
     packed: Source
 
 
-class _Unpacking(io.RawIOBase):
+class _LimitedGzipStream(io.RawIOBase):
     """gzip declares no size that can be trusted, so the limit is checked as the bytes come."""
 
     def __init__(self, source: Source) -> None:
@@ -190,7 +199,7 @@ class Piece:
     source: Source
     reader: "Reader"
     size: int
-    # Whether the reader is sure neither to crash nor to hang.
+    # Whether the reader is sure neither to crash nor to hang, and so needs no worker process.
     harmless: bool = False
 
 

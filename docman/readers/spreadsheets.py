@@ -37,7 +37,10 @@ def read(source: Source) -> Iterator[Item]:
             unclear.append(reading.explain(error, table))
     for skipped in unclear:
         # Beside a table of documents, a sheet of notes or sums is no failure.
-        yield Remark(skipped.file, skipped.part, f"passed over: {skipped.detail}") if any_read else skipped
+        if any_read:
+            yield Remark(skipped.file, skipped.part, f"passed over: {skipped.detail}")
+        else:
+            yield skipped
 
 
 def _read_sheet(table: Source, rows: Sequence[Sequence[Any]], first_line: int) -> Iterator[Item]:

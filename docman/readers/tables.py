@@ -13,6 +13,7 @@ from docman.types.files import Cause, Skipped
 
 Row = tuple[int, Sequence[Any]]
 
+# How far down the header is looked for, and how many rows are sampled to choose the layout.
 HEADER_ROWS = 40
 SAMPLE_ROWS = 1000
 # The score of a row that names two of the columns that are looked for.
@@ -32,23 +33,22 @@ _TITLES = _names(
     "title primary_title title_primary article_title document_title paper_title ti t1 subject headline "
     "heading titel betreff titre título titulo titolo"
 )
-# All columns of the first kind that a table has are its text. The second kind stands in when it has none.
-_TEXTS = (
-    _names(
-        "text abstract body content contents full_text fulltext abstract_note notes_abstract ab n2 "
-        "body_text inhalt texte contenu texto testo"
-    ),
-    _names(
-        "description summary message comment comments review article document transcript beschreibung "
-        "zusammenfassung résumé resumen"
-    ),
+# Every one of these columns that a table has is part of its text...
+_TEXTS = _names(
+    "text abstract body content contents full_text fulltext abstract_note notes_abstract ab n2 "
+    "body_text inhalt texte contenu texto testo"
+)
+# ...and these stand in when it has none of them.
+_FALLBACK_TEXTS = _names(
+    "description summary message comment comments review article document transcript beschreibung "
+    "zusammenfassung résumé resumen"
 )
 _IDS = _names(
     "id doc_id document_id record_id docid identifier uid uuid key reference_id pmid eid ut "
     "ut_unique_wos_id pui"
 )
 _LABELS = ("label", "labels", "category")
-_USUAL = frozenset(chain(_TITLES, *_TEXTS))
+_TITLES_AND_TEXTS = frozenset(_TITLES + _TEXTS + _FALLBACK_TEXTS)
 _SYNONYMS = {
     "authors": "author author_names authors_primary first_authors au",
     "year": "publication_year published_year pub_year py",
@@ -66,7 +66,7 @@ FORMULA = re.compile(r"\s*[=+@＝＋＠－-]")
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """The part that each column plays, by position."""
+    """Which columns, by index, hold the title, the text and the id, and the field name of each other one."""
 
     title: int | None
     text: tuple[int, ...]
@@ -75,19 +75,18 @@ class Layout:
     fields: Fields
 
     def record(self, cells: Sequence[Any], line: int) -> Record:
-        value = self.fields.value
-        metadata = {name: v for place, name in self.metadata if (v := value(cells[place])) != "" and v != []}
+        metadata = {}
+        for index, name in self.metadata:
+            value = self.fields.value(cells[index])
+            if value != "" and value != []:
+                metadata[name] = value
         if "date" in metadata:
             metadata["date"] = from_day_number(metadata["date"])
+        title = "" if self.title is None else _cell(cells[self.title])
+        texts = [_cell(cells[index]) for index in self.text]
         own_id = "" if self.id is None else clean(_cell(cells[self.id]))
-        return Record(
-            "" if self.title is None else _cell(cells[self.title]),
-            "\n\n".join([text for place in self.text if (text := _cell(cells[place]))]),
-            metadata,
-            own_id or None,
-            str(metadata.get("doi", "")),
-            line,
-        )
+        doi = str(metadata.get("doi", ""))
+        return Record(title, "\n\n".join(filter(None, texts)), metadata, own_id or None, doi, line)
 
 
 def _cell(cell: Any) -> str:
@@ -107,35 +106,52 @@ def label_hint(name: str) -> str:
 
 
 def choose_layout(headings: Sequence[str], options: Options, fields: Fields) -> Layout:
+    """Gives each column its role: first those that the user named, then the others by their usual names."""
     names = _distinct_names(headings)
     chosen = options.columns
     labels = label_fields(options.label_column) if options.label_column else []
-    free = {name: place for place, name in enumerate(names) if name not in labels}
+    unassigned = {name: index for index, name in enumerate(names) if name not in labels}
 
-    def take(wanted: Iterable[str], most: int | None = None) -> list[int]:
-        return [free.pop(name) for name in [name for name in dict.fromkeys(wanted) if name in free][:most]]
+    def assign(candidates: Iterable[str], limit: int | None = None) -> list[int]:
+        """The indexes of the first `limit` candidates that have no role yet."""
+        present = [name for name in dict.fromkeys(candidates) if name in unassigned]
+        return [unassigned.pop(name) for name in present[:limit]]
 
-    title = take([field_name(chosen.title or "")])
-    text = take(map(field_name, chosen.text))
-    own_id = take([field_name(chosen.id)] if chosen.id else _IDS, 1)
-    title = title or take([] if chosen.title else _TITLES, 1)
+    title = assign([field_name(chosen.title or "")])
+    text = assign(map(field_name, chosen.text))
+    own_id = assign([field_name(chosen.id)] if chosen.id else _IDS, limit=1)
+    if not chosen.title:
+        title = assign(_TITLES, limit=1)
     if not chosen.text:
-        text = sorted(take(_TEXTS[0]) or take(_TEXTS[1]), key=names.__getitem__)
-    metadata = {}
-    for place, name in enumerate(names):
+        text = assign(_TEXTS) or assign(_FALLBACK_TEXTS)
+        text.sort(key=lambda index: names[index])  # By name, so that moving a column changes no text.
+
+    metadata: dict[str, int] = {}
+    for index, name in enumerate(names):
         # A first column without a heading is the row counter of the program that wrote the table.
-        if place not in title + text + own_id and (place or headings[0]):
-            standard = _STANDARD_NAME.get(name, name)
-            metadata[name if standard in names or standard in metadata else standard] = place
-    places = tuple((place, name) for name, place in metadata.items())
-    return Layout(next(iter(title), None), tuple(text), next(iter(own_id), None), places, fields)
+        is_row_counter = index == 0 and not headings[0]
+        if is_row_counter or index in title + text + own_id:
+            continue
+        standard = _STANDARD_NAME.get(name, name)
+        is_taken = standard in names or standard in metadata
+        metadata[name if is_taken else standard] = index
+    return Layout(
+        title=title[0] if title else None,
+        text=tuple(text),
+        id=own_id[0] if own_id else None,
+        metadata=tuple((index, name) for name, index in metadata.items()),
+        fields=fields,
+    )
 
 
 def _distinct_names(headings: Sequence[str]) -> list[str]:
-    names: dict[str, None] = {}
-    for place, heading in enumerate(headings, 1):
+    """A field name for each heading. One that is missing or repeated gets its column's number."""
+    names: dict[str, None] = {}  # A set that keeps its order.
+    for number, heading in enumerate(headings, 1):
         name = field_name(heading) or "column"
-        names[f"{name}_{place}" if name in names or name == "column" else name] = None
+        if name in names or name == "column":
+            name = f"{name}_{number}"
+        names[name] = None
     return list(names)
 
 
@@ -149,45 +165,65 @@ def survey(
     for wanted in filter(None, (chosen.title, *chosen.text, chosen.id)):
         if field_name(wanted) not in names:
             raise Unreadable(Cause.UNCLEAR, f"it has no column '{wanted}'; {listing}")
+
     layout = choose_layout(headings, source.options, Fields())
-    order = chosen.date_order or date_order(row[place] for place, _ in layout.metadata for row in sample)
+    metadata_cells = (row[index] for index, _ in layout.metadata for row in sample)
+    order = chosen.date_order or date_order(metadata_cells)
     layout = replace(layout, fields=Fields(order))
-    if not layout.text and (layout.title is None or (not chosen.title and _has_prose(layout, sample))):
-        raise Unreadable(Cause.UNCLEAR, f"say which column holds the text with --text; {listing}")
+    if not layout.text:
+        titles_suffice = layout.title is not None and (chosen.title or not _has_prose(layout, sample))
+        if not titles_suffice:
+            raise Unreadable(Cause.UNCLEAR, f"say which column holds the text with --text; {listing}")
+
+    remarks = [_describe(layout, headings)]
+    label_columns = [name for name in (*ASREVIEW_COLUMNS, *_LABELS) if name in names]
+    if label_columns and not source.options.label_column:
+        remarks.append(label_hint(label_columns[0]))
+    if order is None:
+        remarks += _ambiguous_date_remarks(layout, headings, sample)
+    return layout, [source.remark(message) for message in remarks]
+
+
+def _describe(layout: Layout, headings: Sequence[str]) -> str:
+    """Such as "title: Subject, text: Body + Summary, id: (none)"."""
     roles = {"title": [layout.title], "text": layout.text, "id": [layout.id]}
-    choice = (
-        f"{role}: {' + '.join(headings[place] for place in places if place is not None) or '(none)'}"
-        for role, places in roles.items()
-    )
-    remarks: list[Item] = [source.remark(", ".join(choice))]
-    if not source.options.label_column:
-        for name in [name for name in (*ASREVIEW_COLUMNS, *_LABELS) if name in names][:1]:
-            remarks.append(source.remark(label_hint(name)))
-    for place, _ in layout.metadata if order is None else ():
-        if unclear := next(
-            filter(is_unclear_date, (layout.fields.value(row[place]) for row in sample)), None
-        ):
-            advice = "such dates stay text until you give --date-order dmy or mdy"
-            remarks.append(source.remark(f"'{unclear}' in {headings[place]} can be read two ways; {advice}"))
-    return layout, remarks
+    descriptions = []
+    for role, indexes in roles.items():
+        columns = " + ".join(headings[index] for index in indexes if index is not None)
+        descriptions.append(f"{role}: {columns or '(none)'}")
+    return ", ".join(descriptions)
+
+
+def _ambiguous_date_remarks(
+    layout: Layout, headings: Sequence[str], sample: Sequence[Sequence[Any]]
+) -> Iterator[str]:
+    advice = "such dates stay text until you give --date-order dmy or mdy"
+    for index, _ in layout.metadata:
+        values = (layout.fields.value(row[index]) for row in sample)
+        if example := next(filter(is_unclear_date, values), None):
+            yield f"'{example}' in {headings[index]} can be read two ways; {advice}"
 
 
 def _has_prose(layout: Layout, sample: Sequence[Sequence[Any]]) -> bool:
     """Whether some column of an unknown name looks like the text."""
-    return any(
-        sum(len(as_text(row[place]).split()) for row in sample) > _PROSE_WORDS * len(sample)
-        for place, name in layout.metadata
-        if not any(word in name for word in _LONG_BUT_NO_TEXT)
-    )
+    for index, name in layout.metadata:
+        if any(word in name for word in _LONG_BUT_NO_TEXT):
+            continue
+        words = sum(len(as_text(row[index]).split()) for row in sample)
+        if words > _PROSE_WORDS * len(sample):
+            return True
+    return False
 
 
 def header_score(cells: Sequence[Any], options: Options) -> tuple[int, int]:
-    """How much a row looks like the header. Of rows that score alike, the first is taken."""
+    """How much a row looks like the header: its known column names, then its short texts up to two."""
     chosen = options.columns
-    asked = {field_name(name) for name in (chosen.title, *chosen.text) if name}
+    asked_for = {field_name(name) for name in (chosen.title, *chosen.text) if name}
     names = [field_name(cell) for cell in cells if isinstance(cell, str) and 0 < len(cell) < 100]
-    known = sum(name in asked or name in _USUAL for name in set(names))
-    return known and known + any(name in _IDS for name in names), min(len(names), 2)
+    known = sum(name in asked_for or name in _TITLES_AND_TEXTS for name in set(names))
+    if known and any(name in _IDS for name in names):
+        known += 1
+    return known, min(len(names), 2)
 
 
 def is_blank(cells: Sequence[Any]) -> bool:
@@ -200,13 +236,14 @@ def split_header(rows: Iterator[Row], options: Options) -> tuple[list[str], Iter
     if not first:
         raise Unreadable(Cause.EMPTY, "the table has no rows")
     scores = [min(header_score(cells, options), SURE_HEADER) for _, cells in first]
-    place = scores.index(max(scores))
-    return [as_text(cell) for cell in first[place][1]], chain(first[place + 1 :], rows)
+    index = scores.index(max(scores))  # Of rows that score alike, the first.
+    _, header = first[index]
+    return [as_text(cell) for cell in header], chain(first[index + 1 :], rows)
 
 
 def read_rows(source: Source, headings: list[str], rows: Iterator[Row | Skipped]) -> Iterator[Item]:
     """A record or a cause for each row below the header."""
-    fitted = _fit(source, headings, rows)
+    fitted = _fit_to_header(source, headings, rows)
     first = list(islice(fitted, SAMPLE_ROWS))
     layout, remarks = survey(source, headings, [row[1] for row in first if isinstance(row, tuple)])
     yield from remarks
@@ -214,7 +251,10 @@ def read_rows(source: Source, headings: list[str], rows: Iterator[Row | Skipped]
         yield layout.record(row[1], row[0]) if isinstance(row, tuple) else row
 
 
-def _fit(source: Source, headings: list[str], rows: Iterator[Row | Skipped]) -> Iterator[Row | Skipped]:
+def _fit_to_header(
+    source: Source, headings: list[str], rows: Iterator[Row | Skipped]
+) -> Iterator[Row | Skipped]:
+    """The rows that hold something, with short ones padded and overlong ones reported."""
     width = len(headings)
     for row in rows:
         if isinstance(row, Skipped):
@@ -228,5 +268,7 @@ def _fit(source: Source, headings: list[str], rows: Iterator[Row | Skipped]) -> 
                 f"the row has {len(cells)} cells and the header {width}; quote cells that hold the separator"
             )
             yield source.skipped(Cause.DAMAGED, detail, line)
+        elif len(cells) < width:
+            yield line, [*cells, *[""] * (width - len(cells))]
         else:
-            yield line, cells if len(cells) >= width else [*cells, *[""] * (width - len(cells))]
+            yield row

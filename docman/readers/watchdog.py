@@ -16,11 +16,12 @@ def enable() -> None:
 
 
 def allow(seconds: float) -> None:
-    """Note that work goes on, and allow it this much longer."""
+    """Restart the timer: the process ends unless this or `rest` is called again within `seconds`."""
     if _enabled:
         faulthandler.dump_traceback_later(seconds, exit=True)
 
 
 def rest() -> None:
+    """Stop the timer until the next call of `allow`."""
     if _enabled:
         faulthandler.cancel_dump_traceback_later()
