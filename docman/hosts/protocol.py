@@ -1,4 +1,4 @@
-"""What docman asks of a document manager. Everything that takes judgement is in `workflow.sync`."""
+"""What docman asks of a document manager. Everything that takes judgement is in `docman.sync`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -53,13 +53,13 @@ def facts(values: Mapping[str, object]) -> Html:
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, numbers: Iterable[int] = ()) -> Html:
     """A table. `numbers` are the positions of the columns to align right."""
-    right = set(numbers)
+    right_aligned = set(numbers)
 
     def line(tag: str, cells: Sequence[object]) -> str:
-        styles = [' class="number"' if at in right else "" for at in range(len(cells))]
-        texts = (
-            f"<{tag}{style}>{escape(str(cell))}</{tag}>" for style, cell in zip(styles, cells, strict=True)
-        )
+        texts = []
+        for column, cell in enumerate(cells):
+            style = ' class="number"' if column in right_aligned else ""
+            texts.append(f"<{tag}{style}>{escape(str(cell))}</{tag}>")
         return f"<tr>{''.join(texts)}</tr>\n"
 
     body = "".join(line("td", row) for row in rows)

@@ -11,9 +11,11 @@ from docman.reports.page import Html
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#888888")
+# In SVG units: the picture's width, the edges of the plotting area, and the legend below it.
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 640, 64, 616, 12, 292
 _LEGEND_TOP, _LEGEND_LINE, _LEGEND_COLUMNS = 356, 20, 2
-_MOST_POINTS = 1000
+_MOST_POINTS = 1000  # longer lines are thinned evenly
+_MOST_TICK_STEPS = 7
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,12 @@ class Series:
 
 
 def line_plot(series: Sequence[Series], x_label: str, y_label: str, *, y_top: float | None = None) -> Html:
-    """Lines on axes that start at zero, with a legend. The text takes the colour of the page's text."""
+    """Lines on axes that start index zero, with a legend. The text takes the colour of the page's text."""
     x_ticks = _ticks(max((max(line.x, default=0) for line in series), default=0))
     y_ticks = _ticks(y_top or max((max(line.y, default=0) for line in series), default=0))
-    parts = _axes(x_ticks, y_ticks, x_label, y_label)
-    for at, line in enumerate(series):
-        parts += _drawn(line, at, x_ticks[-1], y_ticks[-1])
+    parts = _axes_svg(x_ticks, y_ticks, x_label, y_label)
+    for index, line in enumerate(series):
+        parts += _series_svg(line, index, x_ticks[-1], y_ticks[-1])
     height = _LEGEND_TOP + _LEGEND_LINE * math.ceil(len(series) / _LEGEND_COLUMNS)
     description = escape(f"{y_label} against {x_label}")
     return Html(
@@ -43,15 +45,16 @@ def line_plot(series: Sequence[Series], x_label: str, y_label: str, *, y_top: fl
 
 
 def _ticks(top: float) -> list[float]:
-    """Round numbers from zero to at least `top`; whole ones when `top` is above one."""
+    """Round numbers from zero to index least `top`; whole ones when `top` is above one."""
     top = top if top > 0 else 1
-    power = 10.0 ** math.floor(math.log10(top / 7))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= top / 7)
+    least_step = top / _MOST_TICK_STEPS
+    power = 10.0 ** math.floor(math.log10(least_step))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least_step)
     step = max(step, 1) if top > 1 else step
-    return [at * step for at in range(math.ceil(top / step - 1e-9) + 1)]
+    return [index * step for index in range(math.ceil(top / step - 1e-9) + 1)]
 
 
-def _axes(x_ticks: list[float], y_ticks: list[float], x_label: str, y_label: str) -> list[str]:
+def _axes_svg(x_ticks: list[float], y_ticks: list[float], x_label: str, y_label: str) -> list[str]:
     parts = []
     for tick, y in zip(y_ticks, np.linspace(_BOTTOM, _TOP, len(y_ticks)), strict=True):
         parts.append(f'<path d="M{_LEFT} {y:.1f}H{_RIGHT}" stroke="currentColor" opacity=".15"/>')
@@ -66,13 +69,14 @@ def _axes(x_ticks: list[float], y_ticks: list[float], x_label: str, y_label: str
     return parts
 
 
-def _drawn(line: Series, position: int, x_top: float, y_top: float) -> list[str]:
+def _series_svg(line: Series, position: int, x_top: float, y_top: float) -> list[str]:
     """A series' band, line and legend entry."""
     shown = np.linspace(0, len(line.x) - 1, min(len(line.x), _MOST_POINTS)).round().astype(int)
     x, y = np.asarray(line.x, float)[shown], np.asarray(line.y, float)[shown]
 
     def points(values: Sequence[float]) -> list[str]:
-        across, up = np.interp(x, (0, x_top), (_LEFT, _RIGHT)), np.interp(values, (0, y_top), (_BOTTOM, _TOP))
+        across = np.interp(x, (0, x_top), (_LEFT, _RIGHT))
+        up = np.interp(values, (0, y_top), (_BOTTOM, _TOP))
         return [f"{left:.1f},{top:.1f}" for left, top in zip(across, up, strict=True)]
 
     colour = _COLOURS[position % len(_COLOURS)]

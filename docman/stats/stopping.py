@@ -1,35 +1,55 @@
-"""How many members a reader who follows the ranking has still to find.
+"""How many members are still unread, for a reader who follows a ranking.
 
-Two bounds answer that. The proven one assumes only that the ranking is no worse than chance. The
-fitted one follows how the finds have thinned out; it is tighter, and is measured rather than proven.
+A *draw* is a document that was read because the ranking put it first. There are two upper bounds:
+
+- The *proven* bound is a confidence sequence. It assumes only that the ranking is no worse than chance.
+- The *fitted* bound is a quantile of the posterior predictive distribution under `rank_curves`. It is tighter,
+  and how often it holds is measured rather than proven.
 """
 
 import math
 from bisect import bisect_left
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logsumexp, pdtrc
 
-from docman.polar.arrays import Floats, Mask
-from docman.stats.rank_curves import Curves, Tally, curves_for
+from docman.arrays import Floats, Mask
+from docman.stats.rank_curves import BinCounts, CurveGrid, CurvePrior, curve_grid
 
-FEWEST_DRAWS = 10  # before these, a fitted curve would be all assumption
-LATEST_FINDS = 30  # and three for each that may be missed: earlier ones say little of the tail
-MISFIT = 1.15  # a bound allows for a tail this much heavier than its curve, which matters among many members
-FORECAST_STEP = 1.1
-BETS = np.array([0, 0.2, 0.5])[:, None]  # that finds come at this share of the rate that chance would give
-BETTING_STARTS = 1.5  # the bets start anew whenever the reading has grown by this factor
-_NEGLIGIBLE = 1e-9
+_NEGLIGIBLE_PROBABILITY = 1e-9
+
+
+@dataclass(frozen=True)
+class StoppingParameters:
+    min_draws: int = 10
+    """With fewer draws no curve is fitted, since it would only repeat the prior."""
+    recent_finds: int = 30
+    """The latest finds count in full. Earlier ones say little about the tail, and are discounted."""
+    recent_finds_per_miss: int = 3
+    """Added to `recent_finds` for each member that the target allows to be missed."""
+    tail_inflation: float = 1.15
+    """The fitted bound allows for a tail this much heavier than the curve's, since no list fits exactly."""
+    forecast_step: float = 1.1
+    """The ratio between the amounts of further reading that the forecast tries."""
+    bets: tuple[float, ...] = (0, 0.2, 0.5)
+    """Each bets that finds come at this fraction of the rate that the null hypothesis gives."""
+    restart_ratio: float = 1.5
+    """A new set of bets starts whenever the number of draws has grown by this factor."""
+    prior: CurvePrior = field(default_factory=CurvePrior)
+
+
+DEFAULTS = StoppingParameters()
 
 
 class Outlook(NamedTuple):
     """Members among the unread. The estimates are None while there are too few draws."""
 
-    remaining: int | None
-    most_remaining: int
+    remaining: int | None  # the median estimate
+    most_remaining: int  # the tighter of the two bounds
     proven_remaining: int
-    more_reads: int | None  # until `most_remaining` is small enough
+    more_reads: int | None  # until `most_remaining` meets the target
 
 
 def may_miss(found: float, target: float) -> int:
@@ -37,86 +57,129 @@ def may_miss(found: float, target: float) -> int:
     return math.floor(found / target - found + 1e-9)
 
 
-def outlook(relevant: Mask, drawn: Mask, unread: int, target: float, confidence: float) -> Outlook:
-    """From the answers in reading order, and which of those documents the ranking chose."""
+def outlook(
+    relevant: Mask,
+    drawn: Mask,
+    unread: int,
+    target: float,
+    confidence: float,
+    parameters: StoppingParameters = DEFAULTS,
+) -> Outlook:
+    """`relevant` holds the answers in reading order, and `drawn` says which of them were draws."""
     if not unread:
         return Outlook(0, 0, 0, 0)
-    proven, draws = proven_remaining(relevant, drawn, unread, confidence), relevant[drawn]
-    if len(draws) < FEWEST_DRAWS or not relevant.any():
+    proven = proven_remaining(relevant, drawn, unread, confidence, parameters)
+    draws = relevant[drawn]
+    found = int(relevant.sum())
+    if len(draws) < parameters.min_draws or not found:
         return Outlook(None, proven, proven, None)
-    curves, found = curves_for(len(draws) + unread, int(relevant[~drawn].sum())), int(relevant.sum())
-    tally = curves.tally(np.arange(len(draws)), draws)
-    rest = _Rest(curves, tally, len(draws), may_miss(found, target))
-    fitted = rest.quantile(confidence)
+
+    grid = curve_grid(len(draws) + unread, found - int(draws.sum()), parameters.prior)
+    counts = grid.count_answers(np.arange(len(draws)), draws)
+    allowed = may_miss(found, target)
+    tail = _TailPosterior(grid, counts, len(draws), allowed, parameters)
+    fitted = tail.quantile(confidence, parameters.tail_inflation)
     # While most of the category may be missing, the curve has hardly begun to bend, and can mislead.
     most = min(proven, fitted) if fitted <= found else proven
-    more = 0 if most <= may_miss(found, target) else _more_reads(rest, found, target, confidence)
-    return Outlook(min(most, rest.quantile(0.5, misfit=1)), most, proven, more)
+    more_reads = 0 if most <= allowed else _forecast_reads(tail, found, target, confidence)
+    return Outlook(min(most, tail.quantile(0.5)), most, proven, more_reads)
 
 
-def proven_remaining(relevant: Mask, drawn: Mask, unread: int, confidence: float) -> int:
-    """A bound that, at the given confidence, is never exceeded, however often it is looked at.
+def proven_remaining(
+    relevant: Mask, drawn: Mask, unread: int, confidence: float, parameters: StoppingParameters = DEFAULTS
+) -> int:
+    """An upper bound on the unread members that holds at the given confidence, however often it is looked at.
 
-    Suppose m members are unread. Each draw then was a member with a chance of at least p, the members'
-    share of what was unread at the time. A bet that multiplies a stake by b on a find, and else by
-    (1 − b p) / (1 − p), cannot gain on average, nor can a stake spread over several b and starting
-    points. By Ville's inequality it reaches 1 / (1 − confidence) with at most that risk. The stake
-    grows with m, so the bound is the largest m at which it stays lower.
+    It inverts a test by betting. Take the null hypothesis that m members are unread. Each draw then was a
+    member with a probability of at least p, the members' share of what was unread at the time. A bet b < 1
+    multiplies its wealth by b on a find, and else by (1 − b p) / (1 − p). That is a supermartingale, and so is
+    the mean wealth over several bets and starting points. By Ville's inequality, it ever reaches
+    1 / (1 − confidence) with a probability of at most 1 − confidence; if it does, m is rejected. The wealth
+    grows with m, so the bound is the largest m that is not rejected.
     """
     size = len(relevant) + unread
-    unread_then = (size - np.arange(len(relevant)))[drawn]
-    found_since = np.cumsum(relevant[::-1])[::-1][drawn]
-    starts = np.unique((BETTING_STARTS ** np.arange(1 + math.log(size, BETTING_STARTS))).astype(int)) - 1
-    begun, finds = starts[starts < len(unread_then)], relevant[drawn]
-    if not len(begun):
+    is_find = relevant[drawn]
+    unread_at_draw = (size - np.arange(len(relevant)))[drawn]
+    found_from_draw_on = _suffix_sums(relevant)[drawn]
+
+    # The starting points depend on the size alone, as they must be fixed before any answer is seen.
+    exponents = np.arange(1 + math.log(size, parameters.restart_ratio))
+    starts = np.unique((parameters.restart_ratio**exponents).astype(int)) - 1
+    started = starts[starts < len(is_find)]
+    if not len(started):
         return unread
-    needed = math.log(len(BETS) * len(starts) / (1 - confidence))
+    bets = np.array(parameters.bets)[:, None]
+    log_threshold = math.log(len(bets) * len(starts) / (1 - confidence))
+    log_gain_on_find = np.log(bets.clip(1e-300))
 
-    def refuted(members: int) -> bool:
-        chance = np.where(finds, 0, (members + found_since) / unread_then)
-        gains = np.where(finds, np.log(BETS.clip(1e-300)), np.log1p(-BETS * chance) - np.log1p(-chance))
-        return bool(logsumexp(np.cumsum(gains[:, ::-1], axis=1)[:, ::-1][:, begun]) >= needed)
+    def is_rejected(members: int) -> bool:
+        share = np.where(is_find, 0, (members + found_from_draw_on) / unread_at_draw)  # unused at finds
+        log_gain_otherwise = np.log1p(-bets * share) - np.log1p(-share)
+        log_gains = np.where(is_find, log_gain_on_find, log_gain_otherwise)  # (bets, draws)
+        log_wealth = _suffix_sums(log_gains)[:, started]
+        return bool(logsumexp(log_wealth) >= log_threshold)
 
-    return bisect_left(range(1, unread + 1), True, key=refuted)
-
-
-class _Rest:
-    """The distribution of the members below a rank: Poisson about each curve, weighed by the curve's chance."""
-
-    def __init__(self, curves: Curves, tally: Tally, rank: int, allowed: int) -> None:
-        self.curves, self.tally, self.rank = curves, tally, rank
-        later_finds = np.cumsum(tally.members[::-1])[::-1] - tally.members
-        weights = np.minimum(1, (LATEST_FINDS + 3 * allowed) / (1 + later_finds)) ** 2
-        chances = curves.chances(Tally(weights * tally.members, weights * tally.others))
-        likely = np.flatnonzero(chances > _NEGLIGIBLE)
-        expected = (curves.shares @ curves.widths(rank))[likely]
-        order = np.argsort(expected)
-        self._curves, self._chances, self._expected = likely[order], chances[likely[order]], expected[order]
-
-    def chance_of_more_than(self, members: int, misfit: float = MISFIT) -> float:
-        return float(self._chances @ pdtrc(members, misfit * self._expected))
-
-    def quantile(self, level: float, misfit: float = MISFIT) -> int:
-        unread = range(int(self.curves.edges[-1]) - self.rank)
-        return bisect_left(
-            unread, True, key=lambda members: self.chance_of_more_than(members, misfit) <= 1 - level
-        )
-
-    def middle_curve(self) -> Floats:
-        return np.asarray(self.curves.shares[self._curves[np.searchsorted(np.cumsum(self._chances), 0.5)]])
+    return bisect_left(range(1, unread + 1), True, key=is_rejected)
 
 
-def _more_reads(rest: _Rest, found: int, target: float, confidence: float) -> int:
-    """How far the reading must go if the finds follow the middle curve."""
-    curves, shares = rest.curves, rest.middle_curve()
-    unread = int(curves.edges[-1]) - rest.rank
-    steps = np.unique(np.geomspace(1, unread, 2 + int(math.log(unread, FORECAST_STEP))).round().astype(int))
+class _TailPosterior:
+    """The posterior predictive number of members from `rank` on: a mixture of one Poisson for each curve."""
 
-    def suffices(reads: int) -> bool:
-        widths = curves.widths(rest.rank, rest.rank + reads)
+    def __init__(
+        self, grid: CurveGrid, counts: BinCounts, rank: int, allowed: int, parameters: StoppingParameters
+    ) -> None:
+        self.grid, self.counts, self.rank, self.parameters = grid, counts, rank, parameters
+        # A bin's weight falls with the square of the number of finds that came after it.
+        later_finds = _suffix_sums(counts.members) - counts.members
+        recent = parameters.recent_finds + parameters.recent_finds_per_miss * allowed
+        bin_weights = np.minimum(1, recent / (1 + later_finds)) ** 2
+        posterior = grid.posterior(counts.weighted(bin_weights))
+
+        expected_members = grid.shares @ grid.bin_widths(rank)
+        plausible = np.flatnonzero(posterior > _NEGLIGIBLE_PROBABILITY)
+        self._curves = plausible[np.argsort(expected_members[plausible])]  # lightest tail first
+        self._probabilities = posterior[self._curves]
+        self._expected_members = expected_members[self._curves]
+
+    @property
+    def unread(self) -> int:
+        return self.grid.size - self.rank
+
+    def probability_of_more_than(self, members: int, inflation: float) -> float:
+        poisson_survival = pdtrc(members, inflation * self._expected_members)
+        return float(self._probabilities @ poisson_survival)
+
+    def quantile(self, level: float, inflation: float = 1.0) -> int:
+        def is_enough(members: int) -> bool:
+            return self.probability_of_more_than(members, inflation) <= 1 - level
+
+        return bisect_left(range(self.unread), True, key=is_enough)
+
+    def median_curve(self) -> Floats:
+        """The shares of the curve whose tail is of median weight."""
+        median = np.searchsorted(np.cumsum(self._probabilities), 0.5)
+        return np.asarray(self.grid.shares[self._curves[median]])
+
+
+def _forecast_reads(tail: _TailPosterior, found: int, target: float, confidence: float) -> int:
+    """The further reads after which the fitted bound would meet the target, if finds follow the median curve."""
+    grid, parameters = tail.grid, tail.parameters
+    shares = tail.median_curve()
+    n_candidates = 2 + int(math.log(tail.unread, parameters.forecast_step))
+    candidates = np.unique(np.geomspace(1, tail.unread, n_candidates).round().astype(int)).tolist()
+
+    def is_enough(reads: int) -> bool:
+        widths = grid.bin_widths(tail.rank, tail.rank + reads)
         finds = shares * widths
-        tally = Tally(rest.tally.members + finds, rest.tally.others + widths - finds)
+        counts = BinCounts(tail.counts.members + finds, tail.counts.others + widths - finds)
         allowed = may_miss(found + float(finds.sum()), target)
-        return _Rest(curves, tally, rest.rank + reads, allowed).chance_of_more_than(allowed) <= 1 - confidence
+        later = _TailPosterior(grid, counts, tail.rank + reads, allowed, parameters)
+        return later.probability_of_more_than(allowed, parameters.tail_inflation) <= 1 - confidence
 
-    return int(steps[bisect_left(steps[:-1].tolist(), True, key=suffices)])
+    # The last candidate is to read everything, which is always enough.
+    return int(candidates[bisect_left(candidates[:-1], True, key=is_enough)])
+
+
+def _suffix_sums(values: Floats | Mask) -> Floats:
+    """Along the last axis, the sum of each value and all that follow it."""
+    return np.flip(np.cumsum(np.flip(values, -1), axis=-1), -1)

@@ -26,7 +26,7 @@ from sqlalchemy import (
 from docman.store.schema import metadata, required
 from docman.store.sql import among, insert_rows
 from docman.types.hosts import HostConnection
-from docman.types.mirror import Key, Link, Mark, Mirror, Write
+from docman.types.mirror import HostKey, Link, Mark, Mirror, Write
 
 RunState = Literal["writing", "written", "undoing", "undone"]
 
@@ -44,6 +44,7 @@ host = Table(
     required("write_back", Boolean),
 )
 
+# One `Link` a row.
 host_categories = Table(
     "host_categories",
     metadata,
@@ -55,7 +56,7 @@ host_categories = Table(
     required("deleted", Boolean),
 )
 
-# Rows outlive a removal: a restored document brings our writes back with it.
+# One `Mirror` a row. It is kept when the document is removed, since the host may restore it with our writes.
 host_documents = Table(
     "host_documents",
     metadata,
@@ -78,8 +79,10 @@ host_doubts = Table(
     Column("category_id", ForeignKey("categories.id"), primary_key=True),
 )
 
+# A run is one sync that wrote, and the unit that `sync --undo` reverts. Its state is a `RunState`.
 host_runs = Table("host_runs", metadata, Column("id", Integer, primary_key=True), required("state", Text))
 
+# The write-ahead log of changes sent to the host.
 host_writes = Table(
     "host_writes",
     metadata,
@@ -112,20 +115,20 @@ def switch_write_back(db: Connection, on: bool) -> None:
     db.execute(update(host).values(write_back=on))
 
 
-def links(db: Connection) -> dict[Key, Link]:
+def links(db: Connection) -> dict[HostKey, Link]:
     rows = db.execute(select(host_categories))
-    return {Key(field, id): Link(Key(field, id), *rest) for field, id, *rest in rows}
+    return {HostKey(field, id): Link(HostKey(field, id), *rest) for field, id, *rest in rows}
 
 
 def save_links(db: Connection, changed: Sequence[Link]) -> None:
     rows = [(*link.key, link.name, link.category, link.reviews, link.deleted) for link in changed]
-    _replace(db, host_categories, rows)
+    _upsert(db, host_categories, rows)
 
 
 def mirrors(db: Connection, host_ids: Iterable[str] | None = None) -> list[Mirror]:
     chosen = [] if host_ids is None else [host_documents.c.host_id.in_(among(host_ids))]
     return [
-        Mirror(key, host_id, birth, revision, editable, _marks(marks), asked_tag)
+        Mirror(key, host_id, birth, revision, editable, _marks_from_json(marks), asked_tag)
         for key, host_id, birth, revision, editable, marks, asked_tag in db.execute(
             select(host_documents).where(*chosen)
         )
@@ -134,10 +137,18 @@ def mirrors(db: Connection, host_ids: Iterable[str] | None = None) -> list[Mirro
 
 def save_mirrors(db: Connection, changed: Iterable[Mirror]) -> None:
     rows = [
-        (one.document, one.host_id, one.birth, one.revision, one.editable, _json(one.marks), one.asked_tag)
+        (
+            one.document,
+            one.host_id,
+            one.birth,
+            one.revision,
+            one.editable,
+            _marks_to_json(one.marks),
+            one.asked_tag,
+        )
         for one in changed
     ]
-    _replace(db, host_documents, rows)
+    _upsert(db, host_documents, rows)
 
 
 def forget_revisions(db: Connection) -> None:
@@ -153,7 +164,7 @@ def doubts(db: Connection, group: int) -> list[tuple[int, int]]:
 
 def save_doubts(db: Connection, group: int, doubted: Iterable[tuple[int, int]]) -> None:
     db.execute(delete(host_doubts).where(host_doubts.c.group_id == group))
-    _replace(db, host_doubts, [(group, *filing) for filing in doubted])
+    _upsert(db, host_doubts, [(group, *filing) for filing in doubted])
 
 
 def last_run(db: Connection, *states: RunState) -> int | None:
@@ -177,7 +188,7 @@ def finish_runs(db: Connection) -> None:
     db.execute(update(host_runs).where(host_runs.c.state == "writing").values(state="written"))
 
 
-def announce(db: Connection, run: int, writes: Sequence[Write]) -> list[Write]:
+def record_pending(db: Connection, run: int, writes: Sequence[Write]) -> list[Write]:
     """Record writes as pending, and return them with their ids."""
     last = db.execute(select(func.max(host_writes.c.id))).scalar() or 0
     rows = [(run, one.document, *one.key, one.present, one.mark, one.revision, True) for one in writes]
@@ -187,11 +198,13 @@ def announce(db: Connection, run: int, writes: Sequence[Write]) -> list[Write]:
 
 
 def confirm(db: Connection, writes: Iterable[Write]) -> None:
+    """Record that pending writes have arrived."""
     chosen = host_writes.c.id.in_(among(write.id for write in writes))
     db.execute(update(host_writes).where(chosen).values(pending=False))
 
 
 def withdraw(db: Connection, writes: Iterable[Write]) -> None:
+    """Forget pending writes that did not arrive."""
     db.execute(delete(host_writes).where(host_writes.c.id.in_(among(write.id for write in writes))))
 
 
@@ -213,20 +226,20 @@ def written(db: Connection, run: int) -> list[Write]:
 def _writes(db: Connection, condition: ColumnElement[bool]) -> list[Write]:
     rows = db.execute(select(host_writes).where(condition).order_by(host_writes.c.id))
     return [
-        Write(document, Key(field, category), present, Mark(mark), revision, id, run)
+        Write(document, HostKey(field, category), present, Mark(mark), revision, id, run)
         for id, run, document, field, category, present, mark, revision, _ in rows
     ]
 
 
-def _replace(db: Connection, table: Table, rows: Sequence[tuple[object, ...]]) -> None:
+def _upsert(db: Connection, table: Table, rows: Sequence[tuple[object, ...]]) -> None:
     if rows:
         named = [dict(zip(table.c.keys(), row, strict=True)) for row in rows]
         db.execute(insert(table).prefix_with("OR REPLACE"), named)
 
 
-def _marks(stored: str) -> dict[Key, Mark]:
-    return {Key(field, id): Mark(mark) for field, id, mark in json.loads(stored)}
+def _marks_from_json(stored: str) -> dict[HostKey, Mark]:
+    return {HostKey(field, id): Mark(mark) for field, id, mark in json.loads(stored)}
 
 
-def _json(marks: dict[Key, Mark]) -> str:
+def _marks_to_json(marks: dict[HostKey, Mark]) -> str:
     return json.dumps([(*key, mark) for key, mark in marks.items()])

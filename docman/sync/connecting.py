@@ -28,13 +28,16 @@ def connect(
     learn_from_inbox: bool | None,
     moved: bool,
 ) -> HostConnection:
-    """Check the host and store the connection. What is None stays as it was."""
-    with exclusively(workspace):
+    """Check the host and store the connection. An option that is None keeps its stored value."""
+    with sync_lock(workspace):
         old = connection(workspace)
-        file = old.token_file if old and old.kind == kind else None
-        file = str(token_file.expanduser().absolute()) if token_file else file
-        with _open(workspace, kind, address, file) as host:
-            # Before any request, since the token is meant for the stored address.
+        token_path = None
+        if token_file:
+            token_path = str(token_file.expanduser().absolute())
+        elif old and old.kind == kind:
+            token_path = old.token_file
+        with _open(workspace, kind, address, token_path) as host:
+            # Checked before any request is sent: the token must not reach another server by mistake.
             if old and (old.kind != kind or (old.address != host.address and not moved)):
                 raise InputError(
                     f"This collection is connected to {old.kind} at {old.address}. If that has only changed "
@@ -44,14 +47,19 @@ def connect(
                 raise HostError(SEES_NOTHING.format(kind=kind, address=host.address))
             names = _category_names(host, fields or (list(old.groups) if old else None))
             groups = {field: group for field, group in _groups(host.fields).items() if field in names}
+            ignored = old.ignored if old else ()
+            if ignore is not None:
+                ignored = _checked_ignore_list(ignore, names)
+            if learn_from_inbox is None:
+                learn_from_inbox = bool(old and old.learn_from_inbox)
             new = HostConnection(
-                kind,
-                host.address,
-                old.source if old else host.address,
-                file,
-                groups,
-                (old.ignored if old else ()) if ignore is None else _known(ignore, names),
-                bool(old and old.learn_from_inbox) if learn_from_inbox is None else learn_from_inbox,
+                kind=kind,
+                address=host.address,
+                source=old.source if old else host.address,
+                token_file=token_path,
+                groups=groups,
+                ignored=ignored,
+                learn_from_inbox=learn_from_inbox,
                 write_back=bool(old and old.write_back),
             )
         with workspace.database.write() as db:
@@ -84,8 +92,8 @@ def connected_host(workspace: Workspace, stored: HostConnection) -> closing[Host
     return _open(workspace, stored.kind, stored.address, stored.token_file)
 
 
-def exclusively(workspace: Workspace) -> AbstractContextManager[object]:
-    """One sync at a time, or each would take the other's writes for a person's."""
+def sync_lock(workspace: Workspace) -> AbstractContextManager[object]:
+    """Allow one sync at a time. Two would each mistake the other's writes for a person's edits."""
     if (held := locks.take(workspace.folder, "syncing", workspace.config.sync.timeout)) is None:
         raise HostError("Another sync of this collection is still running. Try again after it.")
     return held
@@ -103,7 +111,7 @@ def _groups(fields: Mapping[str, FieldKind]) -> dict[str, str]:
 
 
 def _category_names(host: Host, chosen: Sequence[str] | None) -> dict[str, list[str]]:
-    """For each chosen field or, without a choice, each that the token may read."""
+    """The category names of each chosen field. Without a choice, of each field that the token may read."""
     names = {}
     for field in chosen or host.fields:
         if field not in host.fields:
@@ -116,7 +124,7 @@ def _category_names(host: Host, chosen: Sequence[str] | None) -> dict[str, list[
     return names
 
 
-def _known(ignore: Sequence[str], names: Mapping[str, list[str]]) -> tuple[str, ...]:
+def _checked_ignore_list(ignore: Sequence[str], names: Mapping[str, list[str]]) -> tuple[str, ...]:
     everything = [name for found in names.values() for name in found]
     for name in filter(None, ignore):
         if name not in everything:

@@ -7,8 +7,8 @@ from docman.errors import HostError
 from docman.store import labels
 from docman.store.labels import Ledger
 from docman.sync import advice
-from docman.sync.planning import FieldPlanner, Plan, Wish
-from docman.sync.questions import Questions
+from docman.sync.planning import DesiredState, FieldPlanner, Plan
+from docman.sync.questions import ReviewTagPlanner
 from docman.sync.taxonomy import Taxonomy
 from docman.types.mirror import Mark, Mirror
 from docman.workspace import Workspace
@@ -17,6 +17,7 @@ from docman.workspace import Workspace
 def make_plan(
     workspace: Workspace, mirrors: Mapping[int, Mirror], taxonomy: Taxonomy, notes: list[str]
 ) -> Plan:
+    """The steps that would bring every synced field of these documents to its desired state."""
     plan = Plan()
     for field, known in taxonomy.catalogues.items():
         ledger = workspace.ledger(known.group.name)
@@ -24,26 +25,33 @@ def make_plan(
             raise HostError(
                 "The categories were changed during the sync, so nothing was written. Sync again."
             )
-        wishes = _wishes(workspace, ledger, advice.filings(workspace, ledger) if ledger.decisions else [])
+        filings = advice.filings(workspace, ledger) if ledger.decisions else []
+        desired_states = _desired_states(workspace, ledger, filings)
         for key, mirror in mirrors.items():
-            if key in wishes or mirror.present(field):
-                FieldPlanner(mirror, field, wishes.get(key, Wish()), taxonomy, plan).run()
+            if key in desired_states or mirror.present(field):
+                FieldPlanner(mirror, field, desired_states.get(key, DesiredState()), taxonomy, plan).run()
         if known.names:  # a field that nobody uses is not worth a person's time
-            Questions(workspace, ledger, field, taxonomy, plan).renew(mirrors, notes)
+            ReviewTagPlanner(workspace, ledger, field, taxonomy, plan).renew(mirrors, notes)
     return plan
 
 
-def _wishes(workspace: Workspace, ledger: Ledger, filings: list[tuple[int, int]]) -> dict[int, Wish]:
-    """A label overrides an acceptance, and an acceptance a filing."""
+def _desired_states(
+    workspace: Workspace, ledger: Ledger, filings: list[tuple[int, int]]
+) -> dict[int, DesiredState]:
+    """By document key. A label takes precedence over an acceptance, and an acceptance over a filing."""
     with workspace.database.read() as db:
         acceptances = labels.accepted(db, ledger.catalogue)
-    wishes: dict[int, Wish] = defaultdict(Wish)
+    desired_states: dict[int, DesiredState] = defaultdict(DesiredState)
     for key, decision in ledger.decisions.items():
-        wishes[key] = Wish(dict.fromkeys(sorted(decision.members), Mark.LABELED), decision.rejected)
-    accepted = [(key, one.category) for one in reversed(acceptances) for key in one.keys]
+        desired_states[key] = DesiredState(
+            dict.fromkeys(sorted(decision.members), Mark.LABELED), decision.rejected
+        )
+    latest_first = reversed(acceptances)
+    accepted = [(key, acceptance.category) for acceptance in latest_first for key in acceptance.keys]
     for mark, found in ((Mark.ACCEPTED, accepted), (Mark.FILED, filings)):
         for key, category in found:
-            wish = wishes[key]
-            if category not in wish.rejected and not (ledger.group.exclusive and wish.wanted):
-                wish.wanted.setdefault(category, mark)
-    return wishes
+            desired = desired_states[key]
+            has_its_category = ledger.group.exclusive and bool(desired.wanted)
+            if category not in desired.rejected and not has_its_category:
+                desired.wanted.setdefault(category, mark)
+    return desired_states

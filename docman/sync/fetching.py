@@ -12,12 +12,18 @@ from docman.types.mirror import Mirror
 from docman.workspace import Workspace
 
 BATCH = 2000
-# Losing more than both of these at once looks like lost permissions rather than tidying up.
-PLAUSIBLE_LOSS, PLAUSIBLE_SHARE = 10, 0.2
+# When more documents than both limits vanish at once, lost permissions are likelier than deletions.
+MAX_VANISHED = 10
+MAX_VANISHED_SHARE = 0.2
+
+Identity = tuple[str, str]
+"""A document's id in the host and its `birth`. A host may use an id twice, but never this pair."""
 
 
 @dataclass
 class Fetched:
+    """The host's documents that were looked at, and how many of the collection's changed as a result."""
+
     seen: list[tuple[Mirror, HostEntry]] = field(default_factory=list)
     added: int = 0
     updated: int = 0
@@ -27,13 +33,16 @@ class Fetched:
 
 
 class Fetcher:
+    """Fetches for one round. Only documents whose revision has changed are downloaded."""
+
     def __init__(
         self, workspace: Workspace, host: Host, connection: HostConnection, notes: list[str]
     ) -> None:
         self.workspace, self.host, self.connection, self.notes = workspace, host, connection, notes
         self.fetched = Fetched()
 
-    def everything(self, entries: Iterable[HostEntry], *, allow_removals: bool) -> Fetched:
+    def fetch_all(self, entries: Iterable[HostEntry], *, allow_removals: bool) -> Fetched:
+        """Update from a listing of the whole host, and remove the documents that it no longer has."""
         listed = {(entry.id, entry.birth): entry for entry in entries}
         mirrors, removed = self._mirrors(None)
         held = [mirror for mirror in mirrors.values() if mirror.document not in removed]
@@ -41,26 +50,27 @@ class Fetcher:
         if missing := [mirror.host_id for mirror in held if (mirror.host_id, mirror.birth) not in listed]:
             listed.update({(entry.id, entry.birth): entry for entry in self.host.entries(missing)})
         vanished = [mirror for mirror in held if (mirror.host_id, mirror.birth) not in listed]
-        self.fetched.complete = allow_removals or len(vanished) <= max(
-            PLAUSIBLE_LOSS, PLAUSIBLE_SHARE * len(held)
-        )
+        plausible = len(vanished) <= max(MAX_VANISHED, MAX_VANISHED_SHARE * len(held))
+        self.fetched.complete = allow_removals or plausible
         if not self.fetched.complete:
-            self._hold(vanished, len(held))
+            self._keep_vanished(vanished, len(held))
         elif vanished:
             ids = self.workspace.ids([mirror.document for mirror in vanished])
             self.fetched.removed = from_program.remove(self.workspace, ids)
         return self._update(listed.values(), mirrors, removed)
 
-    def some(self, ids: Sequence[str]) -> Fetched:
+    def fetch_ids(self, ids: Sequence[str]) -> Fetched:
+        """Update these documents of the host alone. Nothing is removed."""
         entries = list(self.host.entries(ids))
         return self._update(entries, *self._mirrors([entry.id for entry in entries]))
 
-    def _mirrors(self, ids: Sequence[str] | None) -> tuple[dict[tuple[str, str], Mirror], set[int]]:
+    def _mirrors(self, ids: Sequence[str] | None) -> tuple[dict[Identity, Mirror], set[int]]:
+        """The mirrors of these host ids (None: all), and the keys of the collection's removed documents."""
         with self.workspace.database.read() as db:
             found = {(mirror.host_id, mirror.birth): mirror for mirror in hosts.mirrors(db, ids)}
             return found, documents.removed_keys(db)
 
-    def _hold(self, vanished: list[Mirror], total: int) -> None:
+    def _keep_vanished(self, vanished: list[Mirror], total: int) -> None:
         self.notes.append(
             f"{len(vanished):,} of {total:,} documents are no longer visible in {self.connection.kind}, and were "
             "kept. Check the permissions of the token's user or, if they are really gone, run "
@@ -72,7 +82,7 @@ class Fetcher:
             hosts.save_mirrors(db, vanished)
 
     def _update(
-        self, entries: Iterable[HostEntry], mirrors: dict[tuple[str, str], Mirror], removed: set[int]
+        self, entries: Iterable[HostEntry], mirrors: dict[Identity, Mirror], removed: set[int]
     ) -> Fetched:
         stale = []
         for entry in entries:
@@ -86,7 +96,7 @@ class Fetcher:
             self.workspace.progress("Fetching documents", min(start + BATCH, len(stale)), len(stale))
         return self.fetched
 
-    def _fetch(self, entries: dict[str, HostEntry], mirrors: dict[tuple[str, str], Mirror]) -> None:
+    def _fetch(self, entries: dict[str, HostEntry], mirrors: dict[Identity, Mirror]) -> None:
         own_ids = self._own_ids(entries)
         arrived = {}
         for found in self.host.documents(list(entries)):
@@ -97,14 +107,14 @@ class Fetcher:
                 arrived[found.id] = Document(
                     own_ids[found.id], found.title, found.text, found.metadata, source
                 )
-        # The mirror follows the text, so that a cut in between only fetches the text again.
+        # The text is saved before the mirror. An interruption in between then only repeats the download.
         added = from_program.add(self.workspace, arrived.values())
         changed = []
         for host_id, key in zip(arrived, self.workspace.keys(added.ids), strict=True):
             entry = entries[host_id]
-            mirror = mirrors.get((host_id, entry.birth)) or Mirror(
-                key, host_id, entry.birth, "", entry.editable
-            )
+            mirror = mirrors.get((host_id, entry.birth))
+            if mirror is None:
+                mirror = Mirror(key, host_id, entry.birth, entry.revision, entry.editable)
             mirror.revision = entry.revision
             changed.append(mirror)
             self.fetched.seen.append((mirror, entry))
@@ -114,7 +124,10 @@ class Fetcher:
         self.fetched.updated += added.updated
 
     def _own_ids(self, entries: dict[str, HostEntry]) -> dict[str, str | None]:
-        """The host's ids, but another for a document whose id an earlier one had: labels must not slide."""
+        """The id that each host id gets in the collection: usually the same.
+
+        If the host has reused an id, the newcomer gets `id@birth`, so that it inherits no labels.
+        """
         own_ids: dict[str, str | None] = {id: id for id in entries}
         with self.workspace.database.read() as db:
             earlier = hosts.mirrors(db, entries)

@@ -1,4 +1,4 @@
-"""Every write is recorded before it is sent. This finds out what became of those that were cut off."""
+"""A write-ahead log: each write is stored as pending before it is sent, and confirmed once it has arrived."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,8 @@ from docman.sync.observe import keys_of
 from docman.types.mirror import Mark, Mirror, Write
 
 
-def arrived(db: Connection, writes: Sequence[Write], mirrors: Mapping[int, Mirror]) -> None:
+def confirm(db: Connection, writes: Sequence[Write], mirrors: Mapping[int, Mirror]) -> None:
+    """Record that these writes have arrived, and apply them to the mirrors."""
     for write in writes:
         marks = mirrors[write.document].marks
         if write.present:
@@ -20,8 +21,11 @@ def arrived(db: Connection, writes: Sequence[Write], mirrors: Mapping[int, Mirro
     hosts.save_mirrors(db, (mirrors[write.document] for write in writes))
 
 
-def settle(db: Connection, seen: Sequence[tuple[Mirror, HostEntry]]) -> None:
-    """Judge pending writes by what the host shows now. Those on documents out of sight go on waiting."""
+def recover(db: Connection, seen: Sequence[tuple[Mirror, HostEntry]]) -> None:
+    """Work out from what the host shows now whether interrupted writes arrived.
+
+    Writes to documents that are not in `seen` stay pending.
+    """
     mirrors = {mirror.document: mirror for mirror, _ in seen}
     entries = {mirror.document: entry for mirror, entry in seen}
     requests = defaultdict(list)
@@ -29,22 +33,29 @@ def settle(db: Connection, seen: Sequence[tuple[Mirror, HostEntry]]) -> None:
         if write.document in mirrors:
             requests[write.run, write.key, write.present].append(write)
     for writes in requests.values():
-        showing = [one for one in writes if (one.key in keys_of(entries[one.document])) == one.present]
-        # A request is all or nothing. If it arrived, the documents that differ were changed by a person
+        showing = [write for write in writes if _is_showing(write, entries[write.document])]
+        # A request is atomic, so if most documents show it, it arrived. A person has changed the others
         # since, and `observe` will see that.
         if 2 * len(showing) > len(writes):
-            arrived(db, writes, mirrors)
+            confirm(db, writes, mirrors)
             continue
-        arrived(db, showing, mirrors)
+        confirm(db, showing, mirrors)
         missing = [write for write in writes if write not in showing]
         hosts.withdraw(db, missing)
         if all(entries[write.document].revision != write.revision for write in writes):
-            _hold_back(db, missing, mirrors)
+            _mark_unsure(db, missing, mirrors)
 
 
-def _hold_back(db: Connection, missing: Sequence[Write], mirrors: Mapping[int, Mirror]) -> None:
-    """Each document was edited since, so a person may have taken the value off. It is not put back."""
-    # An earlier write of the same run explains an edit too: a host may be late to move the revision.
+def _is_showing(write: Write, entry: HostEntry) -> bool:
+    return (write.key in keys_of(entry)) == write.present
+
+
+def _mark_unsure(db: Connection, missing: Sequence[Write], mirrors: Mapping[int, Mirror]) -> None:
+    """Keep these writes from being repeated.
+
+    All their documents have been edited since, so each write may have arrived and been reverted by a person.
+    """
+    # A host may update a revision late, so an earlier write of this run also explains a new revision.
     explained = {write.document for write in hosts.written(db, missing[0].run)}
     for write in missing:
         if write.present and write.mark is not Mark.REVIEW and write.document not in explained:

@@ -1,4 +1,4 @@
-"""Turn what people did in the host into labels. The mirror moves on in the same transaction."""
+"""Turn what people did in the host into labels. The mirrors are updated in the same transaction."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from docman.hosts import HostEntry
 from docman.labels.labeling import mention
 from docman.store import Connection, documents, history, hosts, labels
 from docman.store.labels import Change
-from docman.sync.observe import Decision, keys_of, observe
+from docman.sync.observe import HostDecision, keys_of, observe
 from docman.sync.taxonomy import Listing, Taxonomy
-from docman.types.mirror import Key, Mirror
+from docman.types.mirror import HostKey, Mirror
 
 Seen = list[tuple[Mirror, HostEntry]]
 
@@ -21,15 +21,19 @@ class Learned:
     """Whether any document's values have changed, even in a way that is no label."""
 
 
-def deleted_categories(seen: Seen, listing: Listing) -> set[Key]:
-    """Those that left both the host's list and their documents. One that is only hidden stays on them."""
+def deleted_categories(seen: Seen, listing: Listing) -> set[HostKey]:
+    """The categories that are gone from both the host's listing and their documents.
+
+    A category that is merely hidden from the token's user leaves the listing, but stays on its documents.
+    """
     shown = {key for _, entry in seen for key in keys_of(entry)}
     known = {key for mirror, _ in seen for key, mark in mirror.marks.items() if mark.present}
     return {key for key in known - shown - listing.categories.keys() if key.field in listing.fields}
 
 
 def learn(db: Connection, who: str, seen: Seen, taxonomy: Taxonomy, notes: list[str]) -> Learned:
-    decided: dict[str, list[tuple[Mirror, Decision]]] = defaultdict(list)
+    """Record as labels, in the name of `who`, every difference between the host and the mirrors."""
+    decided: dict[str, list[tuple[Mirror, HostDecision]]] = defaultdict(list)
     changed = []
     for mirror, entry in seen:
         observation = observe(mirror, entry, taxonomy)
@@ -47,17 +51,18 @@ def _record(
     db: Connection,
     who: str,
     field: str,
-    decided: list[tuple[Mirror, Decision]],
+    decided: list[tuple[Mirror, HostDecision]],
     taxonomy: Taxonomy,
     notes: list[str],
 ) -> int:
+    """Record one field's decisions as one action. Returns how many labels that made."""
     known = taxonomy.catalogues[field]
-    standing = labels.decisions_of(db, known, {mirror.document for mirror, _ in decided})
+    current = labels.decisions_of(db, known, {mirror.document for mirror, _ in decided})
     changes = []
     overruled: dict[int, None] = {}
     for mirror, decision in decided:
         change = Change(mirror.document, decision.verdict, decision.category)
-        old = standing.get(mirror.document)
+        old = current.get(mirror.document)
         if old and _repeats(change, old):
             continue
         if old and old.origin != "host" and _contradicts(change, old, known.group.exclusive):

@@ -5,38 +5,43 @@ from dataclasses import dataclass, field
 from docman.hosts import HostEntry
 from docman.sync.taxonomy import Taxonomy
 from docman.types.labels import Verdict
-from docman.types.mirror import Key, Mark, Mirror
+from docman.types.mirror import HostKey, Mark, Mirror
 
 
 @dataclass(frozen=True)
-class Decision:
+class HostDecision:
     """What a person's action in the host says of a document."""
 
     field: str
     verdict: Verdict
     category: int | None
     implied: bool = False
-    """The person let a value stand rather than set it, which yields to a label given in docman."""
+    """The person left a value in place rather than set it. A label given in docman overrides this."""
 
 
 @dataclass
 class Observation:
-    marks: dict[Key, Mark]
-    decisions: list[Decision] = field(default_factory=list)
+    """A document's marks after people's edits, and the decisions that those edits stand for."""
+
+    marks: dict[HostKey, Mark]
+    decisions: list[HostDecision] = field(default_factory=list)
 
 
-def keys_of(entry: HostEntry) -> set[Key]:
-    return {Key(field, id_) for field, ids in entry.values.items() for id_ in ids}
+def keys_of(entry: HostEntry) -> set[HostKey]:
+    """Every category that the host shows on a document."""
+    return {HostKey(field, id_) for field, ids in entry.values.items() for id_ in ids}
 
 
 def observe(mirror: Mirror, entry: HostEntry, taxonomy: Taxonomy) -> Observation:
     """The marks that the document has now, and the decisions that led to them."""
-    seen = Observation(dict(mirror.marks))
+    observation = Observation(dict(mirror.marks))
     shown = keys_of(entry)
     lost = sorted(key for key, mark in mirror.marks.items() if mark.present and key not in shown)
+    # Taking a field's review tag off confirms whatever that field shows.
     answered = {reviewed for key in lost if (reviewed := taxonomy.reviewed_by(key))}
     for key in lost:
-        _note_loss(seen, key, shown, taxonomy)
+        _observe_removal(observation, key, shown, taxonomy)
+    # In the inbox a new value may be the host's own guess, unless it replaced another: a person did that.
     replaced = {key.field for key in lost if key in taxonomy.synced and taxonomy.is_exclusive(key.field)}
     unchecked = entry.inbox and not taxonomy.learn_from_inbox
     for key in sorted(shown):
@@ -44,59 +49,66 @@ def observe(mirror: Mirror, entry: HostEntry, taxonomy: Taxonomy) -> Observation
         is_new = old is None or not old.present
         if key not in taxonomy.synced:
             if is_new:
-                seen.marks[key] = Mark.UNCHECKED
+                observation.marks[key] = Mark.UNCHECKED
         elif key.field in answered:
-            _learn(seen, key, taxonomy, implied=not is_new)
-        elif is_new and _follows_from_ours(key, mirror, shown, taxonomy):
-            seen.marks[key] = Mark.PARENT
+            _decide_is(observation, key, taxonomy, implied=not is_new)
+        elif is_new and _is_parent_of_our_tags(key, mirror, shown, taxonomy):
+            observation.marks[key] = Mark.PARENT
         elif is_new and unchecked and key.field not in replaced:
-            seen.marks[key] = Mark.UNCHECKED
+            observation.marks[key] = Mark.UNCHECKED
         elif is_new or (old is Mark.UNCHECKED and not unchecked):
-            _learn(seen, key, taxonomy, implied=not is_new)
+            _decide_is(observation, key, taxonomy, implied=not is_new)
     for reviewed in sorted(answered):
-        _note_absence(seen, reviewed, mirror, entry, taxonomy)
-    return seen
+        _observe_empty_answer(observation, reviewed, mirror, entry, taxonomy)
+    return observation
 
 
-def _note_loss(seen: Observation, key: Key, shown: set[Key], taxonomy: Taxonomy) -> None:
+def _observe_removal(observation: Observation, key: HostKey, shown: set[HostKey], taxonomy: Taxonomy) -> None:
+    """Handle a category that was on the document and no longer is."""
     if key in taxonomy.synced:
-        seen.marks[key] = Mark.REMOVED
-        _deny(seen, key.field, taxonomy.synced[key], shown, taxonomy, implied=False)
+        observation.marks[key] = Mark.REMOVED
+        _decide_is_not(observation, key.field, taxonomy.synced[key], shown, taxonomy, implied=False)
     elif taxonomy.reviewed_by(key):
-        seen.marks[key] = Mark.REMOVED
+        observation.marks[key] = Mark.REMOVED
     elif key in taxonomy.deleted:
-        del seen.marks[key]
-    elif seen.marks[key] is Mark.UNCHECKED:
-        seen.marks[key] = Mark.REMOVED
+        del observation.marks[key]
+    elif observation.marks[key] is Mark.UNCHECKED:
+        observation.marks[key] = Mark.REMOVED
     # Otherwise the category is hidden or ignored for now, and the loss is judged once it is back.
 
 
-def _learn(seen: Observation, key: Key, taxonomy: Taxonomy, *, implied: bool) -> None:
-    if seen.marks.get(key) is not Mark.PERSON:
-        seen.marks[key] = Mark.PERSON
-        seen.decisions.append(Decision(key.field, "is", taxonomy.synced[key], implied))
+def _decide_is(observation: Observation, key: HostKey, taxonomy: Taxonomy, *, implied: bool) -> None:
+    if observation.marks.get(key) is not Mark.PERSON:
+        observation.marks[key] = Mark.PERSON
+        observation.decisions.append(HostDecision(key.field, "is", taxonomy.synced[key], implied))
 
 
-def _deny(
-    seen: Observation, field: str, category: int, shown: set[Key], taxonomy: Taxonomy, *, implied: bool
+def _decide_is_not(
+    observation: Observation,
+    field: str,
+    category: int,
+    shown: set[HostKey],
+    taxonomy: Taxonomy,
+    *,
+    implied: bool,
 ) -> None:
     # After a merge in docman, another of the host's categories may stand for the same one.
     if all(taxonomy.synced.get(key) != category for key in shown):
-        seen.decisions.append(Decision(field, "is not", category, implied))
+        observation.decisions.append(HostDecision(field, "is not", category, implied))
 
 
-def _follows_from_ours(key: Key, mirror: Mirror, shown: set[Key], taxonomy: Taxonomy) -> bool:
+def _is_parent_of_our_tags(key: HostKey, mirror: Mirror, shown: set[HostKey], taxonomy: Taxonomy) -> bool:
     """Whether the host added this tag only because a tag of ours was moved under it."""
     below = [mirror.marks.get(other) for other in shown if key in taxonomy.ancestors(other)]
     return bool(below) and all(mark is not None and mark.ours for mark in below)
 
 
-def _note_absence(
-    seen: Observation, reviewed: str, mirror: Mirror, entry: HostEntry, taxonomy: Taxonomy
+def _observe_empty_answer(
+    observation: Observation, reviewed: str, mirror: Mirror, entry: HostEntry, taxonomy: Taxonomy
 ) -> None:
-    """The review tag came off and the person did not set what was asked about."""
+    """A review tag came off. Where the person left the field empty or the tag unset, that is a "no"."""
     if taxonomy.is_exclusive(reviewed):
         if not entry.values[reviewed]:
-            seen.decisions.append(Decision(reviewed, "none", None, implied=True))
+            observation.decisions.append(HostDecision(reviewed, "none", None, implied=True))
     elif mirror.asked_tag in taxonomy.catalogues[reviewed].names:
-        _deny(seen, reviewed, mirror.asked_tag, keys_of(entry), taxonomy, implied=True)
+        _decide_is_not(observation, reviewed, mirror.asked_tag, keys_of(entry), taxonomy, implied=True)

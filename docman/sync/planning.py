@@ -5,23 +5,28 @@ from dataclasses import dataclass, field, replace
 
 from docman.store.runs import Question
 from docman.sync.taxonomy import Taxonomy
-from docman.types.mirror import Key, Mark, Mirror, Write
+from docman.types.mirror import HostKey, Mark, Mirror, Write
 
 
 @dataclass
-class Wish:
-    """What the collection holds of one document in one field."""
+class DesiredState:
+    """What one field of one document should show, by the collection's category ids."""
 
     wanted: dict[int, Mark] = field(default_factory=dict)
+    """Each category with its grounds: labelled, accepted or filed."""
     rejected: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
 class Step:
-    """A write to come. A key without an id is created first, as `name`, for `category` or as a review tag."""
+    """A planned write: put the host's category `key` on a document (`present`), or take it off.
+
+    If `key` has no id, the category is first created under `name`. It then stands for the collection's
+    `category`, or is the review tag of the field `reviews`.
+    """
 
     document: int
-    key: Key
+    key: HostKey
     name: str
     present: bool
     mark: Mark
@@ -32,12 +37,14 @@ class Step:
 
 @dataclass
 class Plan:
+    """The writes to make, and the labels that cannot be written without undoing a person's work."""
+
     steps: list[Step] = field(default_factory=list)
     conflicts: list[tuple[int, str, str]] = field(default_factory=list)
     """Document, field and problem."""
 
 
-def fits(mirror: Mirror, key: Key, present: bool, taxonomy: Taxonomy) -> bool:
+def is_safe_write(mirror: Mirror, key: HostKey, present: bool, taxonomy: Taxonomy) -> bool:
     """Whether a write would change this one value, and nothing else along with it."""
     shown = mirror.present(key.field)
     if not present:
@@ -51,37 +58,42 @@ def fits(mirror: Mirror, key: Key, present: bool, taxonomy: Taxonomy) -> bool:
 class FieldPlanner:
     """Plans one field of one document, on a copy of its marks."""
 
-    def __init__(self, mirror: Mirror, field: str, wish: Wish, taxonomy: Taxonomy, plan: Plan) -> None:
+    def __init__(
+        self, mirror: Mirror, field: str, desired: DesiredState, taxonomy: Taxonomy, plan: Plan
+    ) -> None:
         self.mirror = replace(mirror, marks=dict(mirror.marks))
-        self.field, self.wish, self.taxonomy, self.plan = field, wish, taxonomy, plan
+        self.field, self.desired, self.taxonomy, self.plan = field, desired, taxonomy, plan
         self.names = taxonomy.catalogues[field].names
         self.exclusive = taxonomy.is_exclusive(field)
 
     def run(self) -> None:
-        self._take_off_what_is_unbacked()
+        self._remove_unwanted()
         for key in sorted(self.mirror.present(self.field)):
-            if self.taxonomy.synced.get(key) in self.wish.rejected and not self._decided_otherwise():
+            if self.taxonomy.synced.get(key) in self.desired.rejected and not self._decided_otherwise():
                 self._conflict(f"it has {self.taxonomy.name(key)}, but is labelled as not that")
-        for category, mark in self.wish.wanted.items():
-            self._put_on(category, mark)
+        for category, mark in self.desired.wanted.items():
+            self._add_wanted(category, mark)
 
     def _decided_otherwise(self) -> bool:
-        return self.exclusive and any(mark is not Mark.FILED for mark in self.wish.wanted.values())
+        """Whether a person has chosen this exclusive field's value, which rules out every other."""
+        return self.exclusive and any(mark is not Mark.FILED for mark in self.desired.wanted.values())
 
-    def _take_off_what_is_unbacked(self) -> None:
-        wanted = (self.taxonomy.key_of(self.field, category) for category in self.wish.wanted)
+    def _remove_unwanted(self) -> None:
+        wanted = (self.taxonomy.key_of(self.field, category) for category in self.desired.wanted)
         parents = {parent for key in wanted if key for parent in self.taxonomy.ancestors(key)}
         shown = self.mirror.present(self.field) & self.taxonomy.synced.keys()
-        for key in sorted(shown, key=lambda key: (-len(self.taxonomy.ancestors(key)), key)):
+        children_first = sorted(shown, key=lambda key: (-len(self.taxonomy.ancestors(key)), key))
+        for key in children_first:
             category, mark = self.taxonomy.synced[key], self.mirror.marks[key]
-            overruled = category in self.wish.rejected or self._decided_otherwise()
+            overruled = category in self.desired.rejected or self._decided_otherwise()
             # A filing stays when the model changes its mind. Only a person's decision takes it off.
-            backed = category in self.wish.wanted or key in parents or (mark is Mark.FILED and not overruled)
-            if not backed and fits(self.mirror, key, False, self.taxonomy):
+            is_kept_filing = mark is Mark.FILED and not overruled
+            stays = category in self.desired.wanted or key in parents or is_kept_filing
+            if not stays and is_safe_write(self.mirror, key, False, self.taxonomy):
                 self.plan.steps.append(Step(self.mirror.document, key, self.taxonomy.name(key), False, mark))
                 del self.mirror.marks[key]
 
-    def _put_on(self, category: int, mark: Mark) -> None:
+    def _add_wanted(self, category: int, mark: Mark) -> None:
         shown = self.mirror.present(self.field)
         key = self.taxonomy.key_of(self.field, category)
         if key is None or any(self.taxonomy.synced.get(other) == category for other in shown):
@@ -93,25 +105,26 @@ class FieldPlanner:
             return
         # The host would add the parents by itself. Written one by one, they are known to be ours.
         for parent in parents:
-            reason = self.wish.wanted.get(self.taxonomy.synced[parent], Mark.PARENT)
-            self._add(parent, self.taxonomy.synced[parent], reason)
-        self._add(key, category, mark)
+            reason = self.desired.wanted.get(self.taxonomy.synced[parent], Mark.PARENT)
+            self._plan_addition(parent, self.taxonomy.synced[parent], reason)
+        self._plan_addition(key, category, mark)
 
-    def _obstacles(self, key: Key, parents: list[Key], mark: Mark) -> Iterator[str]:
+    def _obstacles(self, key: HostKey, parents: list[HostKey], mark: Mark) -> Iterator[str]:
+        """Why this category must not be added, each as the end of a conflict's message."""
         if self.exclusive:
             yield from (f"has {self.taxonomy.name(other)}" for other in self.mirror.present(self.field))
         for parent in parents:
             category = self.taxonomy.synced.get(parent)
-            is_labeled = category is not None and self.wish.wanted.get(category) is Mark.LABELED
+            is_labeled = category is not None and self.desired.wanted.get(category) is Mark.LABELED
             was_removed = parent in self.mirror.marks and not is_labeled
-            if category is None or category in self.wish.rejected or was_removed:
+            if category is None or category in self.desired.rejected or was_removed:
                 yield f"must not get its parent tag {self.taxonomy.name(parent)}"
         # A removal became an "is not" label, so a label that says "is" now is a person's later decision.
         before = self.mirror.marks.get(key)
         if before is Mark.UNSURE or (before is Mark.REMOVED and mark is not Mark.LABELED):
             yield "a person may have taken that off"
 
-    def _add(self, key: Key, category: int, mark: Mark) -> None:
+    def _plan_addition(self, key: HostKey, category: int, mark: Mark) -> None:
         name = self.names[category] if key.id is None else self.taxonomy.name(key)
         self.plan.steps.append(Step(self.mirror.document, key, name, True, mark, category))
         if key.id is not None:
@@ -124,16 +137,19 @@ class FieldPlanner:
 def plan_undo(
     written: Sequence[Write], mirrors: Mapping[int, Mirror], taxonomy: Taxonomy
 ) -> tuple[Plan, int]:
-    """The steps that reverse what is left of a run, and how many changes that is, reversible or not."""
-    standing: dict[tuple[int, Key], Write] = {}
+    """The steps that reverse a run's writes, and the number of its net changes, reversible or not."""
+    # A write followed by its opposite cancels out.
+    net_writes: dict[tuple[int, HostKey], Write] = {}
     for write in written:
-        earlier = standing.pop((write.document, write.key), None)
+        earlier = net_writes.pop((write.document, write.key), None)
         if earlier is None or earlier.present == write.present:
-            standing[write.document, write.key] = write
+            net_writes[write.document, write.key] = write
     plan = Plan()
-    for (document, key), write in standing.items():
+    for (document, key), write in net_writes.items():
         if document in mirrors and key in taxonomy.listing.categories:
             mark = mirrors[document].marks.get(key)
-            if (mark is not None and mark.ours) if write.present else mark is None:
+            still_ours = mark is not None and mark.ours
+            untouched_since = still_ours if write.present else mark is None
+            if untouched_since:
                 plan.steps.append(Step(document, key, taxonomy.name(key), not write.present, write.mark))
-    return plan, len(standing)
+    return plan, len(net_writes)

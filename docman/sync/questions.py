@@ -9,12 +9,14 @@ from docman.store.runs import Question
 from docman.sync import advice
 from docman.sync.planning import Plan, Step
 from docman.sync.taxonomy import Taxonomy
-from docman.types.mirror import Key, Mark, Mirror
+from docman.types.mirror import HostKey, Mark, Mirror
 from docman.workspace import Workspace
 
 
 @dataclass
-class Questions:
+class ReviewTagPlanner:
+    """Adds to a plan the steps that put one field's review tag on documents, or take it off."""
+
     workspace: Workspace
     ledger: Ledger
     field: str
@@ -22,16 +24,19 @@ class Questions:
     plan: Plan
 
     def renew(self, mirrors: Mapping[int, Mirror], notes: list[str]) -> None:
-        doubted = self._queue_doubts(mirrors)
+        """Withdraw the questions that have been answered, and ask new ones in their place."""
+        doubted = self._update_doubts(mirrors)
         if tag := self.taxonomy.review_key(self.field):
-            self._ask(tag, mirrors, doubted, self._withdraw_answered(tag, mirrors))
+            still_open = self._withdraw_answered(tag, mirrors)
+            self._ask(tag, mirrors, doubted, still_open)
         elif self.taxonomy.listing.review_field and self.workspace.config.sync.review_size:
             notes.append(
                 f"The review tag for {self.field} is deleted or hidden. For more questions, make a tag named "
                 f'"{self.taxonomy.review_name(self.field)}"; to end this note, set sync.review_size to 0.'
             )
 
-    def _queue_doubts(self, mirrors: Mapping[int, Mirror]) -> list[tuple[int, int]]:
+    def _update_doubts(self, mirrors: Mapping[int, Mirror]) -> list[tuple[int, int]]:
+        """Store and return the (document, category) pairs that docman wrote and is no longer sure of."""
         unconfirmed: dict[Mark, list[tuple[int, int]]] = {Mark.FILED: [], Mark.UNSURE: []}
         synced = {key for key in self.taxonomy.synced if key.field == self.field}
         leaving = {(step.document, step.key) for step in self.plan.steps if not step.present}
@@ -39,17 +44,19 @@ class Questions:
             for key, mark in mirror.marks.items():
                 if mark in unconfirmed and key in synced and (mirror.document, key) not in leaving:
                     unconfirmed[mark].append((mirror.document, self.taxonomy.synced[key]))
-        doubted = (
-            advice.doubts(self.workspace, self.ledger, unconfirmed[Mark.FILED]) + unconfirmed[Mark.UNSURE]
-        )
+        doubted = advice.doubts(self.workspace, self.ledger, unconfirmed[Mark.FILED])
+        doubted += unconfirmed[Mark.UNSURE]
         doubted = sorted({filing for filing in doubted if not self._decided(*filing)})
         with self.workspace.database.write() as db:
             if hosts.doubts(db, self.ledger.group.id) != doubted:
                 hosts.save_doubts(db, self.ledger.group.id, doubted)
         return doubted
 
-    def _withdraw_answered(self, tag: Key, mirrors: Mapping[int, Mirror]) -> int:
-        """Returns how many stay. They do so even when the queue moves on: a person may be at work on them."""
+    def _withdraw_answered(self, tag: HostKey, mirrors: Mapping[int, Mirror]) -> int:
+        """Take the tag off answered documents, and return how many questions stay open.
+
+        An open question stays even if the queue no longer has it, since a person may be working on it.
+        """
         still_open = 0
         for mirror in mirrors.values():
             if mirror.marks.get(tag) is Mark.REVIEW:
@@ -60,12 +67,12 @@ class Questions:
         return still_open
 
     def _ask(
-        self, tag: Key, mirrors: Mapping[int, Mirror], doubted: list[tuple[int, int]], still_open: int
+        self, tag: HostKey, mirrors: Mapping[int, Mirror], doubted: list[tuple[int, int]], still_open: int
     ) -> None:
         size = self.workspace.config.sync.review_size
-        # A review tag that a person took off is not put back either.
+        # This leaves out documents that have the tag, and those from which a person took it.
         askable = {key for key, mirror in mirrors.items() if tag not in mirror.marks}
-        # Doubts about what the host already shows do not wait for the ordinary questions to be answered.
+        # Doubts about values that the host already shows come first, and may double the number of questions.
         urgent = [(key, category) for key, category in dict(doubted).items() if key in askable]
         asked = [
             Question(key, "doubted filing", None, None, 0.0, [category])
@@ -73,8 +80,8 @@ class Questions:
         ]
         if (room := size - still_open - len(asked)) > 0:
             others = askable - {question.key for question in asked}
-            # Tags take turns, so a longer list gets past those that cannot be set in the host.
-            limit = room if self.ledger.group.exclusive else room + self._unwritable() * size
+            # The queue asks about each tag in turn. Extra questions make up for tags that the host lacks.
+            limit = room if self.ledger.group.exclusive else room + self._count_unwritable_tags() * size
             found = advice.questions(self.workspace, self.ledger, others, limit)
             asked += [question for question in found if self._can_be_answered(question)][:room]
         for question in asked:
@@ -93,8 +100,8 @@ class Questions:
     def _decided(self, document: int, category: int | None) -> bool:
         if (decision := self.ledger.decisions.get(document)) is None:
             return False
-        elsewhere = self.ledger.group.exclusive and bool(decision.members)
-        return elsewhere or category in decision.members | decision.rejected
+        has_its_category = self.ledger.group.exclusive and bool(decision.members)
+        return has_its_category or category in decision.members | decision.rejected
 
     def _can_be_answered(self, question: Question) -> bool:
         return (
@@ -102,8 +109,8 @@ class Questions:
             or self.taxonomy.key_of(self.field, question.candidates[0]) is not None
         )
 
-    def _unwritable(self) -> int:
+    def _count_unwritable_tags(self) -> int:
         return sum(self.taxonomy.key_of(self.field, id) is None for id in self.ledger.catalogue.names)
 
-    def _name(self, tag: Key) -> str:
+    def _name(self, tag: HostKey) -> str:
         return self.taxonomy.review_name(self.field) if tag.id is None else self.taxonomy.name(tag)

@@ -20,14 +20,14 @@ from docman.workspace.arguments import id_list
 
 def sync(workspace: Workspace, *, dry_run: bool, allow_removals: bool) -> Synced:
     with _round(workspace) as round:
-        round.pull_everything(allow_removals)
+        round.pull_all(allow_removals)
         return round.push(write=round.connection.write_back and not dry_run)
 
 
 def sync_documents(workspace: Workspace, host_ids: Iterable[str]) -> Synced:
     with _round(workspace) as round:
-        # A host reports our own writes too. They change nothing, and that is where the loop ends.
-        if round.pull_some(id_list(host_ids)):
+        # A host's webhook also reports docman's own writes. They bring no news, so no endless loop starts.
+        if round.pull_ids(id_list(host_ids)):
             return round.push(write=round.connection.write_back)
         return round.report(Plan(), written=round.connection.write_back)
 
@@ -40,19 +40,21 @@ def undo(workspace: Workspace, *, dry_run: bool) -> Synced:
             if not dry_run:
                 hosts.set_run(db, run, "undoing")
                 hosts.switch_write_back(db, False)  # or the next sync would write it all again
-        round.pull_everything(allow_removals=False)
-        return round.take_back(run, write=not dry_run)
+        round.pull_all(allow_removals=False)
+        return round.revert(run, write=not dry_run)
 
 
 @contextmanager
 def _round(workspace: Workspace) -> Iterator["_Round"]:
-    with connecting.exclusively(workspace):
+    with connecting.sync_lock(workspace):
         connection = connecting.required_connection(workspace)
         with connecting.connected_host(workspace, connection) as host:
             yield _Round(workspace, host, connection)
 
 
 class _Round:
+    """A pull, which sets the three attributes below, and then either `push` or `revert`."""
+
     fetched: Fetched
     learned: learning.Learned
     taxonomy: taxonomy.Taxonomy
@@ -62,19 +64,19 @@ class _Round:
         self.notes: list[str] = []
         self._fetcher = Fetcher(workspace, host, connection, self.notes)
 
-    def pull_everything(self, allow_removals: bool) -> None:
+    def pull_all(self, allow_removals: bool) -> None:
         entries = list(self.host.entries())
         if not entries and not allow_removals:
             raise HostError(
                 connecting.SEES_NOTHING.format(kind=self.connection.kind, address=self.host.address)
             )
-        self._learn(self._fetcher.everything(entries, allow_removals=allow_removals))
+        self._learn(self._fetcher.fetch_all(entries, allow_removals=allow_removals))
 
-    def pull_some(self, host_ids: list[str]) -> bool:
+    def pull_ids(self, host_ids: list[str]) -> bool:
         """Returns whether there was any news."""
         with self.workspace.database.read() as db:
             unsettled = hosts.pending_host_ids(db)
-        self._learn(self._fetcher.some([*host_ids, *unsettled]))
+        self._learn(self._fetcher.fetch_ids([*host_ids, *unsettled]))
         return bool(unsettled or self.fetched.added or self.fetched.updated or self.learned.anything)
 
     def _learn(self, fetched: Fetched) -> None:
@@ -82,26 +84,26 @@ class _Round:
         # Read after the documents: a tag deleted in between must not look as if people had taken it off.
         listing = taxonomy.read_listing(self.host, self.connection, self.notes)
         with self.workspace.database.write() as db:
-            journal.settle(db, fetched.seen)
+            journal.recover(db, fetched.seen)
             gone = learning.deleted_categories(fetched.seen, listing) if fetched.complete else set()
             prefix = self.workspace.config.sync.review_tag
             self.taxonomy = taxonomy.align(db, self.connection, listing, gone, prefix, self.notes)
             self.learned = learning.learn(db, self.connection.kind, fetched.seen, self.taxonomy, self.notes)
 
     def push(self, *, write: bool) -> Synced:
-        mirrors = self._writable()
+        mirrors = self._writable_mirrors()
         plan = make_plan(self.workspace, mirrors, self.taxonomy, self.notes)
         if write:
             if plan.steps:
                 with self.workspace.database.write() as db:
-                    run = hosts.last_run(db, "writing") or hosts.begin_run(db)  # a cut-off sync goes on
+                    run = hosts.last_run(db, "writing") or hosts.begin_run(db)  # resume if interrupted
                 plan.steps = self._writer(mirrors).write(run, plan.steps)
             with self.workspace.database.write() as db:
                 hosts.finish_runs(db)
         return self.report(plan, written=write)
 
-    def take_back(self, run: int, *, write: bool) -> Synced:
-        mirrors = self._writable()
+    def revert(self, run: int, *, write: bool) -> Synced:
+        mirrors = self._writable_mirrors()
         with self.workspace.database.read() as db:
             plan, total = plan_undo(hosts.written(db, run), mirrors, self.taxonomy)
         if write:
@@ -131,12 +133,21 @@ class _Round:
             for step in plan.steps
         )
         conflicts = tuple(
-            HostConflict(stored[key].id, stored[key].title, *rest) for key, *rest in plan.conflicts
+            HostConflict(stored[key].id, stored[key].title, field, problem)
+            for key, field, problem in plan.conflicts
         )
-        counts = self.fetched.added, self.fetched.updated, self.fetched.removed, self.learned.labels
-        return Synced(*counts, changes, written, conflicts, tuple(self.notes))
+        return Synced(
+            added=self.fetched.added,
+            updated=self.fetched.updated,
+            removed=self.fetched.removed,
+            labels=self.learned.labels,
+            changes=changes,
+            written=written,
+            conflicts=conflicts,
+            notes=tuple(self.notes),
+        )
 
-    def _writable(self) -> dict[int, Mirror]:
+    def _writable_mirrors(self) -> dict[int, Mirror]:
         with self.workspace.database.read() as db:
             removed = documents.removed_keys(db)
             mirrors = hosts.mirrors(db)

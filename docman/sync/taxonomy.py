@@ -9,7 +9,7 @@ from docman.hosts import FieldKind, Host, HostCategory, HostRefusal
 from docman.store import Connection, categories, documents, history, hosts, labels
 from docman.store.categories import LONGEST_NAME, Catalogue
 from docman.types.hosts import HostConnection
-from docman.types.mirror import Key, Link
+from docman.types.mirror import HostKey, Link
 
 
 @dataclass(frozen=True)
@@ -18,78 +18,81 @@ class Listing:
 
     kinds: Mapping[str, FieldKind]
     fields: frozenset[str]
-    categories: Mapping[Key, HostCategory]
+    categories: Mapping[HostKey, HostCategory]
     review_field: str | None
 
 
 @dataclass(frozen=True)
 class Taxonomy:
+    """Translates between the host's categories and the collection's, for one round."""
+
     listing: Listing
-    links: dict[Key, Link]
+    links: dict[HostKey, Link]
     catalogues: dict[str, Catalogue]
     """The collection's categories for each field that is synced."""
-    synced: dict[Key, int]
+    synced: dict[HostKey, int]
     """The categories that are learned and written, and what each is in the collection."""
     learn_from_inbox: bool
     review_prefix: str
 
     @cached_property
-    def deleted(self) -> set[Key]:
+    def deleted(self) -> set[HostKey]:
         return {key for key, link in self.links.items() if link.deleted}
 
     def is_exclusive(self, field: str) -> bool:
         return self.listing.kinds[field] == "exclusive"
 
-    def name(self, key: Key) -> str:
+    def name(self, key: HostKey) -> str:
         known = self.listing.categories.get(key) or self.links.get(key)
         return known.name if known else f"a hidden value (id {key.id})"
 
-    def ancestors(self, key: Key) -> list[Key]:
-        found: list[Key] = []
+    def ancestors(self, key: HostKey) -> list[HostKey]:
+        """The parents of a nested tag, nearest first."""
+        found: list[HostKey] = []
         while (category := self.listing.categories.get(key)) and category.parent is not None:
-            key = Key(key.field, category.parent)
+            key = HostKey(key.field, category.parent)
             if key in found:
                 break
             found.append(key)
         return found
 
-    def reviewed_by(self, key: Key) -> str | None:
-        """The field that this review tag asks about. A tag that is gone answers nothing by its absence."""
+    def reviewed_by(self, key: HostKey) -> str | None:
+        """The field that this review tag asks about, or None if it is no review tag."""
         link = self.links.get(key)
-        return (
-            link.reviews
-            if link and link.reviews in self.catalogues and key in self.listing.categories
-            else None
-        )
+        # Deleting the tag takes it off every document, and that must not count as answers.
+        if link is None or key not in self.listing.categories:
+            return None
+        return link.reviews if link.reviews in self.catalogues else None
 
     def review_name(self, field: str) -> str:
         return review_name(self.review_prefix, field)
 
-    def review_key(self, field: str) -> Key | None:
+    def review_key(self, field: str) -> HostKey | None:
         """None if there can be no review tag: the host has no tags, or a person deleted this one."""
         if self.listing.review_field is None:
             return None
         linked = [key for key, link in self.links.items() if link.reviews == field]
-        return self._usable(linked, Key(self.listing.review_field, None))
+        return self._listed_or_new(linked, HostKey(self.listing.review_field, None))
 
-    def key_of(self, field: str, category: int) -> Key | None:
+    def key_of(self, field: str, category: int) -> HostKey | None:
         """What to write for a category. None if it is ignored, hidden, or was deleted in the host."""
         linked = self._linked.get(category, [])
-        key = self._usable(linked, Key(field, None))
+        key = self._listed_or_new(linked, HostKey(field, None))
         return key if not linked or key in self.synced else None
 
-    def _usable(self, linked: list[Key], new: Key) -> Key | None:
-        return next((key for key in linked if key in self.listing.categories), None) if linked else new
+    def _listed_or_new(self, linked: list[HostKey], new: HostKey) -> HostKey | None:
+        """The first linked key that the host still lists. If none was ever linked, `new`, to be created."""
+        if not linked:
+            return new
+        return next((key for key in linked if key in self.listing.categories), None)
 
     @cached_property
-    def _linked(self) -> dict[int, list[Key]]:
+    def _linked(self) -> dict[int, list[HostKey]]:
         """The keys of each category: its own first, then those of categories merged into it."""
-        found: dict[int, list[Key]] = {}
+        found: dict[int, list[HostKey]] = {}
         for key, link in self.links.items():
-            if (
-                key.field in self.catalogues
-                and link.category in (known := self.catalogues[key.field]).survivors
-            ):
+            known = self.catalogues.get(key.field)
+            if known is not None and link.category in known.survivors:
                 survivor = known.survivors[link.category]
                 keys = found.setdefault(survivor, [])
                 keys.insert(0 if survivor == link.category else len(keys), key)
@@ -106,7 +109,7 @@ def read_listing(host: Host, connection: HostConnection, notes: list[str]) -> Li
     for field in host.fields:
         if field in connection.groups or field == review_field:
             try:
-                found.update({Key(field, category.id): category for category in host.categories(field)})
+                found.update({HostKey(field, category.id): category for category in host.categories(field)})
                 fields.add(field)
             except HostRefusal as refusal:
                 notes.append(f"The field {field} is left as it is: {refusal}")
@@ -117,7 +120,7 @@ def align(
     db: Connection,
     connection: HostConnection,
     listing: Listing,
-    gone: set[Key],
+    gone: set[HostKey],
     prefix: str,
     notes: list[str],
 ) -> Taxonomy:
@@ -148,16 +151,18 @@ def align(
 
 @dataclass
 class _Aligner:
+    """Brings `links` up to date with the listing, and repeats renames and deletions in the collection."""
+
     db: Connection
     connection: HostConnection
     listing: Listing
-    links: dict[Key, Link]
+    links: dict[HostKey, Link]
     notes: list[str]
 
     def catalogue(self, field: str) -> Catalogue:
         return categories.catalogue(self.db, categories.get_group(self.db, self.connection.groups[field]))
 
-    def follow(self, key: Key, reviews: Mapping[str, str]) -> None:
+    def follow(self, key: HostKey, reviews: Mapping[str, str]) -> None:
         name, ignored = self.listing.categories[key].name, self.connection.ignored
         link = self.links.get(key)
         if link is None or link.deleted:
@@ -182,7 +187,9 @@ class _Aligner:
         if link.category not in known.names:
             return
         deleted = f"{known.names[link.category]} was deleted in {self.connection.kind}"
-        if link.category in self._taken(known) or self._has_members_elsewhere(known, link.category):
+        if link.category in self._linked_categories(known) or self._has_members_elsewhere(
+            known, link.category
+        ):
             self.notes.append(f"{deleted}. The category stays here, since other documents are in it.")
         else:
             action = history.begin(self.db, self.connection.kind, "delete", deleted)
@@ -198,10 +205,10 @@ class _Aligner:
             if link.category in known[key.field].names
         ]
 
-    def _adopt(self, key: Key, name: str) -> int:
-        """The category of that name, or a new one if another of the host's has it: names there can repeat."""
+    def _adopt(self, key: HostKey, name: str) -> int:
+        """The collection's category for a new one of the host: its namesake, unless that is linked already."""
         known = self.catalogue(key.field)
-        taken = [known.names[id] for id in self._taken(known)]
+        taken = [known.names[id] for id in self._linked_categories(known)]
         return categories.ensure_pinned(self.db, known.group, _free_name(key, name, taken))
 
     def _rename(self, link: Link, category: int, name: str) -> None:
@@ -214,7 +221,7 @@ class _Aligner:
             )
             self.notes.append(f"{summary}, and so here too.")
 
-    def _taken(self, known: Catalogue) -> set[int]:
+    def _linked_categories(self, known: Catalogue) -> set[int]:
         """The categories that stand for one that the host lists."""
         listed = (link.category for key, link in self.links.items() if key in self.listing.categories)
         return {known.survivors[id] for id in listed if id is not None and id in known.survivors}
@@ -227,7 +234,8 @@ class _Aligner:
         return any(member.source != self.connection.source for member in members.values())
 
 
-def _free_name(key: Key, name: str, taken: Iterable[str]) -> str:
+def _free_name(key: HostKey, name: str, taken: Iterable[str]) -> str:
+    """A valid category name that is not taken. Names can repeat in a host, so its id is added if need be."""
     printable = "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in name)
     wanted = categories.clean_name(printable.strip()[: LONGEST_NAME - 50] or "unnamed")
     names = set(taken)

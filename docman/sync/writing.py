@@ -1,4 +1,4 @@
-"""Carry out steps in the host, so that a cut at any request loses and doubles nothing."""
+"""Carry out steps in the host, so that an interruption at any request loses and repeats nothing."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,16 +9,18 @@ from docman.hosts import Host, HostRefusal
 from docman.store import hosts
 from docman.sync import advice, journal
 from docman.sync.observe import observe
-from docman.sync.planning import Step, fits
+from docman.sync.planning import Step, is_safe_write
 from docman.sync.taxonomy import Taxonomy
-from docman.types.mirror import Key, Link, Mark, Mirror, Write
+from docman.types.mirror import HostKey, Link, Mark, Mirror, Write
 from docman.workspace import Workspace
 
 BATCH = 250
-MOST_REFUSALS = 40  # a few bad documents are found with fewer; beyond this, the host refuses everything
+MAX_REFUSALS = 40  # enough to single out a few bad documents; more means that the host refuses everything
 
 
 class Writer:
+    """Sends steps in bulk requests, one category and direction at a time."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -34,42 +36,46 @@ class Writer:
 
     def write(self, run: int, steps: Sequence[Step]) -> list[Step]:
         """Returns the steps that were carried out."""
-        alike = defaultdict(list)
-        for step in sorted(steps, key=self._order):
-            alike[step.key, step.name, step.present].append(step)
+        by_request = defaultdict(list)
+        for step in sorted(steps, key=self._write_order):
+            by_request[step.key, step.name, step.present].append(step)
         handled = 0
-        for found in alike.values():
-            if key := found[0].key if found[0].key.id is not None else self._create(found[0]):
-                for start in range(0, len(found), BATCH):
-                    self._send(run, [replace(step, key=key) for step in found[start : start + BATCH]])
-            handled += len(found)
+        for request in by_request.values():
+            first = request[0]
+            key = self._create(first) if first.key.id is None else first.key
+            if key is not None:
+                for start in range(0, len(request), BATCH):
+                    self._send(run, [replace(step, key=key) for step in request[start : start + BATCH]])
+            handled += len(request)
             self.workspace.progress("Writing", handled, len(steps))
         return self._done
 
-    def _order(self, step: Step) -> tuple[bool, bool, int]:
-        """Removals make room, parents come before children and go after them, and questions come last."""
+    def _write_order(self, step: Step) -> tuple[bool, bool, int]:
+        """Sort key: removals (children first), then additions (parents first), then review tags."""
         depth = len(self.taxonomy.ancestors(step.key))
         return step.present, step.mark is Mark.REVIEW, depth if step.present else -depth
 
-    def _create(self, step: Step) -> Key | None:
-        # After a cut before the link is saved, the next sync finds the new category by its name.
+    def _create(self, step: Step) -> HostKey | None:
+        # If interrupted before the link is saved, the next sync finds the new category by its name.
         try:
             id = self.host.create_category(step.key.field, step.name)
         except HostRefusal as refusal:
             self.notes.append(f"{step.name} could not be created: {refusal}")
             return None
-        link = Link(Key(step.key.field, id), step.name, None if step.reviews else step.category, step.reviews)
+        link = Link(
+            HostKey(step.key.field, id), step.name, None if step.reviews else step.category, step.reviews
+        )
         with self.workspace.database.write() as db:
             hosts.save_links(db, [link])
         return link.key
 
     def _send(self, run: int, steps: Sequence[Step]) -> None:
-        revisions = self._still_as_seen([self.mirrors[step.document] for step in steps])
+        revisions = self._unchanged_revisions([self.mirrors[step.document] for step in steps])
         steps = [
             step
             for step in steps
             if step.document in revisions
-            and fits(self.mirrors[step.document], step.key, step.present, self.taxonomy)
+            and is_safe_write(self.mirrors[step.document], step.key, step.present, self.taxonomy)
         ]
         if not steps:
             return
@@ -77,22 +83,24 @@ class Writer:
         if (reviewed := steps[0].reviews) and present:
             asked = [step.question for step in steps if step.question]
             advice.offer(self.workspace, self.taxonomy.catalogues[reviewed].group.name, asked)
-        writes = self._announce(run, steps, revisions)
+        writes = self._record_pending(run, steps, revisions)
+        host_ids = [self.mirrors[step.document].host_id for step in steps]
         try:
-            self.host.write(
-                key.field, str(key.id), [self.mirrors[one.document].host_id for one in steps], present
-            )
+            self.host.write(key.field, str(key.id), host_ids, present)
         except HostRefusal as refusal:
             with self.workspace.database.write() as db:
                 hosts.withdraw(db, writes)
-            self._narrow_down(run, steps, refusal)
+            self._bisect_refused(run, steps, refusal)
         else:
             with self.workspace.database.write() as db:
-                journal.arrived(db, writes, self.mirrors)
+                journal.confirm(db, writes, self.mirrors)
             self._done += steps
 
-    def _still_as_seen(self, mirrors: Sequence[Mirror]) -> dict[int, str]:
-        """The revisions of the documents whose values nobody has touched. The others wait for the next sync."""
+    def _unchanged_revisions(self, mirrors: Sequence[Mirror]) -> dict[int, str]:
+        """Read the documents again, and return the revisions of those whose categories are unchanged.
+
+        The others are left for the next sync, which first learns from the change.
+        """
         entries = {
             (entry.id, entry.birth): entry for entry in self.host.entries([one.host_id for one in mirrors])
         }
@@ -104,7 +112,7 @@ class Writer:
             and observe(mirror, entry, self.taxonomy).marks == mirror.marks
         }
 
-    def _announce(self, run: int, steps: Sequence[Step], revisions: Mapping[int, str]) -> list[Write]:
+    def _record_pending(self, run: int, steps: Sequence[Step], revisions: Mapping[int, str]) -> list[Write]:
         with self.workspace.database.write() as db:
             for step in steps:
                 if step.reviews and step.present and not self.taxonomy.is_exclusive(step.reviews):
@@ -114,12 +122,12 @@ class Writer:
                 Write(step.document, step.key, step.present, step.mark, revisions[step.document])
                 for step in steps
             ]
-            return hosts.announce(db, run, writes)
+            return hosts.record_pending(db, run, writes)
 
-    def _narrow_down(self, run: int, steps: Sequence[Step], refusal: HostRefusal) -> None:
+    def _bisect_refused(self, run: int, steps: Sequence[Step], refusal: HostRefusal) -> None:
         """A refusal does not name the document at fault, so each half is tried alone."""
         self._refusals += 1
-        if self._refusals > MOST_REFUSALS:
+        if self._refusals > MAX_REFUSALS:
             raise HostError(f"The host keeps refusing to write. {refusal}")
         if len(steps) == 1:
             self.notes.append(

@@ -5,8 +5,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class Key(NamedTuple):
-    """A category of the host."""
+class HostKey(NamedTuple):
+    """Identifies a category of the host: its field, and its id there."""
 
     field: str
     id: str | None
@@ -16,22 +16,24 @@ class Key(NamedTuple):
 class Mark(StrEnum):
     """How a category came to be on a document, or to be kept off it."""
 
-    PERSON = "person"
+    PERSON = "person"  # a person set or confirmed it in the host
     UNCHECKED = "unchecked"  # not ours, and not learned from: in the inbox, hidden or ignored
-    LABELED = "labeled"
-    ACCEPTED = "accepted"
-    FILED = "filed"
+    LABELED = "labeled"  # docman wrote a person's label
+    ACCEPTED = "accepted"  # docman wrote a suggestion that a person accepted in bulk
+    FILED = "filed"  # docman wrote the model's filing
     PARENT = "parent"  # came along with a nested tag of ours
-    REVIEW = "review"
+    REVIEW = "review"  # a review tag of ours
     REMOVED = "removed"  # a person took it off
     UNSURE = "unsure"  # our write was cut off: it never arrived, or a person took it off
 
     @property
     def present(self) -> bool:
+        """Whether the category is on the document."""
         return self not in (Mark.REMOVED, Mark.UNSURE)
 
     @property
     def ours(self) -> bool:
+        """Whether docman put it there, and so may take it off."""
         return self.present and self not in (Mark.PERSON, Mark.UNCHECKED)
 
 
@@ -43,13 +45,15 @@ class Mirror:
     """Its key in the collection."""
     host_id: str
     birth: str
+    """Tells apart two documents to which the host gave the same id."""
     revision: str
     editable: bool
-    marks: dict[Key, Mark] = field(default_factory=dict)
+    marks: dict[HostKey, Mark] = field(default_factory=dict)
     asked_tag: int | None = None
-    """The category that the review tag for tags is about."""
+    """If the document has the review tag of a field of tags: the tag that it asks about."""
 
-    def present(self, field: str) -> set[Key]:
+    def present(self, field: str) -> set[HostKey]:
+        """The document's categories in one field."""
         return {key for key, mark in self.marks.items() if mark.present and key.field == field}
 
 
@@ -57,7 +61,7 @@ class Mirror:
 class Link:
     """Ties a category of the host to one of the collection, or to its job as a review tag."""
 
-    key: Key
+    key: HostKey
     name: str
     """The host's name for it when last seen."""
     category: int | None = None
@@ -71,11 +75,11 @@ class Write:
     """One category put on one document, or taken off. Recorded before it is sent."""
 
     document: int
-    key: Key
+    key: HostKey
     present: bool
     mark: Mark
     """The mark that it gives, or takes away."""
     revision: str
-    """The document's, just before."""
+    """The document's revision just before the write."""
     id: int = 0
     run: int = 0

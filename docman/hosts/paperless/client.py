@@ -14,7 +14,7 @@ from docman.hosts.protocol import HostRefusal, HostSettings
 
 API_VERSION = 9  # the only one that both 2.20 and 3.x speak
 OLDEST_RELEASE = (2, 20)
-PASSING_FAULTS = {429, 500, 502, 503, 504}
+TRANSIENT_STATUSES = {429, 500, 502, 503, 504}
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 30.0
 TOKEN_HELP = (
@@ -30,6 +30,8 @@ class PageNotFound(HostError):
 
 
 class Client:
+    """JSON requests to the REST API. Reads are retried with exponential backoff; writes never are."""
+
     def __init__(self, settings: HostSettings) -> None:
         self.address = _base_address(settings.address)
         if settings.token is None:
@@ -68,25 +70,27 @@ class Client:
             except httpx.TimeoutException:
                 fault = "did not answer in time. Try again, or raise `sync.timeout` in config.toml"
             except httpx.RequestError as error:
-                fault = f"cannot be reached ({self._quote(str(error))}). Check the address, and that it runs"
+                fault = (
+                    f"cannot be reached ({self._sanitized(str(error))}). Check the address, and that it runs"
+                )
             else:
-                if response.status_code not in PASSING_FAULTS:
-                    return self._read(response)
+                if response.status_code not in TRANSIENT_STATUSES:
+                    return self._parse_response(response)
                 fault = f"failed with HTTP {response.status_code}. Look at its log, and try again"
         raise HostError(f"paperless at {self.address} {fault}.")
 
-    def _read(self, response: httpx.Response) -> dict[str, Any]:
+    def _parse_response(self, response: httpx.Response) -> dict[str, Any]:
         status = response.status_code
         if status == 401:
             raise HostError(f"paperless at {self.address} does not accept the token. {TOKEN_HELP}")
         if response.is_redirect:
-            target = self._quote(response.headers.get("Location", "").partition("?")[0])
+            target = self._sanitized(response.headers.get("Location", "").partition("?")[0])
             raise HostError(
                 f"{self.address} is not the address of paperless: it redirects to {target}. {URL_HELP} "
                 "A login proxy must let requests for /api/ through."
             )
         release = response.headers.get("X-Version")
-        if status == 406 or (release and _numbers(release) < OLDEST_RELEASE):
+        if status == 406 or (release and _major_minor(release) < OLDEST_RELEASE):
             raise HostError(
                 f"The version of paperless at {self.address} is not supported. docman works with 2.20 "
                 f"and 3.x (API version {API_VERSION}): upgrade paperless if it is older, else docman."
@@ -103,18 +107,20 @@ class Client:
             body = None
         if status == 400 and release:
             if isinstance(body, dict):
-                raise HostRefusal(f"paperless refused the request: {self._quote(response.text)}")
+                raise HostRefusal(f"paperless refused the request: {self._sanitized(response.text)}")
             # Plain text means that it failed midway, as when Redis is down: the change may have been made.
-            raise HostError(f"paperless at {self.address} failed: {self._quote(response.text)} {LOG_HELP}")
+            raise HostError(
+                f"paperless at {self.address} failed: {self._sanitized(response.text)} {LOG_HELP}"
+            )
         if response.is_success and release and isinstance(body, dict):
             return body
         raise (PageNotFound if status == 404 else HostError)(
             f"{self.address} does not answer as paperless does (HTTP {status}). {URL_HELP}"
         )
 
-    def _quote(self, foreign: str) -> str:
-        """Words of the server, fit for a message: short, and without the token should it be echoed."""
-        return foreign.replace(self._token, "<token>")[:200]
+    def _sanitized(self, server_text: str) -> str:
+        """The server's text made fit for a message: shortened, and with the token hidden if it was echoed."""
+        return server_text.replace(self._token, "<token>")[:200]
 
 
 @cache
@@ -123,7 +129,7 @@ def _system_certificates() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
-def _numbers(release: str) -> tuple[int, ...]:
+def _major_minor(release: str) -> tuple[int, ...]:
     return tuple(int(number) for number in re.findall(r"\d+", release)[:2])
 
 

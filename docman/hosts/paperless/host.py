@@ -20,6 +20,8 @@ NO_MATCHING = 0
 
 
 class Paperless:
+    """Implements `docman.hosts.Host`, which documents the methods."""
+
     def __init__(self, settings: HostSettings) -> None:
         self._client = Client(settings)
         self.address = self._client.address
@@ -33,12 +35,13 @@ class Paperless:
         self._client.close()
 
     def entries(self, ids: Sequence[str] | None = None) -> Iterator[HostEntry]:
-        # A sweep, since `modified__gt` misses deleted tags and trashed documents, and sees bulk edits late.
+        # Everything is listed: filtering by `modified__gt` misses deleted tags and trashed documents,
+        # and sees bulk edits late.
         if ids is None:
             rows = self._listing("documents/", {"fields": ENTRY_FIELDS})
         else:
             rows = list(self._documents_by_id(ids, ENTRY_FIELDS))
-        inbox = self._inbox() if any(row["tags"] for row in rows) else set()
+        inbox = self._inbox_document_ids() if any(row["tags"] for row in rows) else set()
         for row in rows:
             yield HostEntry(
                 id=str(row["id"]),
@@ -46,7 +49,7 @@ class Paperless:
                 values={field: _ids(row[field]) for field in self.fields},
                 inbox=row["id"] in inbox,
                 editable=row["user_can_change"],
-                birth=_instant(row["added"]),
+                birth=_epoch_seconds(row["added"]),
             )
 
     def documents(self, ids: Sequence[str]) -> Iterator[HostDocument]:
@@ -82,13 +85,13 @@ class Paperless:
         if reply.get("result") != "OK":
             raise HostError(f"paperless at {self.address} could not make a change. {LOG_HELP}")
 
-    def _inbox(self) -> set[int]:
+    def _inbox_document_ids(self) -> set[int]:
         # The server is asked because the inbox tag itself may be hidden from the token's user.
         query: dict[str, str | int] = {"is_in_inbox": "true", "fields": "id", "page_size": 1}
         return set(self._client.get("documents/", query)["all"])
 
     def _documents_by_id(self, ids: Sequence[str], fields: str) -> Iterator[Row]:
-        # Ids also come from webhooks. What is no id must not widen or break the filter.
+        # Ids also come from webhooks, so anything that is not a number is dropped before it reaches the filter.
         valid = [id_ for id_ in dict.fromkeys(ids) if id_.isascii() and id_.isdigit() and len(id_) < 11]
         for start in range(0, len(valid), IDS_PER_REQUEST):
             wanted = ",".join(valid[start : start + IDS_PER_REQUEST])
@@ -109,7 +112,7 @@ class Paperless:
                 break
             rows.update((row["id"], row) for row in reply["results"])
             expected.update(reply["all"])
-            # The link itself is wrong behind a proxy.
+            # Pages are counted rather than followed, since the `next` link is wrong behind a proxy.
             if reply["next"] is None:
                 break
         if page > 1 and path == "documents/":
@@ -124,6 +127,6 @@ def _ids(value: list[int] | int | None) -> frozenset[str]:
     return frozenset(map(str, value if isinstance(value, list) else [value]))
 
 
-def _instant(timestamp: str) -> str:
+def _epoch_seconds(timestamp: str) -> str:
     """Whole seconds since the epoch, which neither a new time zone nor an export and import changes."""
     return str(int(datetime.fromisoformat(timestamp).timestamp()))
