@@ -18,9 +18,9 @@ class DocumentMethods(CollectionBase):
 
     def remove(self, ids: Iterable[str]) -> int:
         """Erase documents' text, and return how many there were. Their labels are kept, should they come back."""
-        from docman.importing import from_program
+        from docman.importing import removal
 
-        return from_program.remove(self._workspace, ids)
+        return removal.remove(self._workspace, ids)
 
     def document(self, id: str) -> Document:
         with self._workspace.database.read() as db:

@@ -1,4 +1,4 @@
-"""Batches: what one job makes of its items, wherever it runs, and what one transaction writes."""
+"""Batches of tokenised records: each job yields a small one, and several are joined for one transaction."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ from docman.types.files import Remark, Skipped
 _SMALLEST_COMMIT = 8 * MEGABYTE
 _LARGEST_COMMIT = 96 * MEGABYTE
 _SECONDS_BETWEEN_COMMITS = 15
-# What a record takes up besides its text.
+# An estimate of the memory that a record needs besides its text.
 _RECORD_BYTES = 400
 
 
@@ -31,31 +31,37 @@ class Batch:
 
 
 def extract(items: Iterable[Item]) -> Batch:
+    """Read, hash and tokenise one job's items. This is what runs in a worker."""
     records, notes = [], []
     for item in reading.finish(items):
         if isinstance(item, Record):
             records.append(item)
         else:
             notes.append(item)
-    titles, texts = [record.title for record in records], [record.text for record in records]
+    titles = [record.title for record in records]
+    texts = [record.text for record in records]
     return Batch(records, list(map(content_hash, titles, texts)), encode(titles, texts), notes)
 
 
-def gathered(batches: Iterable[Batch]) -> Iterator[Batch]:
-    """The batches joined into ones that grow with the import. If they break off, what came is still given.
+def joined_for_commits(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Join batches into larger ones, each half the size of all before it, within the commit limits.
 
     Each commit rewrites most pages of the store's indexes, so small commits would make the cost quadratic.
+    If `batches` raises, what it gave before is still yielded.
     """
     pending: list[Batch] = []
-    size, written, since = 0, 0, time.monotonic()
+    pending_bytes = committed_bytes = 0
+    last_commit = time.monotonic()
     try:
         for batch in batches:
             pending.append(batch)
-            size += sum(len(record.text) + _RECORD_BYTES for record in batch.records)
-            is_large = size >= min(_LARGEST_COMMIT, max(_SMALLEST_COMMIT, written // 2))
-            if is_large or time.monotonic() - since > _SECONDS_BETWEEN_COMMITS:
+            pending_bytes += sum(len(record.text) + _RECORD_BYTES for record in batch.records)
+            target_bytes = min(_LARGEST_COMMIT, max(_SMALLEST_COMMIT, committed_bytes // 2))
+            if pending_bytes >= target_bytes or time.monotonic() - last_commit > _SECONDS_BETWEEN_COMMITS:
                 yield _joined(pending)
-                pending, size, written, since = [], 0, written + size, time.monotonic()
+                committed_bytes += pending_bytes
+                pending, pending_bytes = [], 0
+                last_commit = time.monotonic()
     except (Exception, KeyboardInterrupt):
         if pending:
             yield _joined(pending)

@@ -17,7 +17,7 @@ _COUNTER = re.compile(r"\D*\d{1,7}")
 _LEAST_OVERLAP = 0.6
 _OVERLAP_OF_STRANGERS = 0.25
 # Words in more records than this do not point to any of them.
-_COMMON = 20
+_MAX_DOCUMENT_FREQUENCY = 20
 _CANDIDATES = 3
 
 
@@ -37,7 +37,7 @@ class Version:
 
 
 @dataclass
-class Evidence:
+class KeyEvidence:
     """What the records that are already matched show about a file's own ids."""
 
     kept_keys: int = 0
@@ -65,7 +65,7 @@ def _overlap(old: Version, new: Version) -> float:
 
 
 def pair_edits(
-    old: Sequence[Version], new: Sequence[Version], evidence: Evidence, old_titles: Iterable[str]
+    old: Sequence[Version], new: Sequence[Version], evidence: KeyEvidence, old_titles: Iterable[str]
 ) -> dict[int, int]:
     """The place in `old` for each place in `new` that is an edit. `old_titles` are of all the file had."""
     pairs: dict[int, int] = {}
@@ -73,18 +73,18 @@ def pair_edits(
     title_counts = Counter(old_titles)
 
     def accept(candidates: Iterable[tuple[int, int]]) -> None:
-        for was, now in list(candidates):
-            if was in free_old and now in free_new:
-                pairs[now] = was
-                evidence.note(free_old.pop(was).key, free_new.pop(now).key)
+        for old_at, new_at in list(candidates):
+            if old_at in free_old and new_at in free_new:
+                pairs[new_at] = old_at
+                evidence.note(free_old.pop(old_at).key, free_new.pop(new_at).key)
 
     def alike(mark: Callable[[Version], object]) -> list[tuple[int, int]]:
         before, after = _unique(free_old, mark), _unique(free_new, mark)
-        return [(before[value], now) for value, now in after.items() if value in before]
+        return [(before[value], new_at) for value, new_at in after.items() if value in before]
 
-    def keys_differ(was: int, now: int) -> bool:
+    def keys_differ(old_at: int, new_at: int) -> bool:
         return not evidence.renumbered and bool(
-            old[was].key and new[now].key and old[was].key != new[now].key
+            old[old_at].key and new[new_at].key and old[old_at].key != new[new_at].key
         )
 
     if not evidence.renumbered:
@@ -92,11 +92,11 @@ def pair_edits(
     by_title = alike(lambda version: title_counts[version.title] == 1 and version.title)
     accept(pair for pair in by_title if not keys_differ(*pair))
     accept(
-        (was, now)
-        for was, now in _by_words(free_old, free_new)
+        (old_at, new_at)
+        for old_at, new_at in _by_words(free_old, free_new)
         if not (
-            keys_differ(was, now)
-            and (old[was].has_lasting_key or _numbering_holds(evidence, title_counts.total()))
+            keys_differ(old_at, new_at)
+            and (old[old_at].has_lasting_key or _numbering_holds(evidence, title_counts.total()))
         )
     )
     if evidence.renumbered:
@@ -106,7 +106,7 @@ def pair_edits(
     return pairs
 
 
-def _numbering_holds(evidence: Evidence, records: int) -> bool:
+def _numbering_holds(evidence: KeyEvidence, records: int) -> bool:
     """Otherwise this may be another table altogether, saved under the old name and numbered from 1 again."""
     return 2 * evidence.kept_keys >= records
 
@@ -121,16 +121,19 @@ def _by_words(old: dict[int, Version], new: dict[int, Version]) -> list[tuple[in
     """Pairs that resemble each other, the closest first. Rare words find them in linear time."""
     if not old or not new:
         return []
-    holders = defaultdict(list)
-    for was, version in old.items():
+    postings = defaultdict(list)
+    for old_at, version in old.items():
         for word in version.words:
-            holders[word].append(was)
+            postings[word].append(old_at)
     scored = []
-    for now, version in new.items():
+    for new_at, version in new.items():
         shared = Counter(
-            was for word in version.words if len(places := holders.get(word, ())) <= _COMMON for was in places
+            old_at
+            for word in version.words
+            if len(places := postings.get(word, ())) <= _MAX_DOCUMENT_FREQUENCY
+            for old_at in places
         )
-        for was in sorted(shared, key=lambda was: (-shared[was], was))[:_CANDIDATES]:
-            if score := resemblance(old[was], version):
-                scored.append((-score, old[was].key != version.key, was, now))
-    return [(was, now) for *_, was, now in sorted(scored)]
+        for old_at in sorted(shared, key=lambda old_at: (-shared[old_at], old_at))[:_CANDIDATES]:
+            if score := resemblance(old[old_at], version):
+                scored.append((-score, old[old_at].key != version.key, old_at, new_at))
+    return [(old_at, new_at) for *_, old_at, new_at in sorted(scored)]

@@ -10,7 +10,7 @@ from functools import partial
 from importlib import import_module
 
 from docman.errors import DocmanError, InputError
-from docman.importing.worker import WorkerCrash, Workers, run_on_cluster
+from docman.importing.worker import WorkerCrash, WorkerPool, run_on_cluster
 from docman.threads import cores
 
 Pending = Future[bytes | WorkerCrash]
@@ -21,26 +21,29 @@ _ADDRESS = re.compile(r"((tcp|tls)://)?[^/\s]+:\d{1,5}")
 
 @dataclass(frozen=True)
 class Executor:
+    """Jobs go in and batches come out as pickles. `parallelism` is the number of jobs that run at once."""
+
     submit: Callable[[bytes], Pending]
-    width: int
+    parallelism: int
     result: Callable[[Pending], bytes | WorkerCrash] = Future.result
 
 
 @contextmanager
 def local(workers: int) -> Iterator[Executor]:
-    """No process starts before there is a job for it."""
-    width = workers or cores()
-    processes, threads = Workers(), ThreadPoolExecutor(width)
+    """Run jobs in `workers` processes, or one a core if that is 0. A process starts when first needed."""
+    parallelism = workers or cores()
+    processes = WorkerPool()
+    threads = ThreadPoolExecutor(parallelism)  # each waits on the pipe of one process
     try:
-        yield Executor(lambda job: threads.submit(processes.run, job), width)
+        yield Executor(lambda job: threads.submit(processes.run, job), parallelism)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         processes.close()
 
 
 @contextmanager
-def cluster(address: str, patience: float) -> Iterator[Executor]:
-    """Dask runs a job again when its worker dies. `patience` is how long it may be without any worker."""
+def cluster(address: str, timeout_seconds: float) -> Iterator[Executor]:
+    """Run jobs on Dask, which repeats a job whose worker dies. Fail after `timeout_seconds` without workers."""
     if not _ADDRESS.fullmatch(address):
         raise InputError(f"{address!r} is not the address of a scheduler. Write it as tcp://HOST:PORT.")
     try:
@@ -53,12 +56,12 @@ def cluster(address: str, patience: float) -> Iterator[Executor]:
         raise InputError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from None
 
     def result(pending: Pending) -> bytes | WorkerCrash:
-        staffed = time.monotonic()
+        last_had_workers = time.monotonic()
         try:
             while not wait([pending], timeout=1).done:
                 if client.nthreads():
-                    staffed = time.monotonic()
-                elif time.monotonic() - staffed > patience:
+                    last_had_workers = time.monotonic()
+                elif time.monotonic() - last_had_workers > timeout_seconds:
                     raise TimeoutError("it has no workers")
             return pending.result()
         except Exception as error:
@@ -68,8 +71,7 @@ def cluster(address: str, patience: float) -> Iterator[Executor]:
     with client:
         tasks = client.get_executor(pure=False)
         try:
-            yield Executor(
-                partial(tasks.submit, run_on_cluster), max(sum(client.nthreads().values()), 2), result
-            )
+            parallelism = max(sum(client.nthreads().values()), 2)
+            yield Executor(partial(tasks.submit, run_on_cluster), parallelism, result)
         finally:
             tasks.shutdown(wait=False)

@@ -1,4 +1,4 @@
-"""Adds files and folders: reads what has changed, and accounts for everything."""
+"""Imports files and folders: reads what has changed, and accounts for everything."""
 
 import json
 import os
@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from docman.errors import InputError
-from docman.importing import from_program, labels
-from docman.importing.batch import Batch, gathered
+from docman.importing import labels, removal
+from docman.importing.batch import Batch, joined_for_commits
 from docman.importing.extraction import batches
+from docman.importing.file_writer import FileWriter
 from docman.importing.identity import Matcher
-from docman.importing.recording import Recorder
-from docman.importing.walking import Found, is_gone, walk
+from docman.importing.walking import FoundFile, is_gone, walk
 from docman.readers import scans
 from docman.readers.source import Options, Source
 from docman.store import categories, document_writes, documents, sources
@@ -23,11 +23,11 @@ from docman.types.files import Cause, Columns, Imported, ImportedLabels, Skipped
 from docman.types.labels import DEFAULT_GROUP
 from docman.workspace import Workspace, locks
 
-# These may have another outcome next time although the file is the same, and are quick to find out.
+# A new plugin or a raised limit can cure these although the file is the same, and trying again is quick.
 _WORTH_RETRYING = {Cause.UNSUPPORTED, Cause.TOO_LARGE}
-_FILES_FOR_A_BAR = 10
+_MIN_FILES_FOR_PERCENTAGE = 10
 _TASK, _WAITING = "Adding", "Waiting for another import"
-_SECONDS_A_TRY = 60
+_LOCK_WAIT_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _one_import_at_a_time(workspace: Workspace) -> AbstractContextManager[object
         return held
     workspace.progress(_WAITING, 0, None)
     while held is None:
-        held = locks.take(workspace.folder, "adding", _SECONDS_A_TRY)
+        held = locks.take(workspace.folder, "adding", _LOCK_WAIT_SECONDS)
     workspace.progress(_WAITING, 1, 1)
     return held
 
@@ -87,12 +87,11 @@ def _import(
     skipped: dict[str, list[Skipped]],
 ) -> Imported:
     listing = list(walk(root for root in roots if root.exists()))
-    found = {one.path: one for one in listing if isinstance(one, Found)}
+    found = {one.path: one for one in listing if isinstance(one, FoundFile)}
     unreachable = {one.file: one for one in listing if isinstance(one, Skipped)}
     unlisted = known.keys() - found.keys() - unreachable.keys()
     vanished = {path: known[path] for path in sorted(unlisted) if is_gone(path)}
-    given = {name: value for name, value in asdict(request.columns or Columns()).items() if value}
-    given |= {"labels": request.labels} if request.labels else {}
+    given = _given_columns(request)
     changed = [
         path
         for path, one in found.items()
@@ -115,36 +114,39 @@ def _import(
         for path in changed
     }
     column = labels.LabelColumn(request.labels, request.category) if request.labels else None
-    recorder = Recorder(workspace, matcher, files, reading, column)
-    _read(workspace, request, reading, recorder)
+    writer = FileWriter(workspace, matcher, files, reading, column)
+    _read(workspace, request, reading, writer)
 
     files = known | files
-    gone, removed = _gone(
+    gone, removed = _handle_gone(
         workspace, request, files.values(), [file.id for file in vanished.values()], matcher.left_behind
     )
-    counts = recorder.counts
+    all_skipped = list(unreachable.values())
+    for path in found:
+        all_skipped += (writer.skipped if path in reading else skipped).get(path, ())
+    counts = writer.counts
     return Imported(
         added=counts["added"],
         updated=counts["updated"],
         moved=counts["moved"],
         unchanged=counts["unchanged"] + sum(files[path].records for path in found if path not in reading),
         duplicates=counts["duplicate"],
-        skipped=(
-            *unreachable.values(),
-            *(
-                one
-                for path in found
-                for one in (recorder.skipped if path in reading else skipped).get(path, ())
-            ),
-        ),
+        skipped=tuple(all_skipped),
         gone=gone,
         removed=removed,
-        remarks=tuple(recorder.remarks),
-        labels=_labels(workspace, request, column, found, files),
+        remarks=tuple(writer.remarks),
+        labels=_import_labels(workspace, request, column, found, files),
     )
 
 
-def _must_read(found: Found, file: File, skipped: list[Skipped], columns_given: bool) -> bool:
+def _given_columns(request: Request) -> dict[str, object]:
+    """The choices for tables that this request makes, in the form in which each file remembers them."""
+    choices = asdict(request.columns or Columns()) | {"labels": request.labels}
+    return {name: value for name, value in choices.items() if value}
+
+
+def _must_read(found: FoundFile, file: File, skipped: list[Skipped], columns_given: bool) -> bool:
+    """Whether a known file has changed, or reading it again may have another outcome."""
     causes = {one.cause for one in skipped}
     is_table = file.rows > 0 or any(one.line for one in skipped)
     return (
@@ -158,7 +160,7 @@ def _must_read(found: Found, file: File, skipped: list[Skipped], columns_given: 
     )
 
 
-def _read(workspace: Workspace, request: Request, changed: Mapping[str, File], recorder: Recorder) -> None:
+def _read(workspace: Workspace, request: Request, changed: Mapping[str, File], writer: FileWriter) -> None:
     limits = asdict(workspace.config.add)
     workers = limits.pop("workers")
 
@@ -172,15 +174,15 @@ def _read(workspace: Workspace, request: Request, changed: Mapping[str, File], r
         for path, file in changed.items()
     )
     with closing(batches(inputs, workers, request.scheduler, limits["timeout_seconds"])) as stream:
-        for batch in gathered(_with_progress(workspace, stream, len(changed))):
-            recorder.take(batch)
-    recorder.settle()
+        for batch in joined_for_commits(_with_progress(workspace, stream, len(changed))):
+            writer.write_batch(batch)
+    writer.finish()
     workspace.progress(_TASK, len(changed), len(changed))
 
 
 def _with_progress(workspace: Workspace, stream: Iterable[Batch], files: int) -> Iterator[Batch]:
     """Many files are counted towards their total. Of a few, which may be large, the records are counted."""
-    done, total = 0, files if files >= _FILES_FOR_A_BAR else None
+    done, total = 0, files if files >= _MIN_FILES_FOR_PERCENTAGE else None
     workspace.progress(_TASK, done, total)
     for batch in stream:
         done += len(batch.finished if total else batch.records)
@@ -188,7 +190,7 @@ def _with_progress(workspace: Workspace, stream: Iterable[Batch], files: int) ->
         yield batch
 
 
-def _gone(
+def _handle_gone(
     workspace: Workspace, request: Request, files: Iterable[File], vanished: list[int], moved: list[int]
 ) -> tuple[tuple[str, ...], int]:
     """The ids of the documents that are gone from their files, and how many of them were removed."""
@@ -198,15 +200,15 @@ def _gone(
         ids = tuple(documents.ids_of(db, keys))
         removed = document_writes.remove(db, keys) if request.remove_gone else 0
     if removed:
-        from_program.erase_traces(workspace)
+        removal.erase_traces(workspace)
     return ids, removed
 
 
-def _labels(
+def _import_labels(
     workspace: Workspace,
     request: Request,
     column: labels.LabelColumn | None,
-    found: Mapping[str, Found],
+    found: Mapping[str, FoundFile],
     files: Mapping[str, File],
 ) -> ImportedLabels | None:
     if not column and not request.labels_from_folders:
@@ -214,10 +216,10 @@ def _labels(
     with workspace.database.write() as db:
         group = categories.ensure_group(db, request.group or DEFAULT_GROUP)
         if column:
-            wanted = column.wanted(are_tags=not group.exclusive)
+            proposed = column.proposed(are_tags=not group.exclusive)
         else:
-            wanted = labels.from_folders(
+            proposed = labels.from_folders(
                 db, {files[path].id: name for path, name in labels.folder_names(found.values()).items()}
             )
         origin = f"the column {request.labels}" if column else "folder names"
-        return labels.apply(workspace, wanted, group.name, origin)
+        return labels.apply(workspace, proposed, group.name, origin)

@@ -11,27 +11,32 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from docman.importing.edits import Evidence, Version, pair_edits, resemblance
+from docman.importing.edits import KeyEvidence, Version, pair_edits, resemblance
 from docman.importing.walking import is_gone
 from docman.readers.source import Record
 from docman.store import Connection, documents, sources
-from docman.store.sources import File, Known
+from docman.store.sources import File, StoredRecord
 
 # A file's id and a part of it, such as one sheet or one member of an archive.
 Place = tuple[int, str]
 
 
 class Match(NamedTuple):
+    """A record that was read, and the stored document that it is; None if it is new."""
+
     record: Record
     content_hash: str
-    known: Known | None
+    known: StoredRecord | None
 
 
 def mark_of(record: Record) -> str | None:
+    """What tells a record from the others in its file: its id, DOI or Message-ID. None for a whole file."""
     return None if record.line is None else record.id or record.key
 
 
 class Matcher:
+    """Matches the records of one import. A stored document is *claimed* by the one record that matches it."""
+
     def __init__(self, db: Connection, reading: Mapping[str, File], vanished: Mapping[str, File]) -> None:
         """`reading` are the files of this import; `vanished` were beside them, and are no longer there."""
         self._files = reading
@@ -45,7 +50,7 @@ class Matcher:
             if file.records:
                 self._by_name[PurePath(path).name].append(file.id)
         self._came_from: defaultdict[Place, set[Place]] = defaultdict(set)
-        self._evidence: defaultdict[Place, Evidence] = defaultdict(Evidence)
+        self._evidence: defaultdict[Place, KeyEvidence] = defaultdict(KeyEvidence)
         self._held: defaultdict[Place, list[Match]] = defaultdict(list)
         self._holding: set[int] = set()
 
@@ -59,7 +64,7 @@ class Matcher:
         return file.id not in self._holding and self._unclaimed[file.id] <= 0
 
     def match(self, db: Connection, records: Sequence[Record], hashes: Sequence[str]) -> dict[int, Match]:
-        """The records that can be saved now, by their position. The others are held."""
+        """The records that can be written now, by their position. The others are held."""
         candidates = sources.by_hashes(db, hashes, self._last_key) if self._last_key else []
         places = [(self._files[record.file].id, record.part) for record in records]
         found = self._by_content(db, records, hashes, places, candidates)
@@ -84,11 +89,11 @@ class Matcher:
         records: Sequence[Record],
         hashes: Sequence[str],
         places: Sequence[Place],
-        candidates: Sequence[Known],
-    ) -> dict[int, Known]:
+        candidates: Sequence[StoredRecord],
+    ) -> dict[int, StoredRecord]:
         unseen = {known.file_id for known in candidates} - self._is_vanished.keys()
         self._is_vanished |= {id: is_gone(path) for id, path in sources.paths_of(db, unseen).items()}
-        found: dict[int, Known] = {}
+        found: dict[int, StoredRecord] = {}
         # Among exact copies, those that are where they were, and then those that kept their id, go first.
         for same_place, same_mark in ((True, True), (True, False), (False, True), (False, False)):
             waiting = defaultdict(list)
@@ -106,7 +111,7 @@ class Matcher:
                         self._came_from[places[at]].add((known.file_id, known.part))
         return found
 
-    def _claim(self, known: Known) -> Known:
+    def _claim(self, known: StoredRecord) -> StoredRecord:
         self._claimed[known.key] = True
         self._unclaimed[known.file_id] -= 1
         return known
@@ -115,7 +120,7 @@ class Matcher:
         has_namesake = bool(self._by_name) and PurePath(record.file).name in self._by_name
         return self._unclaimed[place[0]] > 0 or place in self._came_from or has_namesake
 
-    def unclaimed(self, db: Connection, file_ids: Sequence[int]) -> list[Known]:
+    def unclaimed(self, db: Connection, file_ids: Sequence[int]) -> list[StoredRecord]:
         """What these files had before, and no record has matched."""
         before = (known for known in sources.by_files(db, file_ids) if known.key <= self._last_key)
         return [known for known in before if not self._claimed[known.key]]
@@ -133,7 +138,7 @@ class Matcher:
             by_place[known.file_id, known.part].append(known)
             by_content[known.content_hash].append(known)
 
-        def left_at(*places: Place) -> list[Known]:
+        def left_at(*places: Place) -> list[StoredRecord]:
             return [known for place in places for known in by_place[place] if not self._claimed[known.key]]
 
         # Edits come before moves, so that a backup copy does not take the labels from its edited original.
@@ -159,8 +164,8 @@ class Matcher:
         return ((held, at) for held in self._held.values() for at in range(len(held)) if not held[at].known)
 
     def _edits(
-        self, db: Connection, places: list[Place], left: list[Known], records: list[Record]
-    ) -> list[tuple[int, Known]]:
+        self, db: Connection, places: list[Place], left: list[StoredRecord], records: list[Record]
+    ) -> list[tuple[int, StoredRecord]]:
         if not left or not records:
             return []
         stored = documents.whole(db, (known.key for known in left))

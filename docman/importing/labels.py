@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from docman.errors import InputError
-from docman.importing.walking import Found, is_in_maildir
+from docman.importing.walking import FoundFile, is_in_maildir
 from docman.labels import labeling
 from docman.readers.source import Record
 from docman.readers.tables import ASREVIEW_COLUMNS, label_fields
@@ -25,7 +25,7 @@ _WRITTEN_LIST = re.compile(r"""\[(\s*(['"]).*\2\s*)?\]""")
 
 
 @dataclass
-class Wanted:
+class ProposedLabels:
     """For each document key, the names of categories and whether it is in them."""
 
     answers: dict[int, dict[str, bool]] = field(default_factory=dict)
@@ -54,17 +54,17 @@ class LabelColumn:
             if not columns:
                 self._others |= record.metadata
 
-    def wanted(self, are_tags: bool) -> Wanted:
-        wanted = Wanted()
+    def proposed(self, are_tags: bool) -> ProposedLabels:
+        proposed = ProposedLabels()
         columns: defaultdict[str, dict[int, Any]] = defaultdict(dict)
         for in_file in self._values.values():
             for name in [name for name in self._names if name in in_file][:1]:
                 columns[name] |= in_file[name]
         if not columns:
             others = f" Those that do: {', '.join(self._others)}." if self._others else ""
-            wanted.problems.append(f"No table has a column '{self._heading}' that holds anything.{others}")
+            proposed.problems.append(f"No table has a column '{self._heading}' that holds anything.{others}")
         if self._guesses:
-            wanted.problems.append(
+            proposed.problems.append(
                 f"{self._guesses:,} rows of a docman export were left unlabelled, since no person had labelled "
                 "them. Set the status of those that you have checked to labeled, and add again."
             )
@@ -72,15 +72,17 @@ class LabelColumn:
             if all(str(value).lower() in _ANSWERS for value in values.values()):
                 category = self._category or ("relevant" if name in ASREVIEW_COLUMNS else self._heading)
                 answers = ((key, _ANSWERS[str(value).lower()]) for key, value in values.items())
-                wanted.answers |= {key: {category: answer} for key, answer in answers if answer is not None}
+                proposed.answers |= {key: {category: answer} for key, answer in answers if answer is not None}
             elif self._category or name in ASREVIEW_COLUMNS:
                 odd = next(value for value in values.values() if str(value).lower() not in _ANSWERS)
-                wanted.problems.append(f"The column {name} holds {odd!r:.60}, which is not 1, 0, yes or no.")
+                proposed.problems.append(
+                    f"The column {name} holds {odd!r:.60}, which is not 1, 0, yes or no."
+                )
             else:
-                wanted.answers |= {
+                proposed.answers |= {
                     key: dict.fromkeys(cell_names(value, are_tags), True) for key, value in values.items()
                 }
-        return wanted
+        return proposed
 
 
 def _is_exported_guess(record: Record) -> bool:
@@ -98,7 +100,7 @@ def cell_names(value: Any, are_tags: bool) -> list[str]:
     return [name for name in names if name.strip()]
 
 
-def folder_names(found: Collection[Found]) -> dict[str, str]:
+def folder_names(found: Collection[FoundFile]) -> dict[str, str]:
     """The category of each file: the first folder below the one named, or that one if it has no others."""
     folders = {one.path: one.folders[: -1 if is_in_maildir(one.path) else None] for one in found}
     divided = {names[0] for names in folders.values() if len(names) > 1}
@@ -109,28 +111,30 @@ def folder_names(found: Collection[Found]) -> dict[str, str]:
     }
 
 
-def from_folders(db: Connection, folders: Mapping[int, str]) -> Wanted:
+def from_folders(db: Connection, folders: Mapping[int, str]) -> ProposedLabels:
     """`folders` names the folder of each file, by its id."""
     found = (known for known in sources.by_files(db, folders) if not known.gone and not known.removed)
     answers = {known.key: {folders[known.file_id]: True} for known in found}
-    return Wanted(answers, [] if answers else ["No document lies in a folder that could name its category."])
+    return ProposedLabels(
+        answers, [] if answers else ["No document lies in a folder that could name its category."]
+    )
 
 
-def apply(workspace: Workspace, wanted: Wanted, group: str | None, origin: str) -> ImportedLabels:
+def apply(workspace: Workspace, proposed: ProposedLabels, group: str | None, origin: str) -> ImportedLabels:
     """Record what is new among the labels, as one action. A person's decisions stand."""
     with workspace.database.write() as db:
         known = categories.catalogue(db, categories.ensure_group(db, group or DEFAULT_GROUP))
-        answers, problems = _usable(wanted, known)
+        answers, problems = _usable(proposed, known)
         standing = labels.decisions_of(db, known, answers)
         ids: dict[str, int | None] = {name: id for id, name in known.names.items()}
         differing = {
-            key: given for key, given in answers.items() if not _holds(given, standing.get(key), ids)
+            key: given for key, given in answers.items() if not _already_holds(given, standing.get(key), ids)
         }
         decided = sources.labeled_by_people(db, known.group.id, differing)
         new = {
             key: given
             for key, given in differing.items()
-            if not _is_overruled(given, decided.get(key, set()), ids, known)
+            if not _person_has_decided(given, decided.get(key, set()), ids, known)
         }
         created = [
             name
@@ -151,16 +155,16 @@ def apply(workspace: Workspace, wanted: Wanted, group: str | None, origin: str) 
     return ImportedLabels(len(new), len(answers) - len(differing), kept, tuple(created), tuple(problems))
 
 
-def _usable(wanted: Wanted, known: Catalogue) -> tuple[dict[int, dict[str, bool]], list[str]]:
-    problems, cleaned = list(wanted.problems), {}
-    for name in dict.fromkeys(name for given in wanted.answers.values() for name in given):
+def _usable(proposed: ProposedLabels, known: Catalogue) -> tuple[dict[int, dict[str, bool]], list[str]]:
+    problems, cleaned = list(proposed.problems), {}
+    for name in dict.fromkeys(name for given in proposed.answers.values() for name in given):
         try:
             cleaned[name] = categories.clean_name(name)
         except InputError as error:
             problems.append(str(error))
     answers = {
         key: usable
-        for key, given in wanted.answers.items()
+        for key, given in proposed.answers.items()
         if (usable := {cleaned[name]: answer for name, answer in given.items() if name in cleaned})
     }
     if known.group.exclusive and (several := [key for key, given in answers.items() if len(given) > 1]):
@@ -172,13 +176,15 @@ def _usable(wanted: Wanted, known: Catalogue) -> tuple[dict[int, dict[str, bool]
     return answers, problems
 
 
-def _holds(given: Mapping[str, bool], standing: Decision | None, ids: Mapping[str, int | None]) -> bool:
+def _already_holds(
+    given: Mapping[str, bool], standing: Decision | None, ids: Mapping[str, int | None]
+) -> bool:
     return standing is not None and all(
         ids.get(name) in (standing.members if answer else standing.rejected) for name, answer in given.items()
     )
 
 
-def _is_overruled(
+def _person_has_decided(
     given: Mapping[str, bool], decided: set[int | None], ids: Mapping[str, int | None], known: Catalogue
 ) -> bool:
     """`decided` are the categories on which a person has spoken; None stands for all."""

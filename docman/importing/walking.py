@@ -14,9 +14,9 @@ from docman.types.files import Cause, Skipped
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundFile:
     path: str
-    # Changes whenever the content may have.
+    # Size and times, which change whenever the content may have.
     stamp: str
     # The folders from the one that was named down to the file; none if the file itself was named.
     folders: tuple[str, ...]
@@ -24,23 +24,22 @@ class Found:
     target: bytes | None
 
 
-def walk(roots: Iterable[Path]) -> Iterator[Found | Skipped]:
+def walk(roots: Iterable[Path]) -> Iterator[FoundFile | Skipped]:
     """Every file under the resolved `roots`, in a fixed order. Links are followed, but into no folder twice."""
     entered: set[tuple[int, int]] = set()
     listed: set[str] = set()
-    # Links wait, so that a folder is known by its real name where it has one.
+    # Links are visited last, so that a folder that is reached both ways is listed under its real name.
     waiting: deque[tuple[str, tuple[str, ...]]] = deque((str(root), (root.name,)) for root in roots)
 
-    def visit(path: str, below: tuple[str, ...], linked: bool) -> Iterator[Found | Skipped]:
+    def visit(path: str, names: tuple[str, ...], linked: bool) -> Iterator[FoundFile | Skipped]:
         try:
             status = os.stat(path)  # noqa: PTH116 - Path objects would double the time of a walk.
             if stat.S_ISREG(status.st_mode):
                 if path not in listed:
                     listed.add(path)
                     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-                    yield Found(
-                        path, stamp, below[:-1], os.fsencode(os.path.realpath(path)) if linked else None
-                    )
+                    target = os.fsencode(os.path.realpath(path)) if linked else None
+                    yield FoundFile(path, stamp, names[:-1], target)
             elif not stat.S_ISDIR(status.st_mode):
                 yield Skipped(
                     path, "", None, Cause.UNSUPPORTED, "it is a pipe or a device; save it to a file"
@@ -49,16 +48,16 @@ def walk(roots: Iterable[Path]) -> Iterator[Found | Skipped]:
                 entered.add((status.st_dev, status.st_ino))
                 for entry in _entries(path):
                     if entry.is_symlink():
-                        waiting.append((entry.path, (*below, entry.name)))
+                        waiting.append((entry.path, (*names, entry.name)))
                     else:
-                        yield from visit(entry.path, (*below, entry.name), linked)
+                        yield from visit(entry.path, (*names, entry.name), linked)
         except OSError as error:
             if error.errno != errno.ELOOP:
                 yield Skipped(path, "", None, Cause.UNREADABLE, error.strerror or str(error))
 
     while waiting:
-        path, below = waiting.popleft()
-        yield from visit(path, below, linked=len(below) > 1)
+        path, names = waiting.popleft()
+        yield from visit(path, names, linked=len(names) > 1)
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

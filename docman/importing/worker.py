@@ -1,7 +1,10 @@
-"""Processes in which parsers run, so that one that crashes or hangs takes nothing else with it.
+"""Worker processes for parsers, so that a parser that crashes or hangs loses only its own file.
 
 They are started as plain Python commands and spoken to through pipes. That needs neither fork nor a
 `__main__` guard in the calling program, and works inside a Dask worker too.
+
+The parent sends a pickled job. The worker replies with the position of each piece as it starts on it,
+then None when all are parsed, then the pickled batch. So the parent knows which piece a crash was in.
 """
 
 import os
@@ -19,7 +22,7 @@ from docman.importing.batch import extract
 from docman.readers import watchdog
 from docman.readers.source import MEGABYTE, Item, Piece
 
-_TUNING = {
+_WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     # Otherwise glibc gives each job's arrays back to the system, and faults them in again for the next.
@@ -30,15 +33,15 @@ _TUNING = {
 
 @dataclass(frozen=True)
 class WorkerCrash:
-    """A worker ended on the item at `place`, or outside any parser if that is None."""
+    """A worker process ended in the middle of a job."""
 
-    place: int | None
-    status: int
-    seconds: float
+    position: int | None  # of the item that it was parsing; None if it was in no parser
+    status: int  # its exit status
+    seconds: float  # spent on that item
 
 
-class Workers:
-    """As many processes as there are threads that call `run` at once."""
+class WorkerPool:
+    """Starts a process whenever `run` is called and none is idle."""
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -50,14 +53,14 @@ class Workers:
         with self._lock:
             process = self._idle.pop() if self._idle else self._start()
         assert process.stdin and process.stdout
-        place, since = None, time.monotonic()
+        position, since = None, time.monotonic()
         try:
             pickle.dump(job, process.stdin)
             process.stdin.flush()
             while not isinstance(reply := pickle.load(process.stdout), bytes):
-                place, since = reply, time.monotonic()
+                position, since = reply, time.monotonic()
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            return WorkerCrash(place, _end(process), time.monotonic() - since)
+            return WorkerCrash(position, _close_and_wait(process), time.monotonic() - since)
         self._idle.append(process)
         return reply
 
@@ -68,7 +71,7 @@ class Workers:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), **_TUNING},
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), **_WORKER_ENVIRONMENT},
         )
         self._started.append(process)
         _widen_pipes(process)
@@ -78,11 +81,11 @@ class Workers:
         with self._lock:
             for process in self._started:
                 process.kill()
-                _end(process)
+                _close_and_wait(process)
 
 
 def _widen_pipes(process: "subprocess.Popen[bytes]") -> None:
-    """Each time a pipe fills, its thread must wait for the interpreter lock, and the worker waits with it."""
+    """Enlarge the pipes' buffers: a full pipe stalls the worker until the parent's thread gets the GIL."""
     if sys.platform == "linux":
         import fcntl
 
@@ -91,15 +94,15 @@ def _widen_pipes(process: "subprocess.Popen[bytes]") -> None:
                 fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, MEGABYTE)
 
 
-_ON_THIS_HOST = Workers()
+_CLUSTER_POOL = WorkerPool()
 
 
 def run_on_cluster(job: bytes) -> bytes | WorkerCrash:
     """The task that Dask runs. Its processes end with the Dask worker, whose pipes they read."""
-    return _ON_THIS_HOST.run(job)
+    return _CLUSTER_POOL.run(job)
 
 
-def _end(process: "subprocess.Popen[bytes]") -> int:
+def _close_and_wait(process: "subprocess.Popen[bytes]") -> int:
     for pipe in (process.stdin, process.stdout):
         with suppress(OSError):
             assert pipe
@@ -119,13 +122,15 @@ def serve() -> None:
         replies.flush()
 
     def announced(items: list[Item]) -> Iterator[Item]:
-        for place, item in enumerate(items):
+        for position, item in enumerate(items):
             if isinstance(item, Piece):
-                reply(place)
+                reply(position)
             yield item
         watchdog.rest()
         reply(None)
 
     with suppress(EOFError):
         while True:
-            reply(pickle.dumps(extract(announced(pickle.loads(pickle.load(sys.stdin.buffer))))))
+            job = pickle.load(sys.stdin.buffer)
+            batch = extract(announced(pickle.loads(job)))
+            reply(pickle.dumps(batch))

@@ -1,10 +1,10 @@
-"""Writing and erasing documents, together with their words."""
+"""Statements that write and erase documents, together with their words in `blocks` and `vocabulary`."""
 
 import json
 import re
 from base64 import b32encode
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from itertools import count
 from typing import Literal, NamedTuple
@@ -25,98 +25,123 @@ from docman.types.plain import as_json
 
 Outcome = Literal["added", "updated", "unchanged"]
 
-# An id must survive a command line, a line of standard input and a spreadsheet cell.
+# An id must survive a command line, a line of standard input and a spreadsheet cell. So it is not "-",
+# has at most 256 characters, holds no control character or line break, and has no space at either end.
 _USABLE_ID = re.compile(r"(?!-$)[^\s\x00-\x1f\x7f-\x9f](?:[^\x00-\x1f\x7f-\x9f\u2028\u2029]{0,254}(?<!\s))?")
 _JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_json)
 _COLUMNS = "key id source own_id content_hash title metadata slot"
 
 
 class Entry(NamedTuple):
-    """A document to save. Its `id` is its own id within its source, if it has one."""
+    """A document to write. `document.id` is its own id within its source, if it has one."""
 
     document: Document
     content_hash: str
-    key: int | None  # the stored document that it is a version of, even a removed one
+    key: int | None  # the stored document that it replaces, even a removed one; None if it is new
 
 
-class Saved(NamedTuple):
+class Written(NamedTuple):
     key: int
     id: str
     outcome: Outcome
 
 
-def save(db: Connection, entries: Sequence[Entry], encoded: Encoded) -> list[Saved]:
-    """Write documents, no two of them to one key. `encoded` holds their words, in the same order."""
-    known = by_keys(db, (entry.key for entry in entries if entry.key is not None))
-    last = revisions.latest(db)
-    keys = count((db.execute(select(func.max(documents.c.key))).scalar() or 0) + 1)
-    ids = iter(_free_ids(db, [entry for entry in entries if entry.key is None]))
-    saved, added, changed = [], [], []
-    reindexed: dict[int, Stored] = {}  # by place in `entries`
-    for at, (document, content_hash, key) in enumerate(entries):
-        old = None if key is None else known[key]
-        same_words = old is not None and not old.removed and old.content_hash == content_hash
-        new = Stored(
-            old.key if old else next(keys),
-            old.id if old else next(ids),
+def write(db: Connection, entries: Sequence[Entry], encoded: Encoded) -> list[Written]:
+    """Insert or update documents. `encoded` holds their words, in the same order. No key may occur twice."""
+    old_rows = by_keys(db, (entry.key for entry in entries if entry.key is not None))
+    rows = _new_rows(db, entries, old_rows)
+    written = [Written(row.key, row.id, _outcome(old_rows.get(row.key), row)) for row in rows]
+    if all(one.outcome == "unchanged" for one in written):
+        return written
+
+    # A document is given a new slot exactly when its words must be stored.
+    positions = [
+        position
+        for position, row in enumerate(rows)
+        if row.key not in old_rows or row.slot != old_rows[row.key].slot
+    ]
+    reindexed = [rows[position] for position in positions]
+    new_words = encoded if len(positions) == len(entries) else encoded.select(positions)
+    tokens = vocabulary.learn(db, new_words, revisions.latest(db).language)
+    revision = revisions.advance(db, slots=len(reindexed), tokens=len(tokens))
+    blocks.append(db, tokens, revision)
+    _erase_content(db, [old_rows[row.key] for row in reindexed if row.key in old_rows], revision)
+
+    inserted = [(*row, False) for row in rows if row.key not in old_rows]
+    insert_rows(db, documents, f"{_COLUMNS} repeated", inserted)
+    _update_rows(db, [row for row in rows if row != old_rows.get(row.key, row)])
+    new_texts = [(rows[position].key, storable(entries[position].document.text)) for position in positions]
+    insert_rows(db, texts, "key text", new_texts)
+    _mark_repeated(db, [row.content_hash for row in reindexed])
+    _record_field_names(db, entries)
+    return written
+
+
+def _new_rows(db: Connection, entries: Sequence[Entry], old_rows: Mapping[int, Stored]) -> list[Stored]:
+    """The row that each entry will have. A known document keeps its key and id, and its slot if its text is the same."""
+    last_key = db.execute(select(func.max(documents.c.key))).scalar() or 0
+    free_keys = count(last_key + 1)
+    free_slots = count(revisions.latest(db).slots)
+    free_ids = iter(_free_ids(db, [entry for entry in entries if entry.key is None]))
+    rows = []
+    for document, content_hash, key in entries:
+        old = None if key is None else old_rows[key]
+        keeps_words = old is not None and not old.removed and old.content_hash == content_hash
+        row = Stored(
+            old.key if old else next(free_keys),
+            old.id if old else next(free_ids),
             storable(document.source),
             document.id and storable(document.id),
             content_hash,
             storable(document.title),
             metadata_json(document),
-            old.slot if old and same_words else last.slots + len(reindexed),
+            old.slot if old and keeps_words else next(free_slots),
         )
-        if not same_words:
-            reindexed[at] = new
-        if old is None:
-            added.append(new)
-        elif new != old:
-            changed.append(new)
-        outcome: Outcome = "added" if old is None or old.removed else "unchanged" if new == old else "updated"
-        saved.append(Saved(new.key, new.id, outcome))
-    if not added and not changed:
-        return saved
+        rows.append(row)
+    return rows
 
-    tokens = vocabulary.learn(
-        db, encoded if len(reindexed) == len(entries) else encoded.select(list(reindexed)), last.language
-    )
-    revision = revisions.advance(db, slots=len(reindexed), tokens=len(tokens))
-    blocks.append(db, tokens, revision)
-    _erase_content(db, [known[new.key] for new in reindexed.values() if new.key in known], revision)
-    insert_rows(db, documents, f"{_COLUMNS} repeated", [(*new, False) for new in added])
-    if changed:
-        change = update(documents).where(documents.c.key == bindparam("old_key"))
-        db.execute(
-            change,
-            [{"old_key": new.key, **dict(zip(new._fields[2:], new[2:], strict=True))} for new in changed],
-        )
-    insert_rows(
-        db,
-        texts,
-        "key text",
-        [(new.key, storable(entries[at].document.text)) for at, new in reindexed.items()],
-    )
-    _mark_repeated(db, [new.content_hash for new in reindexed.values()])
-    if names := {storable(str(name)) for entry in entries for name in entry.document.metadata}:
+
+def _outcome(old: Stored | None, new: Stored) -> Outcome:
+    if old is None or old.removed:
+        return "added"
+    return "unchanged" if new == old else "updated"
+
+
+def _update_rows(db: Connection, rows: Sequence[Stored]) -> None:
+    changeable = [name for name in Stored._fields if name not in ("key", "id")]
+    changes = [{"old_key": row.key} | {name: getattr(row, name) for name in changeable} for row in rows]
+    if changes:
+        db.execute(update(documents).where(documents.c.key == bindparam("old_key")), changes)
+
+
+def _record_field_names(db: Connection, entries: Sequence[Entry]) -> None:
+    names = {storable(str(name)) for entry in entries for name in entry.document.metadata}
+    if names:
         db.execute(insert(metadata_fields).on_conflict_do_nothing(), [{"name": name} for name in names])
-    return saved
 
 
 def remove(db: Connection, keys: Sequence[int]) -> int:
-    """Erase documents' content, and every word that no other document has. Labels and identity stay."""
+    """Erase documents' content, and return how many had any. Their rows stay, and so do their labels."""
     present = [stored for stored in by_keys(db, keys).values() if not stored.removed]
     if present:
         revision = revisions.advance(db)
         _erase_content(db, present, revision)
-        erased = update(documents).where(documents.c.key.in_(among(keys)))
-        db.execute(erased.values(title="", metadata="{}", slot=None))
-        size = (db.execute(select(func.max(words.c.id))).scalar() or 0) + 1
-        counts = blocks.word_counts(db, blocks.layout(db, revision).slots.tolist(), size)
-        vocabulary.erase(db, np.flatnonzero(counts == 0).tolist())
+        chosen = update(documents).where(documents.c.key.in_(among(keys)))
+        db.execute(chosen.values(title="", metadata="{}", slot=None))
+        _erase_unused_words(db, revision)
     return len(present)
 
 
+def _erase_unused_words(db: Connection, revision: revisions.Revision) -> None:
+    """A word that only a removed document had, such as a name, would give part of its text away."""
+    last_id = db.execute(select(func.max(words.c.id))).scalar() or 0
+    every_block = blocks.layout(db, revision).slots.tolist()
+    counts = blocks.word_counts(db, every_block, last_id + 1)
+    vocabulary.erase(db, np.flatnonzero(counts == 0).tolist())
+
+
 def metadata_json(document: Document) -> str:
+    """The metadata as it is stored, or an error that says why it cannot be."""
     if not document.metadata:
         return "{}"
     try:
@@ -135,6 +160,7 @@ def _erase_content(db: Connection, old: Sequence[Stored], revision: revisions.Re
 
 
 def _mark_repeated(db: Connection, hashes: Sequence[str]) -> None:
+    """Flag the documents that share one of these hashes, so that exact copies are found without a scan."""
     other = documents.alias()
     shared = select(other.c.content_hash).where(other.c.content_hash.in_(among(hashes)))
     shared = shared.group_by(other.c.content_hash).having(func.count() > 1)
@@ -146,31 +172,31 @@ def _mark_repeated(db: Connection, hashes: Sequence[str]) -> None:
 
 
 def _free_ids(db: Connection, entries: Sequence[Entry]) -> list[str]:
-    """Each new document's own id where that is free, otherwise a short one derived from its identity."""
-    chosen: dict[int, str] = {}
-    tries: Counter[str] = Counter()  # shared by identical records, so that each gets a different id at once
+    """An id for each new document: its own where that is usable and free, otherwise a generated one."""
+    attempts: Counter[str] = (
+        Counter()
+    )  # shared by identical records, so that each gets a different id at once
 
-    def short_id(entry: Entry) -> str:
-        identity = storable(f"{entry.document.source} {entry.document.id or entry.content_hash}")
-        tries[identity] += 1
-        return (
-            b32encode(blake2b(f"{identity} {tries[identity]}".encode(), digest_size=5).digest())
-            .decode()
-            .lower()
-        )
+    def generated_id(entry: Entry) -> str:
+        seed = storable(f"{entry.document.source} {entry.document.id or entry.content_hash}")
+        attempts[seed] += 1
+        digest = blake2b(f"{seed} {attempts[seed]}".encode(), digest_size=5).digest()
+        return b32encode(digest).decode().lower()
 
-    wanted = {
-        at: storable(own) if (own := entry.document.id) and _USABLE_ID.fullmatch(own) else short_id(entry)
-        for at, entry in enumerate(entries)
-    }
-    while wanted:
-        taken = set(
-            db.execute(select(documents.c.id).where(documents.c.id.in_(among(wanted.values())))).scalars()
-        )
-        taken.update(chosen.values())
-        for at, id in wanted.items():
+    def preferred_id(entry: Entry) -> str:
+        own_id = entry.document.id
+        return storable(own_id) if own_id and _USABLE_ID.fullmatch(own_id) else generated_id(entry)
+
+    chosen: dict[int, str] = {}  # by position in `entries`
+    proposed = {position: preferred_id(entry) for position, entry in enumerate(entries)}
+    while proposed:
+        in_use = select(documents.c.id).where(documents.c.id.in_(among(proposed.values())))
+        taken = {*db.execute(in_use).scalars(), *chosen.values()}
+        for position, id in proposed.items():
             if id not in taken:
-                chosen[at] = id
+                chosen[position] = id
                 taken.add(id)
-        wanted = {at: short_id(entries[at]) for at in wanted if at not in chosen}
-    return [chosen[at] for at in range(len(entries))]
+        proposed = {
+            position: generated_id(entries[position]) for position in proposed if position not in chosen
+        }
+    return [chosen[position] for position in range(len(entries))]

@@ -1,4 +1,8 @@
-"""Reading documents. `saving` writes them."""
+"""Queries that read documents. `document_writes` changes them.
+
+A document has three numbers or names: its *id* is what people type, its *key* is what other tables
+refer to, and its *slot* is the position of its current text in `blocks`. Only the slot ever changes.
+"""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -20,11 +24,11 @@ class Stored(NamedTuple):
     key: int
     id: str
     source: str
-    own_id: str | None
+    own_id: str | None  # the id that its source gave it, which two sources may share
     content_hash: str
     title: str
     metadata: str  # JSON
-    slot: int | None
+    slot: int | None  # None once the document is removed
 
     @property
     def removed(self) -> bool:
@@ -32,14 +36,14 @@ class Stored(NamedTuple):
 
 
 class Shown(NamedTuple):
-    """What a list shows of a document."""
+    """What a list of hits shows of a document: `text` is only its beginning."""
 
     id: str
     title: str
     text: str
 
 
-_present = documents.c.slot.is_not(None)
+_is_present = documents.c.slot.is_not(None)
 _STORED = select(*(documents.c[name] for name in Stored._fields))
 _KEYS = select(documents.c.id, documents.c.key, documents.c.slot).where(documents.c.id.in_(listed("ids")))
 _SHOWN = {
@@ -60,13 +64,15 @@ def _stored(db: Connection, *conditions: ColumnElement[bool]) -> list[Stored]:
 
 
 def by_keys(db: Connection, keys: Iterable[int]) -> dict[int, Stored]:
-    """Like the other look-ups that return `Stored`, this includes removed documents."""
+    """The rows of these documents. Like every query that returns `Stored`, it includes removed ones."""
     return {found.key: found for found in _stored(db, documents.c.key.in_(among(keys)))}
 
 
 def by_source(db: Connection, source: str, own_ids: Iterable[str] | None = None) -> list[Stored]:
-    chosen = [] if own_ids is None else [documents.c.own_id.in_(among(own_ids))]
-    return _stored(db, documents.c.source == source, *chosen)
+    conditions = [documents.c.source == source]
+    if own_ids is not None:
+        conditions.append(documents.c.own_id.in_(among(own_ids)))
+    return _stored(db, *conditions)
 
 
 def by_hashes(db: Connection, hashes: Iterable[str]) -> list[Stored]:
@@ -75,28 +81,29 @@ def by_hashes(db: Connection, hashes: Iterable[str]) -> list[Stored]:
 
 def keys_of(db: Connection, ids: Sequence[str], *, removed_too: bool = False) -> list[int]:
     """The key of each id, in order."""
-    found = {id: (key, slot) for id, key, slot in db.execute(_KEYS, {"ids": as_list(ids)})}
+    rows = {row.id: row for row in db.execute(_KEYS, {"ids": as_list(ids)})}
     for id in ids:
-        if id not in found:
+        if id not in rows:
             raise NotFoundError(f"There is no document {id!r}. Search for it to see its id.")
-        if found[id][1] is None and not removed_too:
+        if rows[id].slot is None and not removed_too:
             raise NotFoundError(f"Document {id!r} was removed. Add it again, and its labels come back.")
-    return [found[id][0] for id in ids]
+    return [rows[id].key for id in ids]
 
 
 def ids_of(db: Connection, keys: Sequence[int]) -> list[str]:
     """The id of each key, in order."""
+    # CROSS JOIN makes SQLite walk the keys in the order given.
     query = "SELECT json_group_array(d.id) FROM json_each(?) j CROSS JOIN documents d ON d.key = j.value"
     ids: list[str] = json.loads(db.exec_driver_sql(query, (as_list(keys),)).scalar_one())
     return ids
 
 
 def count(db: Connection) -> int:
-    return db.execute(select(func.count()).where(_present)).scalar_one()
+    return db.execute(select(func.count()).where(_is_present)).scalar_one()
 
 
 def whole(db: Connection, keys: Iterable[int]) -> dict[int, Document]:
-    """The documents that are still there, with their texts."""
+    """These documents with their full texts, by key. Removed ones are left out."""
     columns = documents.c
     query = select(columns.key, columns.id, columns.title, texts.c.text, columns.metadata, columns.source)
     rows = db.execute(query.join_from(documents, texts).where(columns.key.in_(among(keys))))
@@ -107,13 +114,13 @@ def whole(db: Connection, keys: Iterable[int]) -> dict[int, Document]:
 
 
 def shown(db: Connection, column: str, numbers: Iterable[int], length: int) -> dict[int, Shown]:
-    """Documents by "key" or "slot", with the first `length` characters of their texts."""
+    """Documents with the first `length` characters of their texts. `column` is "key" or "slot"."""
     rows = db.execute(_SHOWN[column], {"numbers": as_list(numbers), "length": length})
     return {number: Shown(id, title, body) for number, id, title, body in rows}
 
 
 def slots_and_keys(db: Connection, first_slot: int = 0) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The documents from a slot on, in order of slot."""
+    """The slot and the key of each document from `first_slot` on, in order of slot."""
     # One string for all rows is many times faster than a row each.
     query = select(func.group_concat(documents.c.slot), func.group_concat(documents.c.key))
     joined = db.execute(query.where(documents.c.slot >= first_slot)).one()
@@ -123,13 +130,14 @@ def slots_and_keys(db: Connection, first_slot: int = 0) -> tuple[NDArray[np.int6
 
 
 def slots_of(db: Connection, keys: Iterable[int]) -> list[int]:
-    return list(
-        db.execute(select(documents.c.slot).where(documents.c.key.in_(among(keys)), _present)).scalars()
-    )
+    """The slots of these documents, in no particular order. Removed ones are left out."""
+    query = select(documents.c.slot).where(documents.c.key.in_(among(keys)), _is_present)
+    return list(db.execute(query).scalars())
 
 
 def exact_copies(db: Connection) -> list[list[int]]:
     """The keys of each set of documents that have the same title and text, oldest first."""
+    # Both conditions are spelt so that SQLite uses the small partial index on `repeated`, not that on `slot`.
     query = (
         select(func.json_group_array(documents.c.key))
         .where(text("repeated = 1"), func.typeof(documents.c.slot) != "null")
@@ -147,9 +155,8 @@ def field_names(db: Connection) -> list[str]:
 def column_values(db: Connection, column: str) -> list[tuple[Any, list[int]]]:
     """Each distinct "id" or "source", with the slots that have it."""
     value = func.json_quote(documents.c[column])
-    return _grouped(
-        db.execute(select(value, func.json_group_array(documents.c.slot)).where(_present).group_by(value))
-    )
+    query = select(value, func.json_group_array(documents.c.slot)).where(_is_present).group_by(value)
+    return _decode_json_pairs(db.execute(query))
 
 
 def field_values(db: Connection, name: str) -> list[tuple[Any, list[int]]]:
@@ -158,13 +165,14 @@ def field_values(db: Connection, name: str) -> list[tuple[Any, list[int]]]:
         SELECT CASE WHEN j.type IN ('true', 'false') THEN j.type ELSE json_quote(j.value) END, json_group_array(slot)
         FROM documents, json_each(metadata) j WHERE j.key = ? GROUP BY 1
     """
-    return _grouped(db.exec_driver_sql(query, (name,)))
+    return _decode_json_pairs(db.exec_driver_sql(query, (name,)))
 
 
-def _grouped(rows: Iterable[Sequence[str]]) -> list[tuple[Any, list[int]]]:
+def _decode_json_pairs(rows: Iterable[Sequence[str]]) -> list[tuple[Any, list[int]]]:
+    """Decode rows of two JSON cells. One call of the parser for all rows is much faster than one a cell."""
     pairs = json.loads("[" + ",".join(f"[{value},{slots}]" for value, slots in rows) + "]")
     return [(value, slots) for value, slots in pairs]
 
 
 def removed_keys(db: Connection) -> set[int]:
-    return set(db.execute(select(documents.c.key).where(~_present)).scalars())
+    return set(db.execute(select(documents.c.key).where(~_is_present)).scalars())

@@ -1,4 +1,4 @@
-"""The log of changes to the documents, by which derived data knows whether it is current."""
+"""The log of changes to the documents. Cached data names the revision it was built from, and is stale after a later one."""
 
 import secrets
 from typing import NamedTuple
@@ -42,5 +42,6 @@ def advance(db: Connection, *, slots: int = 0, tokens: int = 0, language: str | 
 
 
 def stamps(db: Connection, numbers: list[int]) -> dict[int, str]:
+    """The stamp of each of these revisions that exists."""
     query = select(revisions.c.number, revisions.c.stamp).where(revisions.c.number.in_(among(numbers)))
     return {number: stamp for number, stamp in db.execute(query)}

@@ -1,4 +1,8 @@
-"""The files that documents came from, and what was skipped in them."""
+"""The files that documents came from, and what was skipped in them.
+
+A *record* is one document's place in a file: the whole file, a row of a table or a message of a mailbox.
+A *part* names the sheet or archive member that holds it. A record is *gone* once its file no longer has it.
+"""
 
 import os
 from collections import defaultdict
@@ -64,19 +68,20 @@ skips = Table(
 
 
 class File(NamedTuple):
+    """A row of `files`, with counts of its records."""
+
     id: int
     stamp: str | None
     columns: str
     target: bytes | None = None
-    # Counts of its records that are not gone: all, those whose document was removed, and rows of tables.
-    records: int = 0
-    removed: int = 0
-    rows: int = 0
+    records: int = 0  # that are not gone
+    removed: int = 0  # those of `records` whose document was removed
+    rows: int = 0  # those of `records` that are not a whole file or part
     gone: int = 0
 
 
-class Known(NamedTuple):
-    """Where a document was last found."""
+class StoredRecord(NamedTuple):
+    """Where a document was last found, and the content that it had."""
 
     key: int
     file_id: int
@@ -88,18 +93,22 @@ class Known(NamedTuple):
 
 
 _removed = documents.c.slot.is_(None)
-_KNOWN = select(*records.c, documents.c.content_hash, _removed).join_from(records, documents)
+_RECORDS = select(*records.c, documents.c.content_hash, _removed).join_from(records, documents)
 
 
 def files_under(db: Connection, root: str) -> dict[str, File]:
     """The file at `root`, or all that lie below it."""
     path = os.fsencode(root)
     folder = path.rstrip(os.sep.encode()) + os.sep.encode()
-    below = (files.c.path >= folder) & (files.c.path < folder[:-1] + bytes([folder[-1] + 1]))
-    here = ~records.c.gone
+    # The paths with a given prefix are a range, for which SQLite can use the index.
+    after_folder = folder[:-1] + bytes([folder[-1] + 1])
+    below = (files.c.path >= folder) & (files.c.path < after_folder)
+    in_file = ~records.c.gone
     counts = [
-        func.count().filter(one)
-        for one in (here, here & _removed, here & records.c.mark.is_not(None), records.c.gone)
+        func.count().filter(in_file),
+        func.count().filter(in_file & _removed),
+        func.count().filter(in_file & records.c.mark.is_not(None)),
+        func.count().filter(records.c.gone),
     ]
     query = (
         select(*files.c, *counts)
@@ -123,12 +132,11 @@ def is_source(db: Connection, path: str) -> bool:
 
 
 def begin_reading(db: Connection, known: Mapping[str, File], paths: Sequence[str]) -> dict[str, File]:
-    """Note that these files are about to be read."""
+    """Give new files a row and clear the stamps of known ones, so that an interrupted import reads them again."""
     ids = count((db.execute(select(func.max(files.c.id))).scalar() or 0) + 1)
     new = {path: File(next(ids), None, "{}") for path in paths if path not in known}
-    insert_rows(
-        db, files, "id path columns", [(id, os.fsencode(path), "{}") for path, (id, *_) in new.items()]
-    )
+    rows = [(file.id, os.fsencode(path), file.columns) for path, file in new.items()]
+    insert_rows(db, files, "id path columns", rows)
     stale = (known[path].id for path in paths if path in known)
     db.execute(update(files).where(files.c.id.in_(among(stale))).values(stamp=None))
     return {path: known.get(path) or new[path] for path in paths}
@@ -136,16 +144,17 @@ def begin_reading(db: Connection, known: Mapping[str, File], paths: Sequence[str
 
 def finish_reading(db: Connection, read: Sequence[tuple[File, Sequence[Skipped]]]) -> None:
     """Store each file's stamp and columns, and what was skipped in it."""
-    if changes := [
+    changes = [
         {"file": file.id, "stamp": file.stamp, "columns": file.columns, "target": file.target}
         for file, _ in read
-    ]:
+    ]
+    if changes:
         db.execute(update(files).where(files.c.id == bindparam("file")), changes)
     db.execute(delete(skips).where(skips.c.file_id.in_(among(file.id for file, _ in read))))
     rows = [
         (file.id, storable(one.part), one.line, str(one.cause), storable(one.detail))
-        for file, some in read
-        for one in some
+        for file, skipped_in_file in read
+        for one in skipped_in_file
     ]
     insert_rows(db, skips, "file_id part line cause detail", rows)
 
@@ -155,9 +164,8 @@ def forget(db: Connection, ids: Sequence[int]) -> None:
     db.execute(update(files).where(files.c.id.in_(among(ids))).values(stamp=None))
     db.execute(delete(skips).where(skips.c.file_id.in_(among(ids))))
     db.execute(update(records).where(records.c.file_id.in_(among(ids))).values(gone=True))
-    db.execute(
-        delete(files).where(files.c.id.in_(among(ids)), ~exists().where(records.c.file_id == files.c.id))
-    )
+    has_records = exists().where(records.c.file_id == files.c.id)
+    db.execute(delete(files).where(files.c.id.in_(among(ids)), ~has_records))
 
 
 def skipped(db: Connection, ids: Iterable[int] | None = None) -> dict[str, list[Skipped]]:
@@ -171,25 +179,31 @@ def skipped(db: Connection, ids: Iterable[int] | None = None) -> dict[str, list[
 
 
 def last_key(db: Connection) -> int:
+    """The highest key of a document that came from a file."""
     return db.execute(select(func.max(records.c.document_key))).scalar() or 0
 
 
-def _known(db: Connection, condition: ColumnElement[bool]) -> list[Known]:
-    return sorted(map(Known._make, db.execute(_KNOWN.where(condition))))
+def _stored_records(db: Connection, condition: ColumnElement[bool]) -> list[StoredRecord]:
+    return sorted(map(StoredRecord._make, db.execute(_RECORDS.where(condition))))
 
 
-def by_hashes(db: Connection, hashes: Iterable[str], up_to_key: int) -> list[Known]:
-    # The sum keeps SQLite from scanning by key instead of looking up the hashes.
-    return _known(db, documents.c.content_hash.in_(among(hashes)) & (documents.c.key + 0 <= up_to_key))
+def by_hashes(db: Connection, hashes: Iterable[str], up_to_key: int) -> list[StoredRecord]:
+    # Adding 0 keeps SQLite from scanning by key instead of looking up the hashes.
+    return _stored_records(
+        db, documents.c.content_hash.in_(among(hashes)) & (documents.c.key + 0 <= up_to_key)
+    )
 
 
-def by_files(db: Connection, ids: Iterable[int]) -> list[Known]:
-    return _known(db, records.c.file_id.in_(among(ids)))
+def by_files(db: Connection, ids: Iterable[int]) -> list[StoredRecord]:
+    return _stored_records(db, records.c.file_id.in_(among(ids)))
 
 
 def gone_keys(db: Connection, ids: Iterable[int]) -> list[int]:
     """The documents that these files no longer have, and that are still in the collection."""
-    return [known.key for known in _known(db, records.c.file_id.in_(among(ids)) & records.c.gone & ~_removed)]
+    return [
+        known.key
+        for known in _stored_records(db, records.c.file_id.in_(among(ids)) & records.c.gone & ~_removed)
+    ]
 
 
 def titles(db: Connection, file_id: int, part: str, up_to_key: int) -> list[str]:
@@ -199,8 +213,10 @@ def titles(db: Connection, file_id: int, part: str, up_to_key: int) -> list[str]
 
 
 class Origin(NamedTuple):
+    """The file that a document was read from."""
+
     path: str
-    target: str
+    target: str  # the real path at that time, with links resolved
     is_whole_file: bool
 
     def file(self) -> Path | None:

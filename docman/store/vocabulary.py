@@ -16,39 +16,43 @@ _BY_STEM = select(words.c.stem, words.c.id, words.c.word).where(words.c.stem.in_
 _LOOK_UP = "SELECT group_concat(coalesce((SELECT id FROM words WHERE word = value), 0)) FROM json_each(?)"
 
 
-def ids_of(db: Connection, found: Sequence[str]) -> NDArray[np.int32]:
+def ids_of(db: Connection, spellings: Sequence[str]) -> NDArray[np.int32]:
     """Each word's id, or GAP if the collection lacks it."""
-    return np.fromstring(db.exec_driver_sql(_LOOK_UP, (as_list(found),)).scalar() or "", np.int32, sep=",")
+    joined_ids = db.exec_driver_sql(_LOOK_UP, (as_list(spellings),)).scalar()
+    return np.fromstring(joined_ids or "", np.int32, sep=",")
 
 
 def learn(db: Connection, encoded: Encoded, language: str) -> Tokens:
-    """The token sequence in this vocabulary's ids, adding the words that are new."""
+    """Add the words that are new, and translate the tokens from `encoded`'s own numbering to stored ids."""
     ids = ids_of(db, encoded.words)
-    missing = np.flatnonzero(ids == GAP)[1:]  # the first is the gap itself
-    last = db.exec_driver_sql("SELECT seq FROM sqlite_sequence WHERE name = 'words'").scalar() or GAP
-    ids[missing] = np.arange(last + 1, last + 1 + len(missing))
-    new = [encoded.words[at] for at in missing.tolist()]
-    insert_rows(
-        db, words, "id word stem", list(zip(ids[missing].tolist(), new, stems(new, language), strict=True))
-    )
+    unknown = np.flatnonzero(ids == GAP)[1:]  # the first of `encoded.words` is the gap itself
+    # The sequence, unlike the largest id, also covers erased words, which the cache may still know.
+    last_id = db.exec_driver_sql("SELECT seq FROM sqlite_sequence WHERE name = 'words'").scalar() or GAP
+    ids[unknown] = np.arange(last_id + 1, last_id + 1 + len(unknown))
+    new_words = [encoded.words[position] for position in unknown.tolist()]
+    rows = zip(ids[unknown].tolist(), new_words, stems(new_words, language), strict=True)
+    insert_rows(db, words, "id word stem", list(rows))
     return ids[encoded.tokens]
 
 
 def everything(db: Connection) -> tuple[Sequence[int], Sequence[str], Sequence[str]]:
     """All ids in ascending order, their words and their stems."""
     ordered = select(words).order_by(words.c.id).subquery()
-    ids, spelled, stemmed = map(json.loads, db.execute(select(*map(func.json_group_array, ordered.c))).one())
-    return ids, spelled, stemmed
+    # One JSON array for each column is many times faster than a row for each word.
+    arrays = db.execute(select(*map(func.json_group_array, ordered.c))).one()
+    ids, spellings, word_stems = map(json.loads, arrays)
+    return ids, spellings, word_stems
 
 
 def spell(db: Connection, ids: Iterable[int]) -> dict[int, str]:
+    """The word of each id."""
     query = select(words.c.id, words.c.word).where(words.c.id.in_(among(ids)))
     return {id: word for id, word in db.execute(query)}
 
 
-def forms(db: Connection, found: Sequence[str], language: str) -> list[dict[int, str]]:
-    """For each folded word, the collection's words that have its stem, by id."""
-    wanted = stems(found, language)
+def forms(db: Connection, spellings: Sequence[str], language: str) -> list[dict[int, str]]:
+    """The inflected forms of each case-folded word: the collection's words with the same stem, by id."""
+    wanted = stems(spellings, language)
     by_stem: dict[str, dict[int, str]] = {stem: {} for stem in wanted}
     for stem, id, word in db.execute(_BY_STEM, {"stems": as_list(by_stem)}):
         by_stem[stem][id] = word
@@ -62,11 +66,12 @@ def like(db: Connection, pattern: str) -> dict[int, str]:
 
 
 def restem(db: Connection, language: str) -> None:
-    ids, spelled, old = everything(db)
+    """Replace the stems with those of another language. Words keep their ids."""
+    ids, spellings, old_stems = everything(db)
     changes = [
         {"word_id": id, "stem": stem}
-        for id, before, stem in zip(ids, old, stems(spelled, language), strict=True)
-        if stem != before
+        for id, old_stem, stem in zip(ids, old_stems, stems(spellings, language), strict=True)
+        if stem != old_stem
     ]
     if changes:
         db.execute(update(words).where(words.c.id == bindparam("word_id")), changes)

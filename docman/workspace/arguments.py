@@ -1,4 +1,4 @@
-"""Arguments that many calls take."""
+"""Checks and conversions for arguments that many calls take."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ from docman.errors import InputError
 
 
 def id_list(ids: Iterable[str] | str) -> list[str]:
-    """Ids as callers give them, each once. A lone string is one id, not its characters."""
+    """The ids as strings, in order and without repeats. A lone string is one id, not its characters."""
     return [ids] if isinstance(ids, str) else list(dict.fromkeys(map(str, ids)))
 
 

@@ -6,13 +6,16 @@ from docman import config
 from docman.errors import InputError, StoreError
 from docman.store.database import FILE_NAME
 
-_CACHE_MARKS = ("search.lock", "space.lock")  # by which a cache folder is known to be docman's
+# A cache folder that holds one of these files was made by docman.
+_CACHE_LOCK_FILES = ("search.lock", "space.lock")
 
 
 def refuse_foreign_cache(folder: Path) -> None:
     """A new collection must not adopt someone's folder named cache, since docman deletes what is there."""
     cache = folder / "cache"
-    if any(cache.glob("*")) and not any((cache / name).exists() for name in _CACHE_MARKS):
+    is_empty = not any(cache.glob("*"))
+    is_ours = any((cache / name).exists() for name in _CACHE_LOCK_FILES)
+    if not is_empty and not is_ours:
         raise InputError(
             f"{folder} has a cache folder of its own, which docman would take over. "
             "Choose a new or empty folder for the collection."

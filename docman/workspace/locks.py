@@ -1,4 +1,4 @@
-"""Work that only one program at a time may do in a collection."""
+"""File locks for the work that only one process at a time may do in a collection."""
 
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -9,11 +9,12 @@ from filelock import FileLock, Timeout
 from docman.errors import StoreError
 from docman.store.database import FILE_NAME
 
+# Each is part of its lock file's name.
 Activity = Literal["adding", "syncing"]
 
 
 def take(folder: Path, activity: Activity, seconds: float) -> AbstractContextManager[object] | None:
-    """The activity's lock, which a `with` block releases. None if it does not come free in time."""
+    """Acquire the activity's lock, waiting at most `seconds`, or return None. A `with` block releases it."""
     try:
         return FileLock(folder / f"{FILE_NAME}-{activity}", mode=0o600).acquire(timeout=seconds)
     except Timeout:

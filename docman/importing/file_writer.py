@@ -1,9 +1,9 @@
-"""Writes what an import has read, a batch in a transaction, and keeps the count."""
+"""Writes the records that an import of files has read, one transaction a batch, and counts the outcomes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from docman.importing import from_program
+from docman.importing import writing
 from docman.importing.batch import Batch
 from docman.importing.edits import Version, is_rewritten
 from docman.importing.identity import Match, Matcher, mark_of
@@ -11,7 +11,7 @@ from docman.importing.labels import LabelColumn
 from docman.readers.source import Record
 from docman.store import Connection, documents, sources
 from docman.store.document_writes import Entry
-from docman.store.sources import File, Known
+from docman.store.sources import File, StoredRecord
 from docman.text import Encoded, encode
 from docman.types.documents import Document
 from docman.types.files import Cause, Remark, Skipped
@@ -20,7 +20,7 @@ from docman.workspace import Workspace
 _HELD_BATCH = 2000
 
 
-class Recorder:
+class FileWriter:
     def __init__(
         self,
         workspace: Workspace,
@@ -37,73 +37,72 @@ class Recorder:
         self.skipped: defaultdict[str, list[Skipped]] = defaultdict(list)
         self.remarks: list[Remark] = []
 
-    def note(self, notes: Iterable[Skipped | Remark]) -> None:
+    def _collect_notes(self, notes: Iterable[Skipped | Remark]) -> None:
         for note in notes:
             if isinstance(note, Skipped):
                 self.skipped[note.file].append(note)
             else:
                 self.remarks.append(note)
 
-    def take(self, batch: Batch) -> None:
+    def write_batch(self, batch: Batch) -> None:
         finished = batch.finished
-        self.note(batch.notes)
+        self._collect_notes(batch.notes)
         with self._workspace.database.write() as db:
             ready = self._matcher.match(db, batch.records, batch.hashes)
             encoded = batch.encoded if len(ready) == len(batch.records) else batch.encoded.select(list(ready))
-            self._save(db, list(ready.values()), encoded)
+            self._write(db, list(ready.values()), encoded)
             settled = {path: self._matcher.is_settled(self._files[path]) for path in finished}
-            self._finish(db, [path for path in finished if settled[path]])
+            self._mark_files_read(db, [path for path in finished if settled[path]])
         self._unsettled += [path for path in finished if not settled[path]]
 
-    def settle(self) -> None:
-        """Save the records that were held, and note which documents their files no longer have."""
+    def finish(self) -> None:
+        """Write the records that were held, and note which documents their files no longer have."""
         with self._workspace.database.read() as db:
             held = self._matcher.settle(db)
         for start in range(0, len(held), _HELD_BATCH):
             matches = held[start : start + _HELD_BATCH]
             encoded = encode([one.record.title for one in matches], [one.record.text for one in matches])
             with self._workspace.database.write() as db:
-                self._save(db, matches, encoded)
+                self._write(db, matches, encoded)
         paths = {self._files[path].id: path for path in self._unsettled}
         failed = {id: {one.part for one in self.skipped[path] if one.failed} for id, path in paths.items()}
         with self._workspace.database.write() as db:
             left = self._matcher.unclaimed(db, list(paths))
             sources.mark_gone(db, (known.key for known in left if not _lies_in(known, failed[known.file_id])))
-            self._finish(db, self._unsettled)
+            self._mark_files_read(db, self._unsettled)
 
-    def _finish(self, db: Connection, paths: Sequence[str]) -> None:
+    def _mark_files_read(self, db: Connection, paths: Sequence[str]) -> None:
         read = []
         for path in paths:
             file, skipped = self._reading[path], self.skipped.get(path, [])
-            if any(
-                one.cause is Cause.UNCLEAR and not one.line for one in skipped
-            ):  # Those columns were meant for another table.
+            if any(one.cause is Cause.UNCLEAR and not one.line for one in skipped):
+                # The columns that were given do not fit this table, so it keeps its earlier ones.
                 file = file._replace(columns=self._files[path].columns)
             read.append((file, skipped))
         sources.finish_reading(db, read)
 
-    def _save(self, db: Connection, matches: Sequence[Match], encoded: Encoded) -> None:
+    def _write(self, db: Connection, matches: Sequence[Match], encoded: Encoded) -> None:
         self._remark_on_rewritten(db, matches)
         present = sources.present_hashes(db, (match.content_hash for match in matches))
         entries = [
             Entry(_document(record), content, known and known.key) for record, content, known in matches
         ]
         places = []
-        for (record, content, known), saved in zip(
-            matches, from_program.write(self._workspace, entries, encoded), strict=True
+        for (record, content, known), written in zip(
+            matches, writing.write(self._workspace, entries, encoded), strict=True
         ):
-            place = (saved.key, self._files[record.file].id, record.part, mark_of(record))
+            place = (written.key, self._files[record.file].id, record.part, mark_of(record))
             if known is None or known.gone or known[:4] != place:
                 places.append(place)
             self.counts[
-                "duplicate" if saved.outcome == "added" and content in present else saved.outcome
+                "duplicate" if written.outcome == "added" and content in present else written.outcome
             ] += 1
             self.counts["moved"] += (
-                saved.outcome == "updated" and known is not None and known[1:3] != place[1:3]
+                written.outcome == "updated" and known is not None and known[1:3] != place[1:3]
             )
             present.add(content)
             if self._column:
-                self._column.read(saved.key, record)
+                self._column.read(written.key, record)
         sources.place(db, places)
 
     def _remark_on_rewritten(self, db: Connection, matches: Sequence[Match]) -> None:
@@ -123,7 +122,7 @@ def _document(record: Record) -> Document:
     return Document(record.id, record.title, record.text, record.metadata, source)
 
 
-def _lies_in(known: Known, parts: set[str]) -> bool:
+def _lies_in(known: StoredRecord, parts: set[str]) -> bool:
     """Whether a document may be in one of the parts that could not be read, and so not be gone at all."""
     names = known.part.split("/")
     return any("/".join(names[:length]) in parts for length in range(len(names) + 1))
