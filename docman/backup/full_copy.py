@@ -9,7 +9,7 @@ from typing import get_args
 
 from docman import config
 from docman.errors import InputError, NotFoundError, StoreError
-from docman.importing import from_program
+from docman.importing import removal
 from docman.store import Database, backups, drafts, migrate, sources, verify
 from docman.store.database import FILE_NAME, UnusableError
 from docman.types.backup import Backup, Restored
@@ -89,7 +89,7 @@ def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> R
             draft.write_bytes(settings)
     if (folder / "cache").exists():
         with closing(Workspace(folder, create=False, who="", progress=progress)) as workspace:
-            from_program.erase_traces(workspace)
+            removal.erase_traces(workspace)
     return Restored(backup, kept)
 
 

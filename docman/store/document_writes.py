@@ -78,7 +78,7 @@ def write(db: Connection, entries: Sequence[Entry], encoded: Encoded) -> list[Wr
 
 
 def _new_rows(db: Connection, entries: Sequence[Entry], old_rows: Mapping[int, Stored]) -> list[Stored]:
-    """The row that each entry will have. A known document keeps its key and id, and its slot if its text is the same."""
+    """The row for each entry. A known document keeps its key and id, and its slot if its text is the same."""
     last_key = db.execute(select(func.max(documents.c.key))).scalar() or 0
     free_keys = count(last_key + 1)
     free_slots = count(revisions.latest(db).slots)

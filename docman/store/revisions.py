@@ -1,4 +1,4 @@
-"""The log of changes to the documents. Cached data names the revision it was built from, and is stale after a later one."""
+"""The log of changes to the documents. Cached data names the revision that it was built from."""
 
 import secrets
 from typing import NamedTuple

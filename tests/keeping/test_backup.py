@@ -9,7 +9,7 @@ from keeping.states import execute, rows, standing, work_on
 from samples import make_documents
 
 import docman
-from docman.importing import from_program
+from docman.importing import writing
 from docman.store import backups
 
 
@@ -142,9 +142,9 @@ def test_nothing_is_restored_under_a_running_import_or_sync(collection, tmp_path
         refusals.append(refusal)
 
     (tmp_path / "new.txt").write_text("zebra")
-    save = from_program.write
+    write = writing.write
     with monkeypatch.context() as patch:
-        patch.setattr(from_program, "write", lambda *arguments: try_restoring() or save(*arguments))
+        patch.setattr(writing, "write", lambda *arguments: try_restoring() or write(*arguments))
         collection.add_files("new.txt")
     assert len(refusals) == 1
     with PaperlessServer() as server:
