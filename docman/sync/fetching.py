@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from docman.hosts import Host, HostEntry
-from docman.importing import from_program
+from docman.importing import from_program, removal
 from docman.store import documents, hosts
 from docman.types.documents import Document
 from docman.types.hosts import HostConnection
@@ -56,7 +56,7 @@ class Fetcher:
             self._keep_vanished(vanished, len(held))
         elif vanished:
             ids = self.workspace.ids([mirror.document for mirror in vanished])
-            self.fetched.removed = from_program.remove(self.workspace, ids)
+            self.fetched.removed = removal.remove(self.workspace, ids)
         return self._update(listed.values(), mirrors, removed)
 
     def fetch_ids(self, ids: Sequence[str]) -> Fetched:
