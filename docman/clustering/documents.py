@@ -1,4 +1,4 @@
-"""The documents to be clustered, in the three views that clustering uses."""
+"""The input of clustering: the documents' term vectors, topic vectors and neighbour graph."""
 
 from __future__ import annotations
 
@@ -11,8 +11,9 @@ from docman.clustering import pruning
 from docman.clustering.arrays import Floats, Rows, unit_rows
 
 _SMOOTHING_HOPS = 4
-_LINKS = 10
-_DOCUMENTS_PER_LINK = 10
+_SMOOTHING_STRENGTH = 0.9
+_LINKS = 10  # a document should have about this many neighbours
+_DOCUMENTS_PER_LINK = 10  # but fewer in a small selection, where all would otherwise link to all
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,10 @@ class Documents:
         if len(rows) == len(self):
             return self
         topics, graph = self.topics[rows], self.graph[rows][:, rows]
-        links = min(_LINKS, max(1, len(rows) // _DOCUMENTS_PER_LINK))
         if graph.nnz < _LINKS * len(rows):
-            graph = _normalised(graph + _normalised(_nearest_links(topics, links)))
+            links = min(_LINKS, max(1, len(rows) // _DOCUMENTS_PER_LINK))
+            new_links = _normalised(_neighbour_graph(topics, links))
+            graph = _normalised(graph + new_links)
         return Documents(self.terms[rows], topics, graph)
 
     def with_neighbours(self, values: Floats, strength: float) -> Floats:
@@ -47,11 +49,12 @@ class Documents:
         """Unit topic vectors, averaged over the graph so that neighbours tend to stay together."""
         vectors = self.topics
         for _ in range(_SMOOTHING_HOPS):
-            vectors = self.with_neighbours(vectors, 0.9)
+            vectors = self.with_neighbours(vectors, _SMOOTHING_STRENGTH)
         return unit_rows(vectors)
 
 
-def _nearest_links(topics: Floats, count: int) -> sparse.csr_array:
+def _neighbour_graph(topics: Floats, count: int) -> sparse.csr_array:
+    """Link each document with its `count` nearest, both ways."""
     leaders = pruning.choose_leaders(topics, method="random")
     _, rows, similarities = pruning.neighbours(topics, leaders, count, b1=2, b2=3)
     starts = np.arange(0, rows.size + 1, count, dtype=np.int32)
@@ -60,5 +63,6 @@ def _nearest_links(topics: Floats, count: int) -> sparse.csr_array:
 
 
 def _normalised(graph: sparse.csr_array) -> sparse.csr_array:
+    """Symmetric normalisation: each link is divided by the roots of its ends' degrees."""
     scale = sparse.diags_array(np.maximum(graph.sum(axis=1), 1e-9) ** -0.5)
     return (scale @ graph @ scale).tocsr()

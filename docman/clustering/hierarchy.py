@@ -33,9 +33,10 @@ def cut(merges: Merges, k: int) -> Rows:
     return labels
 
 
-def top_of(merges: Merges, clusters: Rows) -> Tree:
+def tree_above(merges: Merges, clusters: Rows) -> Tree:
     """The merges that come after a `cut`, as nested pairs of its clusters."""
-    trees: list[Tree] = clusters.tolist()
+    trees: list[Tree] = clusters.tolist()  # as in the linkage matrix: the leaves, then one for each merge
     for left, right in merges[:, :2].astype(int).tolist():
-        trees.append(trees[left] if trees[left] == trees[right] else (trees[left], trees[right]))
+        is_below_cut = trees[left] == trees[right]
+        trees.append(trees[left] if is_below_cut else (trees[left], trees[right]))
     return trees[-1]

@@ -1,5 +1,6 @@
 """k-means: docman chooses the seeds and the best restart, scikit-learn runs the iterations."""
 
+import math
 import warnings
 from dataclasses import dataclass
 from functools import cache
@@ -11,9 +12,9 @@ from docman.clustering.arrays import Floats, Rows, membership, sample
 
 Seeding = Literal["random", "k-means++", "hierarchical"]
 
-_CANDIDATES = 1500
-_CANDIDATES_PER_SEED = 3
-_OUTLIER_SHARE = 0.1
+_CANDIDATES = 1500  # seeds are chosen from a sample of this many rows,
+_CANDIDATES_PER_SEED = 3  # or of this many for each seed if that is more
+_OUTLIER_SHARE = 0.1  # of the sample is dropped, since an outlier as a seed makes a cluster of one
 _OUTLIER_NEIGHBOUR = 3
 
 
@@ -46,20 +47,21 @@ def kmeans(
 
 
 def nearest_centre(vectors: Floats, centres: Floats) -> Rows:
-    labels: Rows = (vectors @ centres.T - np.square(centres).sum(axis=1) / 2).argmax(axis=1).astype(np.int32)
+    """By Euclidean distance: the least |v - c|² is the greatest v·c - |c|²/2."""
+    closeness = vectors @ centres.T - np.square(centres).sum(axis=1) / 2
+    labels: Rows = closeness.argmax(axis=1).astype(np.int32)
     return labels
 
 
 def converge(vectors: Floats, seeds: Floats, iterations: int = 100) -> Partition:
-    """Reassign and average from the given seeds, until the centres rest or `iterations` are done."""
+    """Lloyd's algorithm from the given seeds, until the centres stop moving or `iterations` are done."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
     # Several threads would add up the centres in no fixed order, and one seed could give two results.
     with _thread_pools().limit(limits=1, user_api="openmp"), warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore", ConvergenceWarning
-        )  # duplicates leave clusters empty; those are dropped
+        # Duplicate rows leave clusters empty, and `partition` drops those.
+        warnings.simplefilter("ignore", ConvergenceWarning)
         fitted = KMeans(len(seeds), init=seeds, n_init=1, max_iter=iterations).fit(vectors)
     return partition(vectors, fitted.labels_)
 
@@ -67,12 +69,13 @@ def converge(vectors: Floats, seeds: Floats, iterations: int = 100) -> Partition
 def partition(vectors: Floats, labels: Rows) -> Partition:
     """The means and cost of a given assignment, with its clusters renumbered from the largest down."""
     sizes = np.bincount(labels)
-    order = np.argsort(-sizes, kind="stable")
-    labels = np.argsort(order).astype(np.int32)[labels]
-    sizes = sizes[order][: np.count_nonzero(sizes)]
+    largest_first = np.argsort(-sizes, kind="stable")
+    new_numbers = np.argsort(largest_first).astype(np.int32)
+    labels = new_numbers[labels]
+    sizes = sizes[largest_first][: np.count_nonzero(sizes)]
     centres = membership(labels, len(sizes)) @ vectors / sizes[:, None]
-    total = np.einsum("ij,ij->i", vectors, vectors).sum(dtype=np.float64)
-    cost = total - sizes @ np.square(centres).sum(axis=1)
+    squared_lengths = np.einsum("ij,ij->i", vectors, vectors).sum(dtype=np.float64)
+    cost = squared_lengths - sizes @ np.square(centres).sum(axis=1)
     return Partition(labels, centres.astype(np.float32), max(0.0, float(cost)))
 
 
@@ -99,14 +102,16 @@ def _without_outliers(vectors: Floats, keep: int) -> Floats:
     dropped = min(int(_OUTLIER_SHARE * len(vectors)), len(vectors) - keep)
     if dropped == 0:
         return vectors
-    distances = euclidean_distances(vectors, vectors[:: -(-len(vectors) // _CANDIDATES)], squared=True)
-    isolation = np.partition(distances, _OUTLIER_NEIGHBOUR, axis=1)[:, _OUTLIER_NEIGHBOUR]
-    return vectors[np.sort(np.argsort(isolation, kind="stable")[:-dropped])]
+    references = vectors[:: math.ceil(len(vectors) / _CANDIDATES)]
+    distances = euclidean_distances(vectors, references, squared=True)
+    to_neighbour = np.partition(distances, _OUTLIER_NEIGHBOUR, axis=1)[:, _OUTLIER_NEIGHBOUR]
+    kept = np.argsort(to_neighbour, kind="stable")[:-dropped]
+    return vectors[np.sort(kept)]
 
 
 @cache
 def _thread_pools() -> Any:
-    """Finding the pools takes longer than a small k-means. Call it once scikit-learn has loaded its own."""
+    """Cached, since finding the pools takes longer than a small k-means. Import scikit-learn first."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

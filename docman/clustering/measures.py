@@ -43,8 +43,10 @@ def pair_similarities(vectors: Any, clusters: Rows) -> tuple[float, float]:
     """
     vectors = sparse.csr_array(vectors, dtype=np.float64)
     sums = membership(clusters, clusters.max() + 1) @ vectors
-    together, overall = np.square(sums.data).sum(), np.square(sums.sum(axis=0)).sum()
-    squared_sizes = np.square(np.bincount(clusters)).sum()
-    within = (together - np.square(vectors.data).sum()) / max(1, squared_sizes - len(clusters))
-    between = (overall - together) / max(1, len(clusters) ** 2 - squared_sizes)
+    own_products = np.square(vectors.data).sum()
+    products_within = np.square(sums.data).sum()  # these two include each row's product with itself
+    all_products = np.square(sums.sum(axis=0)).sum()
+    pairs_within = np.square(np.bincount(clusters)).sum()
+    within = (products_within - own_products) / max(1, pairs_within - len(clusters))
+    between = (all_products - products_within) / max(1, len(clusters) ** 2 - pairs_within)
     return float(within), float(between)

@@ -2,6 +2,9 @@
 
 Vectors are dense float32 rows of unit length or all zero. The whole state is two arrays: `leaders`
 from `choose_leaders`, and each document's leaders from `attach`. New documents append to the second.
+
+As in Manning, Raghavan and Schütze's *Introduction to Information Retrieval*, each document follows its
+`b1` nearest leaders, and each query probes its `b2` nearest.
 """
 
 import math
@@ -18,13 +21,13 @@ EXACT_UP_TO = 5000
 """Collections of up to this many documents get one leader, which makes the search exact."""
 
 _FOLLOWERS_PER_LEADER = 300
-_SAMPLE_PER_LEADER = 30
+_SAMPLE_PER_LEADER = 30  # documents, for the k-means that finds the leaders
 _LEADER_ITERATIONS = 6
-_LEADERS_IN_ONE_LEVEL = 1500
-_QUERIES_AT_ONCE = 250_000
-_QUERIES_FOR_THREADS = 2000
-_PRODUCTS_IN_CACHE = 200_000
-_ROWS_PER_PRODUCT = 128
+_LEADERS_IN_ONE_LEVEL = 1500  # more than this get leaders of their own
+_QUERIES_AT_ONCE = 250_000  # bounds the memory of the candidates
+_QUERIES_FOR_THREADS = 2000  # with fewer, threads cost more than they save
+_PRODUCTS_IN_CACHE = 200_000  # a block of this many inner products fits the processor's cache
+_ROWS_PER_PRODUCT = 128  # a matrix product of fewer rows is slow
 
 
 def choose_leaders(
@@ -43,10 +46,9 @@ def attach(vectors: Floats, leaders: Floats, count: int = 3) -> Rows:
     Many leaders are themselves searched by cluster pruning, through a second level of leaders.
     """
     if len(leaders) > _LEADERS_IN_ONE_LEVEL and len(vectors) > 10 * len(leaders):
-        upper = _leaders(leaders, math.isqrt(len(leaders)), "k-means", seed=0)
-        chosen, similarities = _search(
-            vectors, attach(vectors, upper, 4), leaders, attach(leaders, upper), count
-        )
+        upper_leaders = _leaders(leaders, math.isqrt(len(leaders)), "k-means", seed=0)
+        probes = attach(vectors, upper_leaders, 4)
+        chosen, similarities = _search(vectors, probes, leaders, attach(leaders, upper_leaders), count)
     else:
         chosen, similarities = _best_products(vectors, leaders, count)
     chosen[np.isinf(similarities)] = -1
@@ -87,23 +89,24 @@ def neighbours(
 
 def _leaders(vectors: Floats, count: int, method: str, seed: int) -> Floats:
     random = np.random.default_rng(seed)
-    drawn = vectors[sample(len(vectors), _SAMPLE_PER_LEADER * count, random)]
-    drawn = drawn[drawn.any(axis=1)]
-    if len(drawn) == 0:
+    sampled = vectors[sample(len(vectors), _SAMPLE_PER_LEADER * count, random)]
+    sampled = sampled[sampled.any(axis=1)]
+    if len(sampled) == 0:
         return np.zeros((1, vectors.shape[1]), np.float32)
     if method == "random":
-        return drawn[sample(len(drawn), count, random)]
-    found = kmeans(drawn, count, seeding="random", restarts=1, iterations=_LEADER_ITERATIONS, seed=seed)
+        return sampled[sample(len(sampled), count, random)]
+    found = kmeans(sampled, count, seeding="random", restarts=1, iterations=_LEADER_ITERATIONS, seed=seed)
     return unit_rows(found.centres)
 
 
 def _search(
     queries: Floats, probes: Rows, vectors: Floats, attached: Rows, count: int, own_rows: Rows | None = None
 ) -> tuple[Rows, Floats]:
+    """Like `nearest`, but with a similarity of -inf where no document was found."""
     rows = np.empty((len(queries), count), np.int32)
     similarities = np.empty((len(queries), count), np.float32)
-    followers = _places_by_leader(attached, among=np.unique(probes))
-    followers = {leader: places // attached.shape[1] for leader, places in followers.items()}
+    cells = _cells_by_leader(attached, among=np.unique(probes))
+    followers = {leader: its_cells // attached.shape[1] for leader, its_cells in cells.items()}
     for start in range(0, len(queries), _QUERIES_AT_ONCE):
         part = slice(start, start + _QUERIES_AT_ONCE)
         own = None if own_rows is None else own_rows[part]
@@ -112,12 +115,12 @@ def _search(
     return rows, similarities
 
 
-def _places_by_leader(table: Rows, among: Rows) -> dict[int, NDArray[np.intp]]:
-    """Where each of the leaders `among` stands in the flattened table, ascending."""
-    places = np.flatnonzero(np.isin(table, among[among >= 0], kind="table"))
-    places = places[np.argsort(table.flat[places], kind="stable")]
-    leaders, starts = np.unique(table.flat[places], return_index=True)
-    return dict(zip(leaders.tolist(), np.split(places, starts)[1:], strict=True))
+def _cells_by_leader(table: Rows, among: Rows) -> dict[int, NDArray[np.intp]]:
+    """For each of the leaders `among`, the cells that hold it, as ascending indices of the flattened table."""
+    cells = np.flatnonzero(np.isin(table, among[among >= 0], kind="table"))
+    cells = cells[np.argsort(table.flat[cells], kind="stable")]
+    leaders, starts = np.unique(table.flat[cells], return_index=True)
+    return dict(zip(leaders.tolist(), np.split(cells, starts)[1:], strict=True))
 
 
 def _candidates(
@@ -131,23 +134,23 @@ def _candidates(
     """The best `count` followers of each probed leader, side by side: (queries, b2 * count)."""
     rows = np.zeros((probes.size, count), np.int32)
     similarities = np.full((probes.size, count), -np.inf, np.float32)
-    visitors = _places_by_leader(probes, among=np.fromiter(followers, np.int32))
+    probe_cells = _cells_by_leader(probes, among=np.fromiter(followers, np.int32))
 
-    def visit(leader: int) -> None:
-        places, members = visitors[leader], followers[leader]
-        asking = places // probes.shape[1]
-        barred = None
+    def search_followers(leader: int) -> None:
+        cells, members = probe_cells[leader], followers[leader]
+        asking = cells // probes.shape[1]  # the queries that probe this leader
+        excluded = None
         if own_rows is not None:
-            at = np.searchsorted(members, own_rows[asking]).clip(max=len(members) - 1)
-            barred = np.where(members[at] == own_rows[asking], at, -1)
-        columns, similarities[places] = _best_products(queries[asking], vectors[members], count, barred)
-        rows[places] = members[columns]
+            own_column = np.searchsorted(members, own_rows[asking]).clip(max=len(members) - 1)
+            excluded = np.where(members[own_column] == own_rows[asking], own_column, -1)
+        columns, similarities[cells] = _best_products(queries[asking], vectors[members], count, excluded)
+        rows[cells] = members[columns]
 
-    if len(queries) >= _QUERIES_FOR_THREADS and len(visitors) > 1:
-        in_place_of_blas_threads(visit, list(visitors))
+    if len(queries) >= _QUERIES_FOR_THREADS and len(probe_cells) > 1:
+        in_place_of_blas_threads(search_followers, list(probe_cells))
     else:
-        for leader in visitors:
-            visit(leader)
+        for leader in probe_cells:
+            search_followers(leader)
     return rows.reshape(len(queries), -1), similarities.reshape(len(queries), -1)
 
 
@@ -168,9 +171,12 @@ def _best_distinct(rows: Rows, similarities: Floats, count: int) -> tuple[Rows, 
 
 
 def _best_products(
-    queries: Floats, vectors: Floats, count: int, barred: NDArray[np.intp] | None = None
+    queries: Floats, vectors: Floats, count: int, excluded: NDArray[np.intp] | None = None
 ) -> tuple[Rows, Floats]:
-    """The columns and values of each query's largest products, padded with -inf, less one barred column."""
+    """The columns and values of each query's largest inner products, padded with -inf.
+
+    `excluded` gives a column for each query to pass over, or -1.
+    """
     columns = np.zeros((len(queries), count), np.int32)
     values = np.full((len(queries), count), -np.inf, np.float32)
     step = max(_ROWS_PER_PRODUCT, _PRODUCTS_IN_CACHE // len(vectors))
@@ -178,9 +184,9 @@ def _best_products(
         part = slice(start, start + step)
         products = queries[part] @ vectors.T
         lines = np.arange(len(products))
-        if barred is not None:
-            has_own = barred[part] >= 0
-            products[lines[has_own], barred[part][has_own]] = -np.inf
+        if excluded is not None:
+            has_own = excluded[part] >= 0
+            products[lines[has_own], excluded[part][has_own]] = -np.inf
         # For the few best, repeated argmax over a block in cache is much faster than argpartition.
         for rank in range(min(count, len(vectors))):
             best = products.argmax(axis=1)

@@ -74,7 +74,7 @@ class FindingMethods(CollectionBase):
 
         return topics.topics(
             self._workspace,
-            topics.Wish(k, tree, soft, seed, examples),
+            topics.TopicOptions(k, tree, soft, seed, examples),
             query=query,
             ids=ids,
             unrelated=unrelated,

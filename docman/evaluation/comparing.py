@@ -1,4 +1,4 @@
-"""Run the trials."""
+"""Run the trials: train each method on random samples of the known categories, and test it on the rest."""
 
 from collections.abc import Iterable
 
@@ -6,15 +6,15 @@ import numpy as np
 
 from docman.errors import InputError
 from docman.evaluation import scoring, truth
-from docman.evaluation.methods import CLUSTERINGS, Bench
+from docman.evaluation.methods import CLUSTERINGS, Dataset
 from docman.evaluation.replay import learning_curves
 from docman.types.evaluation import METHODS, Evaluation
-from docman.workflow.finding.topics import effort
+from docman.workflow.finding.topics import kmeans_parameters
 from docman.workspace import Workspace
 from docman.workspace.arguments import check_limit, id_list
 
 MOST_TRIALS = 100
-_FEW_TESTED = 100
+_FEW_TESTED = 100  # with fewer test documents, the result gets a warning
 
 
 def evaluate(
@@ -41,18 +41,19 @@ def evaluate(
 
     snapshot = workspace.snapshot()
     known = truth.read(workspace, snapshot, column, group, category)
-    bench, random = Bench(snapshot, known, effort(workspace, seed)), np.random.default_rng(seed)
+    dataset = Dataset(snapshot, known, kmeans_parameters(workspace, seed))
+    random = np.random.default_rng(seed)
     if not snapshot.space.terms[known.rows].nnz:
         raise InputError("These documents have no words to learn from. See one with `docman show ID`.")
     splits = [scoring.split(known.classes, examples, random) for _ in range(trials)]
     classifiers = []
     for done, method in enumerate(chosen):
         workspace.progress("Comparing methods", done, len(chosen))
-        outcomes = [(known.classes[test], bench.classify(method, train, test)) for train, test in splits]
+        outcomes = [(known.classes[test], dataset.classify(method, train, test)) for train, test in splits]
         classifiers.append(scoring.classifier_score(method, outcomes, known))
     workspace.progress("Comparing methods", len(chosen), len(chosen))
 
-    clusterings = {method: bench.clusters(method) for method in chosen if method in CLUSTERINGS}
+    clusterings = {method: dataset.clusters(method) for method in chosen if method in CLUSTERINGS}
     if clusterings:
         clusterings["true categories"] = known.classes.astype(np.int32)
     trained, tested = map(len, splits[0])
@@ -69,7 +70,10 @@ def evaluate(
         tested=tested,
         trials=trials,
         classifiers=tuple(classifiers),
-        clusterings=tuple(scoring.clustering_score(*one, known, bench.terms) for one in clusterings.items()),
-        curves=learning_curves(workspace, bench, replay, trials, random) if replay else (),
+        clusterings=tuple(
+            scoring.clustering_score(method, clusters, known, dataset.terms)
+            for method, clusters in clusterings.items()
+        ),
+        curves=learning_curves(workspace, dataset, replay, trials, random) if replay else (),
         notes=tuple(notes),
     )

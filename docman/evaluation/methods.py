@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
 from docman.clustering.arrays import Rows, unit_rows
-from docman.clustering.discovery import MOST_TOPICS, Effort, flat_topics, topic_tree
+from docman.clustering.discovery import MOST_TOPICS, KMeansParameters, flat_topics, topic_tree
 from docman.clustering.documents import Documents
 from docman.evaluation.truth import Truth
 from docman.polar import learner
@@ -22,40 +22,46 @@ from docman.polar.vectors import Labels, Vectors
 from docman.space.snapshot import Snapshot
 
 CLUSTERINGS = ("k-means", "hac")
-_OWN: dict[str, learner.Method] = {"default": "default", "textbook": "textbook", "forest": "forest"}
+_DOCMAN_METHODS: dict[str, learner.Method] = {
+    "default": "default",
+    "textbook": "textbook",
+    "forest": "forest",
+}
 _NEIGHBOURS = 10
 
 
-class Bench:
+class Dataset:
     """The documents with known categories. `train` and `test` are positions among them."""
 
-    def __init__(self, snapshot: Snapshot, truth: Truth, effort: Effort) -> None:
-        self.truth, self.count = truth, len(truth.names)
-        self._snapshot, self._effort = snapshot, effort
+    def __init__(self, snapshot: Snapshot, truth: Truth, kmeans_parameters: KMeansParameters) -> None:
+        self.truth = truth
+        self.n_classes = len(truth.names)
+        self._snapshot = snapshot
+        self._kmeans_parameters = kmeans_parameters
         self._clusters: dict[str, Rows] = {}
 
     def classify(self, method: str, train: Integers, test: Integers) -> Integers:
-        if method in _OWN:
-            return self.model(train, _OWN[method]).guess(self.vectors(test)).best
+        if method in _DOCMAN_METHODS:
+            return self.model(train, _DOCMAN_METHODS[method]).guess(self.vectors(test)).best
         if method == "centroids":
             return np.asarray((self.terms[test] @ self._centroids(train).T).argmax(axis=1))
         if method in CLUSTERINGS:
             return self._name_clusters(self.clusters(method), train)[test]
-        return np.asarray(self.peer(method, train).predict(self.terms[test]))
+        return np.asarray(self.baseline(method, train).predict(self.terms[test]))
 
     def model(self, train: Integers, method: learner.Method) -> Model:
         """docman's own learners also see the unlabelled documents, as they do in use."""
         snapshot, rows = self._snapshot, self.truth.rows[train]
         unlabelled = snapshot.alive & (snapshot.original == np.arange(len(snapshot)))
         unlabelled[rows] = False
-        labels = Labels.of_classes(rows, self.truth.classes[train], self.count - self.truth.has_none)
-        sample = self.everything[learner.sample_rows(np.flatnonzero(unlabelled), seed=len(train))]
-        return learner.fit(self.everything, labels, sample, method, tag=self.truth.is_tag)
+        labels = Labels.of_classes(rows, self.truth.classes[train], self.n_classes - self.truth.has_none)
+        sample = self.all_vectors[learner.sample_rows(np.flatnonzero(unlabelled), seed=len(train))]
+        return learner.fit(self.all_vectors, labels, sample, method, tag=self.truth.is_tag)
 
-    def peer(self, method: str, train: Integers) -> Any:
+    def baseline(self, method: str, train: Integers) -> Any:
         """A fitted scikit-learn classifier of term vectors."""
-        seed = self._effort.seed % 2**32
-        neighbours = min(_NEIGHBOURS, max(1, len(train) // self.count))
+        seed = self._kmeans_parameters.seed % 2**32
+        neighbours = min(_NEIGHBOURS, max(1, len(train) // self.n_classes))
         estimator = {
             "bayes": MultinomialNB(alpha=0.1, fit_prior=False),
             "neighbours": KNeighborsClassifier(neighbours, weights="distance", metric="cosine"),
@@ -67,25 +73,25 @@ class Bench:
     def clusters(self, method: str) -> Rows:
         """As many clusters as there are categories, found without their labels."""
         if method not in self._clusters:
-            k = min(self.count, MOST_TOPICS)
+            k = min(self.n_classes, MOST_TOPICS)
             if method == "hac":
-                found = topic_tree(self._documents, k, self._effort)[0]
+                found = topic_tree(self._documents, k, self._kmeans_parameters)[0]
             else:
-                found = flat_topics(self._documents, k, self._effort).argmax(axis=1)
+                found = flat_topics(self._documents, k, self._kmeans_parameters).argmax(axis=1)
             self._clusters[method] = found.astype(np.int32)
         return self._clusters[method]
 
     def vectors(self, positions: Integers) -> Vectors:
-        return self.everything[self.truth.rows[positions]]
+        return self.all_vectors[self.truth.rows[positions]]
 
     @cached_property
     def terms(self) -> sparse.csr_array:
-        """Without the columns that none of these documents has, which would dilute naive Bayes' counts."""
+        """Term vectors, without the columns that no document here has: they would dilute naive Bayes."""
         terms = self._snapshot.space.terms[self.truth.rows]
         return terms[:, np.flatnonzero(np.bincount(terms.indices))]
 
     @cached_property
-    def everything(self) -> Vectors:
+    def all_vectors(self) -> Vectors:
         return Vectors(self._snapshot.space.terms, self._snapshot.space.context)
 
     @cached_property
@@ -94,7 +100,7 @@ class Bench:
         return Documents(space.terms, space.topics, space.graph).select(self.truth.rows.astype(np.int32))
 
     def _centroids(self, train: Integers) -> Floats:
-        return unit_rows(category_sums(self.terms[train], self.truth.classes[train], self.count))
+        return unit_rows(category_sums(self.terms[train], self.truth.classes[train], self.n_classes))
 
     def _name_clusters(self, clusters: Rows, train: Integers) -> Integers:
         """Each cluster takes the category of most of its examples; failing that, the nearest."""

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from docman.evaluation import scoring
-from docman.evaluation.methods import Bench
+from docman.evaluation.methods import Dataset
 from docman.polar import learner
 from docman.polar.arrays import Integers
 from docman.polar.model import leaders
@@ -15,37 +15,39 @@ from docman.polar.questions import questions
 from docman.types.evaluation import LearningCurve
 from docman.workspace import Workspace
 
-_STEPS = 10
+_STEPS = 10  # points on a curve, after the first
 
 Step = Callable[[Integers, Integers, Integers, int], tuple[Integers, Integers]]
 """From (labelled, pool, test, count) to the test's predicted classes and the next `count` questions."""
 
 
 def learning_curves(
-    workspace: Workspace, bench: Bench, answers: int, trials: int, random: np.random.Generator
+    workspace: Workspace, dataset: Dataset, answers: int, trials: int, random: np.random.Generator
 ) -> tuple[LearningCurve, ...]:
     """Each trial starts from one example a category, and is tested on a half that is never asked about."""
-    classes = bench.truth.classes
+    classes = dataset.truth.classes
     steps: dict[str, Step] = {
-        "docman's queue": partial(_queue, workspace, bench),
-        "docman, random questions": partial(_at_random, workspace, bench),
-        "SVM, smallest margins": partial(_svm, bench),
+        "docman's queue": partial(_queue, workspace, dataset),
+        "docman, random questions": partial(_at_random, workspace, dataset),
+        "SVM, smallest margins": partial(_svm, dataset),
     }
     halves = [scoring.split(classes, len(classes), random) for _ in range(trials)]
-    most = min(answers, len(halves[0][0]) - bench.count)
-    sizes = np.unique(np.linspace(0, most, _STEPS + 1).round().astype(int)) + bench.count
-    counts = np.diff(sizes, append=sizes[-1]).tolist()
+    askable, _ = halves[0]
+    answers = min(answers, len(askable) - dataset.n_classes)
+    answers_at_points = np.unique(np.linspace(0, answers, _STEPS + 1).round().astype(int))
+    sizes = dataset.n_classes + answers_at_points  # the number of labels at each point of a curve
+    batch_sizes = np.diff(sizes, append=sizes[-1]).tolist()
     outcomes: dict[str, list[list[scoring.Outcome]]] = {name: [[] for _ in sizes] for name in steps}
     for trial, (askable, test) in enumerate(halves):
         workspace.progress("Replaying the review", trial, trials)
         askable = random.permutation(askable)
-        first = askable[np.unique(classes[askable], return_index=True)[1]]
+        _, first_of_each_class = np.unique(classes[askable], return_index=True)
         for name, step in steps.items():
-            labelled = first
-            for at, count in enumerate(counts):
+            labelled = askable[first_of_each_class]
+            for point, count in enumerate(batch_sizes):
                 pool = askable[~np.isin(askable, labelled)][: max(count, learner.SAMPLE)]
                 predicted, asked = step(labelled, pool, test, count)
-                outcomes[name][at].append((classes[test], predicted))
+                outcomes[name][point].append((classes[test], predicted))
                 labelled = np.concatenate([labelled, asked])
     workspace.progress("Replaying the review", trials, trials)
     return tuple(
@@ -60,34 +62,34 @@ def learning_curves(
 
 
 def _queue(
-    workspace: Workspace, bench: Bench, labelled: Integers, pool: Integers, test: Integers, count: int
+    workspace: Workspace, dataset: Dataset, labelled: Integers, pool: Integers, test: Integers, count: int
 ) -> tuple[Integers, Integers]:
-    model, rows = bench.model(labelled, workspace.config.learner.method), bench.truth.rows
+    model, rows = dataset.model(labelled, workspace.config.learner.method), dataset.truth.rows
     asked = questions(
-        bench.everything.context,
+        dataset.all_vectors.context,
         rows[pool],
-        model.guess(bench.vectors(pool)),
+        model.guess(dataset.vectors(pool)),
         model,
         rows[labelled],
         turn=len(labelled),
         spot_check_every=workspace.config.review.spot_check_every,
     )
-    return model.guess(bench.vectors(test)).best, pool[[at for at, _ in islice(asked, count)]]
+    return model.guess(dataset.vectors(test)).best, pool[[at for at, _ in islice(asked, count)]]
 
 
 def _at_random(
-    workspace: Workspace, bench: Bench, labelled: Integers, pool: Integers, test: Integers, count: int
+    workspace: Workspace, dataset: Dataset, labelled: Integers, pool: Integers, test: Integers, count: int
 ) -> tuple[Integers, Integers]:
-    return bench.classify(workspace.config.learner.method, labelled, test), pool[
-        :count
-    ]  # the pool is shuffled
+    predicted = dataset.classify(workspace.config.learner.method, labelled, test)
+    return predicted, pool[:count]  # the pool is shuffled
 
 
 def _svm(
-    bench: Bench, labelled: Integers, pool: Integers, test: Integers, count: int
+    dataset: Dataset, labelled: Integers, pool: Integers, test: Integers, count: int
 ) -> tuple[Integers, Integers]:
-    svm = bench.peer("svm", labelled)
+    svm = dataset.baseline("svm", labelled)
     if count:
-        scores = svm.decision_function(bench.terms[pool])
-        pool = pool[np.argsort(np.abs(scores) if scores.ndim == 1 else leaders(scores)[2], kind="stable")]
-    return svm.predict(bench.terms[test]), pool[:count]
+        scores = svm.decision_function(dataset.terms[pool])
+        margins = np.abs(scores) if scores.ndim == 1 else leaders(scores)[2]
+        pool = pool[np.argsort(margins, kind="stable")]
+    return svm.predict(dataset.terms[test]), pool[:count]

@@ -1,4 +1,4 @@
-"""Random training samples, and the figures of what was made of the rest."""
+"""Split documents into training and test sets, and score the predictions."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -13,13 +13,13 @@ from docman.polar.arrays import Integers
 from docman.types.evaluation import CategoryScore, ClassifierScore, ClusteringScore, Confusion, Spread
 
 MOST_TESTED = 5000
-_CONFUSIONS = 10
+_CONFUSIONS = 10  # the commonest are reported
 
 Outcome = tuple[Integers, Integers]  # the true classes of a trial's test documents, and the predicted
 
 
 def split(classes: Integers, examples: int, random: np.random.Generator) -> tuple[Integers, Integers]:
-    """Up to `examples` of each class but at most half of it, and a proportional sample of the rest."""
+    """A stratified split. Train on up to `examples` of each class, and at most half; test on a sample of the rest."""
     members = [random.permutation(np.flatnonzero(classes == one)) for one in range(classes.max() + 1)]
     parts = [np.split(rows, [min(examples, len(rows) // 2)]) for rows in members]
     share = min(1, MOST_TESTED / sum(len(rest) for _, rest in parts))
@@ -38,29 +38,29 @@ def macro_f1(outcomes: Sequence[Outcome]) -> Spread:
 
 
 def classifier_score(method: str, outcomes: Sequence[Outcome], truth: Truth) -> ClassifierScore:
-    true, found = np.concatenate(outcomes, axis=1)
-    classes, sizes = np.arange(len(truth.names)), np.bincount(truth.classes).tolist()
-    *figures, tested = precision_recall_fscore_support(
-        true, found, labels=classes, average=None, zero_division=0
+    true, predicted = np.concatenate(outcomes, axis=1)
+    precision, recall, f1, _ = precision_recall_fscore_support(
+        true, predicted, labels=np.arange(len(truth.names)), average=None, zero_division=0
     )
-    categories = map(CategoryScore, truth.names, sizes, *(values.tolist() for values in figures))
-    mistakes = confusion_matrix(true, found, labels=classes)
-    np.fill_diagonal(mistakes, 0)
-    commonest = np.argsort(-mistakes, axis=None, kind="stable")[
-        : min(_CONFUSIONS, np.count_nonzero(mistakes))
-    ]
-    confusions = (
-        Confusion(
-            truth.names[a],
-            truth.names[b],
-            int(mistakes[a, b]) / len(outcomes),
-            float(mistakes[a, b] / tested[a]),
-        )
-        for a, b in zip(*np.divmod(commonest, len(classes)), strict=True)
-    )
-    return ClassifierScore(
-        method, accuracy(outcomes), macro_f1(outcomes), tuple(categories), tuple(confusions)
-    )
+    sizes = np.bincount(truth.classes).tolist()
+    categories = map(CategoryScore, truth.names, sizes, precision.tolist(), recall.tolist(), f1.tolist())
+    confusions = _commonest_confusions(true, predicted, truth.names, trials=len(outcomes))
+    return ClassifierScore(method, accuracy(outcomes), macro_f1(outcomes), tuple(categories), confusions)
+
+
+def _commonest_confusions(
+    true: Integers, predicted: Integers, names: list[str], trials: int
+) -> tuple[Confusion, ...]:
+    counts = confusion_matrix(true, predicted, labels=np.arange(len(names)))
+    tested = counts.sum(axis=1)
+    np.fill_diagonal(counts, 0)
+    commonest = np.argsort(-counts, axis=None, kind="stable")[: min(_CONFUSIONS, np.count_nonzero(counts))]
+    confusions = []
+    for actual, taken_for in zip(*np.unravel_index(commonest, counts.shape), strict=True):
+        mistakes = int(counts[actual, taken_for])
+        share = float(mistakes / tested[actual])
+        confusions.append(Confusion(names[actual], names[taken_for], mistakes / trials, share))
+    return tuple(confusions)
 
 
 def clustering_score(

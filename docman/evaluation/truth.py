@@ -42,7 +42,8 @@ def read(
     else:
         answers = _from_column(workspace, snapshot, column, category, notes)
     # A copy of a training example would be a free point in the test.
-    distinct = dict(sorted({snapshot.original[row]: (row, answers[row]) for row in answers}.values()))
+    one_row_per_text = {snapshot.original[row]: row for row in answers}
+    distinct = {row: answers[row] for row in sorted(one_row_per_text.values())}
     if len(distinct) < len(answers):
         notes.append(f"Exact copies left out: {len(answers) - len(distinct):,}.")
     sizes = Counter(distinct.values())
@@ -67,8 +68,15 @@ def read(
         )
     is_tag = category is not None and (column is not None or not workspace.ledger(group).group.exclusive)
     numbers = {name: number for number, name in enumerate(names)}
-    rows, classes = np.array([(row, numbers[name]) for row, name in distinct.items() if name in numbers]).T
-    return Truth(rows, classes, [name or NONE_OF_THESE for name in names], None in numbers, is_tag, notes)
+    rows = [row for row, name in distinct.items() if name in numbers]
+    return Truth(
+        rows=np.array(rows),
+        classes=np.array([numbers[distinct[row]] for row in rows]),
+        names=[name or NONE_OF_THESE for name in names],
+        has_none=None in numbers,
+        is_tag=is_tag,
+        notes=notes,
+    )
 
 
 def _from_labels(
@@ -113,6 +121,7 @@ def _from_column(
             raise NotFoundError(
                 f"No document has {category!r} in {column!r}. It holds {_some(sorted(seen))}."
             )
+        # A document without the column does not have the category.
         return dict.fromkeys(np.flatnonzero(snapshot.alive).tolist()) | answers
     if several:
         notes.append(
@@ -127,6 +136,7 @@ def _names(value: object, *, several: bool) -> set[str]:
 
 
 def _field(fields: list[str], column: str) -> str:
+    """The metadata field that `column` names, whatever its case."""
     if column in fields:
         return column
     for field in fields:
@@ -138,6 +148,6 @@ def _field(fields: list[str], column: str) -> str:
 
 
 def _some(names: list[str], most: int = 8) -> str:
-    return ", ".join(name[:60] for name in names[:most]) + (
-        f" and {len(names) - most:,} more" if len(names) > most else ""
-    )
+    """The first few names, for a message."""
+    listed = ", ".join(name[:60] for name in names[:most])
+    return f"{listed} and {len(names) - most:,} more" if len(names) > most else listed

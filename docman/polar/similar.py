@@ -1,6 +1,10 @@
-"""Score documents by their likeness to a few examples: by topic for their kind, by words for the close ones."""
+"""Score documents by their likeness to a few examples.
 
-from typing import NamedTuple
+Topics find the documents of the same kind, and words find the close ones. The method is Rocchio's, with
+Polar Orthogonalization in place of plain subtraction, and two rounds of pseudo-relevance feedback.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,49 +12,73 @@ from docman.clustering.arrays import unit_rows
 from docman.polar.arrays import Floats, Matrix, largest
 from docman.polar.orthogonal import orthogonalize
 
-# How much of the other two orthogonal rows is taken off the examples' own.
-UNLIKE_WEIGHT = 0.5
-COMMONPLACE_WEIGHT = 0.2
 
-FEEDBACK_PER_ROOT = 3  # the best 3√N documents make a steadier example than the few given
-FEEDBACK_SHARE = 2 / 3
-WORDS_IN_FEEDBACK = 0.5
-SECOND_FEEDBACK = 0.5  # beside the first round's 1
-WORDS = 0.08
-# Topics blur a small category away. Only its words stand this many standard deviations out.
-STRIKING = 3.0
-STRIKING_WORDS = 0.6
+@dataclass(frozen=True)
+class SimilarParameters:
+    """Scores are standardised, so the weights are in standard deviations."""
+
+    unlike_weight: float = 0.5
+    """How much of the counter-examples' orthogonal row is subtracted from the examples' row."""
+    collection_weight: float = 0.2
+    """The same for the row of the whole collection."""
+    feedback_size: float = 3
+    """The best `feedback_size * sqrt(documents)` are fed back: they are steadier than the few examples."""
+    feedback_words_weight: float = 0.5
+    """The weight of words, beside the topics' 1, in choosing the first documents to feed back."""
+    first_feedback_share: float = 2 / 3
+    """The share of the topic score that comes from the first round of feedback."""
+    second_feedback_weight: float = 0.5
+    """The weight of the second round, beside the first round's 1."""
+    words_weight: float = 0.08
+    outlier_threshold: float = 3.0
+    """Topics blur a small category away. Its members show by word scores above this."""
+    outlier_weight: float = 0.6
+    """The extra weight of a word score's excess over that threshold."""
 
 
-class View(NamedTuple):
-    """The documents in one space, and sums of vectors in that space."""
+DEFAULTS = SimilarParameters()
 
-    vectors: Matrix  # (documents, d)
+
+@dataclass(frozen=True)
+class Comparison:
+    """The documents in one vector space, and the sums of the vectors that they are compared with."""
+
+    documents: Matrix  # (documents, dimensions)
     like: Floats
     unlike: Floats  # zeros if there are no counter-examples
-    everything: Floats
+    collection: Floats
+
+    def query_vector(self, parameters: SimilarParameters = DEFAULTS) -> Floats:
+        """What the examples have that neither the counter-examples nor documents in general have."""
+        sums = np.array([self.like, self.unlike, self.collection], np.float32)
+        weights = np.array([1, -parameters.unlike_weight, -parameters.collection_weight], np.float32)
+        return np.asarray(weights @ orthogonalize(unit_rows(sums)))
+
+    def z_scores(self, parameters: SimilarParameters) -> Floats:
+        if not self.like.any():
+            return np.zeros(self.documents.shape[0], np.float32)
+        scores = self.documents @ self.query_vector(parameters)
+        return np.asarray((scores - scores.mean()) / (scores.std() + 1e-6))
 
 
-def own_row(view: View) -> Floats:
-    """What the examples have that neither the counter-examples nor documents in general have."""
-    rows = orthogonalize(unit_rows(np.array([view.like, view.unlike, view.everything], np.float32)))
-    return np.asarray(np.array([1, -UNLIKE_WEIGHT, -COMMONPLACE_WEIGHT], np.float32) @ rows)
-
-
-def likeness(terms: View, topics: View) -> Floats:
+def similarity(words: Comparison, topics: Comparison, parameters: SimilarParameters = DEFAULTS) -> Floats:
     """A score for each document, in about standard deviations."""
-    by_words, by_topic = _standard_scores(terms), _standard_scores(topics)
-    first = by_topic + WORDS_IN_FEEDBACK * by_words
-    best = largest(first, 1 + min(len(first) // 5, int(FEEDBACK_PER_ROOT * len(first) ** 0.5)))
-    fed_back = _standard_scores(topics._replace(like=(first[best] - first[best[-1]]) @ topics.vectors[best]))
-    by_topic += FEEDBACK_SHARE * (fed_back - by_topic)
-    second = by_topic + WORDS * by_words + STRIKING_WORDS * np.maximum(by_words - STRIKING, 0)
-    settled = topics._replace(like=topics.vectors[largest(second, len(best))].sum(axis=0))
-    return np.asarray((second + SECOND_FEEDBACK * _standard_scores(settled)) / (1 + SECOND_FEEDBACK))
+    by_words = words.z_scores(parameters)
+    by_topic = topics.z_scores(parameters)
+    size = len(by_topic)
+    feedback_count = 1 + min(size // 5, int(parameters.feedback_size * size**0.5))
 
+    # First round: each of the best documents counts by its lead over the last of them.
+    initial = by_topic + parameters.feedback_words_weight * by_words
+    best = largest(initial, feedback_count)
+    leads = initial[best] - initial[best[-1]]
+    by_feedback = replace(topics, like=leads @ topics.documents[best]).z_scores(parameters)
+    by_topic += parameters.first_feedback_share * (by_feedback - by_topic)
+    excess = np.maximum(by_words - parameters.outlier_threshold, 0)
+    first_round = by_topic + parameters.words_weight * by_words + parameters.outlier_weight * excess
 
-def _standard_scores(view: View) -> Floats:
-    if not view.like.any():
-        return np.zeros(view.vectors.shape[0], np.float32)
-    scores = view.vectors @ own_row(view)
-    return np.asarray((scores - scores.mean()) / (scores.std() + 1e-6))
+    # Second round: the best documents count equally.
+    best = largest(first_round, feedback_count)
+    second_round = replace(topics, like=topics.documents[best].sum(axis=0)).z_scores(parameters)
+    weight = parameters.second_feedback_weight
+    return np.asarray((first_round + weight * second_round) / (1 + weight))

@@ -1,4 +1,4 @@
-"""Which words of a document speak for a row of term weights."""
+"""Choose the words to highlight in a document: those that add most to its score."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,32 +11,35 @@ from docman.store import documents, revisions, vocabulary
 from docman.types.review import TellingPassage
 from docman.workspace import Workspace, rows
 
-WEIGHTIEST_TERMS = 400
-TELLING_WORDS = 12
+CANDIDATE_TERMS = 400  # only the terms with the greatest weights can be highlighted
+WORDS_PER_DOCUMENT = 12
 _HIGHLIGHTED = 200_000  # characters; tokenising more would keep a reviewer waiting
-_STRETCH = 1000
+_WINDOW = 1000  # characters, over which highlights are counted to find the densest place
+_LONGEST_WORD = 80  # characters that the start may move back, so as not to cut a word
 
 
 class Highlighter:
     """Reads the vocabulary once, so that hits can explain themselves after the collection is closed."""
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot, weights: Floats) -> None:
-        best = largest(weights, WEIGHTIEST_TERMS)
-        best = best[weights[best] > 0]
-        names = rows.term_names(workspace, snapshot, best)
+        """`weights` has a value for each column of the space's term vectors."""
+        columns = largest(weights, CANDIDATE_TERMS)
+        columns = columns[weights[columns] > 0]
+        words = rows.term_names(workspace, snapshot, columns)
         with workspace.database.read() as db:
-            forms = vocabulary.forms(db, names, revisions.latest(db).language)
-        self._terms, self._weights = snapshot.space.terms, weights
-        self._names = {column: name for column, name in zip(best.tolist(), names, strict=True) if name}
-        self._forms = {name: found.values() for name, found in zip(names, forms, strict=True)}
+            forms = vocabulary.forms(db, words, revisions.latest(db).language)
+        self._terms = snapshot.space.terms
+        self._weights = weights
+        self._words = {column: word for column, word in zip(columns.tolist(), words, strict=True) if word}
+        self._forms = {word: found.values() for word, found in zip(words, forms, strict=True)}
 
-    def of(self, row: int) -> tuple[str, ...]:
+    def words_of(self, row: int) -> tuple[str, ...]:
         """The words that add most to a document's score."""
         vector = self._terms[[row]]
-        columns = vector.indices[np.argsort(-vector.data * self._weights[vector.indices], kind="stable")]
-        return tuple(self._names[column] for column in columns.tolist() if column in self._names)[
-            :TELLING_WORDS
-        ]
+        contributions = vector.data * self._weights[vector.indices]
+        columns = vector.indices[np.argsort(-contributions, kind="stable")]
+        words = [self._words[column] for column in columns.tolist() if column in self._words]
+        return tuple(words[:WORDS_PER_DOCUMENT])
 
     def forms(self, words: Iterable[str]) -> frozenset[str]:
         """Every spelling in the collection of some of these words, for highlighting."""
@@ -50,6 +53,9 @@ def whole_passage(workspace: Workspace, key: int, forms: frozenset[str]) -> Tell
     with workspace.database.read() as db:
         text = "".join(document.text for document in documents.whole(db, [key]).values())
     highlights = marked(text[:_HIGHLIGHTED], forms).highlights
-    busiest = Counter(start // _STRETCH for start, _ in highlights).most_common(1)
-    start = busiest[0][0] * _STRETCH if busiest and len(text) > 3 * _STRETCH else 0
-    return TellingPassage(text, highlights, start and max(start - 80, text.rfind(" ", 0, start) + 1))
+    if not highlights or len(text) <= 3 * _WINDOW:
+        return TellingPassage(text, highlights, 0)
+    ((densest, _),) = Counter(start // _WINDOW for start, _ in highlights).most_common(1)
+    start = densest * _WINDOW
+    word_start = text.rfind(" ", 0, start) + 1
+    return TellingPassage(text, highlights, max(word_start, start - _LONGEST_WORD))

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from docman.clustering import words
+from docman.clustering import refining
 from docman.clustering.arrays import unit_rows
-from docman.clustering.hierarchy import cut, merge_tree, top_of
+from docman.clustering.hierarchy import cut, merge_tree, tree_above
 from docman.clustering.kmeans import choose_seeds, converge, kmeans
 from docman.clustering.measures import agreement, pair_similarities
 
@@ -89,7 +89,7 @@ def test_the_tree_joins_the_nearest_clusters_first():
     merges = merge_tree(np.float32([[0], [0.1], [3], [3.1], [20], [20.1]]))
     clusters = cut(merges, 3)
     assert sets(clusters, "abcdef") == {"ab", "cd", "ef"}
-    far, near = sorted(top_of(merges, clusters), key=lambda tree: isinstance(tree, tuple))
+    far, near = sorted(tree_above(merges, clusters), key=lambda tree: isinstance(tree, tuple))
     assert (far, set(near)) == (clusters[4], {clusters[0], clusters[2]})
 
 
@@ -97,15 +97,17 @@ def test_merging_joins_the_clusters_that_use_the_same_words():
     terms = sparse.csr_array(
         np.float32([[5, 4, 0, 0], [0, 0, 5, 1], [4, 5, 0, 0], [0, 1, 1, 9], [0, 0, 4, 1]])
     )
-    merged = words.merge_down(terms, words.hard_shares(np.arange(5)), 3)
+    merged = refining.merge_down(terms, refining.hard_shares(np.arange(5)), 3)
     assert sets(merged.argmax(axis=1), "abcde") == {"ac", "be", "d"}
 
 
 def test_information_is_that_of_word_and_cluster():
     terms = sparse.csr_array(np.float32([[1, 0], [1, 0], [0, 1], [0, 1]]))
-    apart, mixed = (words.hard_shares(np.array(labels)) for labels in ([0, 0, 1, 1], [0, 1, 0, 1]))
-    assert words.information(terms, apart) - words.information(terms, mixed) == pytest.approx(np.log(2))
-    assert words.information(terms, mixed) == pytest.approx(0, abs=1e-6)
+    apart, mixed = (refining.hard_shares(np.array(labels)) for labels in ([0, 0, 1, 1], [0, 1, 0, 1]))
+    assert refining.mutual_information(terms, apart) - refining.mutual_information(
+        terms, mixed
+    ) == pytest.approx(np.log(2))
+    assert refining.mutual_information(terms, mixed) == pytest.approx(0, abs=1e-6)
 
 
 def test_rand_index_of_the_lecture():

@@ -7,7 +7,7 @@ import numpy as np
 
 from docman.errors import InputError
 from docman.polar.arrays import Floats, Integers, Matrix, largest
-from docman.polar.similar import View, likeness, own_row
+from docman.polar.similar import Comparison, similarity
 from docman.space.snapshot import Snapshot
 from docman.store import documents
 from docman.types.documents import Passage
@@ -39,13 +39,13 @@ def similar(
     if not snapshot.alive.any():
         return []
     examples, counter_examples = (rows.rows_of(workspace, snapshot, given) for given in (ids, unlike))
-    terms, topics = _views(workspace, snapshot, examples, counter_examples, text)
-    if not terms.like.any():
+    words, topics = _comparisons(workspace, snapshot, examples, counter_examples, text)
+    if not words.like.any():
         what = "examples have" if ids else "text has"
         raise InputError(
             f"The {what} no telling word that several documents share. Try `docman search`, or a longer example."
         )
-    scores = likeness(terms, topics)
+    scores = similarity(words, topics)
 
     wanted = snapshot.alive.copy()
     if query is not None:
@@ -55,17 +55,18 @@ def similar(
     wanted[examples] = wanted[counter_examples] = False
     candidates = np.flatnonzero(wanted)
     best = candidates[largest(scores[candidates], len(candidates) if limit is None else limit)]
-    return _hits(workspace, snapshot, best, scores[best], terms)
+    return _hits(workspace, snapshot, best, scores[best], words)
 
 
-def _views(
+def _comparisons(
     workspace: Workspace, snapshot: Snapshot, like: Integers, unlike: Integers, text: str | None
-) -> list[View]:
+) -> list[Comparison]:
+    """One comparison by words, and one by topics."""
     spaces = (snapshot.space.terms, snapshot.space.context)
     totals = workspace.memoize("sums of all documents", snapshot.stamp, lambda: list(map(_sum, spaces)))
     given = rows.embed(workspace, snapshot, "", text or "")
     return [
-        View(vectors, _sum(vectors[like]) + _sum(extra), _sum(vectors[unlike]), total)
+        Comparison(vectors, _sum(vectors[like]) + _sum(extra), _sum(vectors[unlike]), total)
         for vectors, extra, total in zip(spaces, given, totals, strict=True)
     ]
 
@@ -75,17 +76,18 @@ def _sum(vectors: Matrix) -> Floats:
 
 
 def _hits(
-    workspace: Workspace, snapshot: Snapshot, best: Integers, scores: Floats, terms: View
+    workspace: Workspace, snapshot: Snapshot, best: Integers, scores: Floats, words: Comparison
 ) -> list[SimilarHit]:
-    telling = Highlighter(workspace, snapshot, np.where(terms.like > 0, own_row(terms), 0))
+    weights = np.where(words.like > 0, words.query_vector(), 0)
+    highlighter = Highlighter(workspace, snapshot, weights)
 
     def shared_words(row: int) -> tuple[str, ...]:
-        return telling.of(row)[:SHARED_WORDS]
+        return highlighter.words_of(row)[:SHARED_WORDS]
 
     def cut(row: int, text: str) -> Passage:
         from docman.search.passages import snippet  # Whoosh loads only if a snippet is read
 
-        return snippet(text, telling.forms(shared_words(row)))
+        return snippet(text, highlighter.forms(shared_words(row)))
 
     keys = snapshot.keys[best].tolist()
     with workspace.database.read() as db:

@@ -1,4 +1,4 @@
-"""Which documents to cluster, and the way down from a topic to its subtopics."""
+"""Choose the documents to cluster, cluster them, and open a topic into subtopics."""
 
 import hashlib
 from collections.abc import Iterable
@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.clustering.discovery import MOST_TOPICS, Effort, flat_topics, topic_tree
+from docman.clustering.discovery import MOST_TOPICS, KMeansParameters, flat_topics, topic_tree
 from docman.clustering.documents import Documents
 from docman.errors import InputError
 from docman.space.snapshot import Snapshot
 from docman.types.topics import Topic, numbered_topic
 from docman.workflow.finding import searching
-from docman.workflow.finding.topic_descriptions import Describer
+from docman.workflow.finding.topic_descriptions import TopicBuilder
 from docman.workspace import Workspace
 from docman.workspace import rows as row_maps
 from docman.workspace.arguments import check_limit
@@ -25,7 +25,7 @@ Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class Wish:
+class TopicOptions:
     """How one set of documents is to be clustered and shown."""
 
     k: int | None
@@ -48,7 +48,7 @@ class Wish:
 
 def topics(
     workspace: Workspace,
-    wish: Wish,
+    options: TopicOptions,
     *,
     query: str | None,
     ids: Iterable[str] | None,
@@ -57,7 +57,7 @@ def topics(
     inside: str | None,
     subtopics: int | None,
 ) -> list[Topic]:
-    below = replace(wish, k=subtopics)
+    subtopic_options = replace(options, k=subtopics)
     snapshot = workspace.snapshot()
     chosen = snapshot.alive.copy()
     if query is not None:
@@ -66,19 +66,18 @@ def topics(
         chosen &= _mask(workspace, snapshot, ids)
     if unrelated:
         chosen &= _unrelated(workspace, snapshot, group)
-    found = _remembered(workspace, snapshot, chosen, wish, "")
-    number = ""
-    for step in inside.split(".") if inside else []:
-        number += step
+    found = _memoized_topics(workspace, snapshot, chosen, options, "")
+    steps = inside.split(".") if inside else []
+    for depth in range(1, len(steps) + 1):
+        number = ".".join(steps[:depth])
         chosen = _mask(workspace, snapshot, numbered_topic(found, number).ids)
-        number += "."
-        found = _remembered(workspace, snapshot, chosen, below, number)
+        found = _memoized_topics(workspace, snapshot, chosen, subtopic_options, f"{number}.")
     return found
 
 
-def effort(workspace: Workspace, seed: int) -> Effort:
+def kmeans_parameters(workspace: Workspace, seed: int) -> KMeansParameters:
     settings = workspace.config.topics
-    return Effort(settings.seeding, settings.restarts, settings.iterations, seed)
+    return KMeansParameters(settings.seeding, settings.restarts, settings.iterations, seed)
 
 
 def _mask(workspace: Workspace, snapshot: Snapshot, ids: Iterable[str]) -> Mask:
@@ -99,34 +98,39 @@ def _unrelated(workspace: Workspace, snapshot: Snapshot, group: str | None) -> M
     return ~np.isin(snapshot.keys, state.snapshot.keys[related])
 
 
-def _remembered(
-    workspace: Workspace, snapshot: Snapshot, chosen: Mask, wish: Wish, prefix: str
+def _memoized_topics(
+    workspace: Workspace, snapshot: Snapshot, chosen: Mask, options: TopicOptions, prefix: str
 ) -> list[Topic]:
     """Keeps the last result of each depth, so that opening a topic does not find its parents again."""
-    stamp = snapshot.stamp, hashlib.blake2b(chosen.tobytes()).digest(), wish, prefix
+    stamp = snapshot.stamp, hashlib.blake2b(chosen.tobytes()).digest(), options, prefix
     name = "topics", prefix.count(".")
-    return list(workspace.memoize(name, stamp, lambda: _cluster(workspace, snapshot, chosen, wish, prefix)))
+    return list(
+        workspace.memoize(name, stamp, lambda: _cluster(workspace, snapshot, chosen, options, prefix))
+    )
 
 
-def _cluster(workspace: Workspace, snapshot: Snapshot, chosen: Mask, wish: Wish, prefix: str) -> list[Topic]:
+def _cluster(
+    workspace: Workspace, snapshot: Snapshot, chosen: Mask, options: TopicOptions, prefix: str
+) -> list[Topic]:
     if not chosen.any():
         return []
     space = snapshot.space
     has_words = np.diff(space.terms.indptr) > 0
     rows = np.flatnonzero(chosen & has_words)
     # Exact copies are clustered once, so that they stay together and do not make a topic by their number.
-    distinct, place = np.unique(snapshot.original[rows], return_inverse=True)
-    describer = Describer(workspace, snapshot, prefix, wish.examples)
+    distinct, position = np.unique(snapshot.original[rows], return_inverse=True)
+    builder = TopicBuilder(workspace, snapshot, prefix, options.examples)
     found = []
     if len(rows):
         workspace.progress("Finding topics", 0, None)
         documents = Documents(space.terms, space.topics, space.graph).select(distinct.astype(np.int32))
-        if wish.tree:
-            clusters, tree = topic_tree(documents, wish.k, effort(workspace, wish.seed))
-            found = describer.tree(rows, clusters[place], tree)
+        parameters = kmeans_parameters(workspace, options.seed)
+        if options.tree:
+            clusters, tree = topic_tree(documents, options.k, parameters)
+            found = builder.tree(rows, clusters[position], tree)
         else:
-            shares = flat_topics(documents, wish.k, effort(workspace, wish.seed))[place]
-            found = describer.flat(rows, shares, SOFT_SHARE if wish.soft else np.inf)
+            shares = flat_topics(documents, options.k, parameters)[position]
+            found = builder.flat(rows, shares, SOFT_SHARE if options.soft else np.inf)
         workspace.progress("Finding topics", 1, 1)
     wordless = np.flatnonzero(chosen & ~has_words)
-    return [*found, describer.wordless(wordless)] if len(wordless) else found
+    return [*found, builder.wordless(wordless)] if len(wordless) else found

@@ -1,7 +1,5 @@
 """A finished session goes on catching members among the documents that are added."""
 
-import math
-
 import numpy as np
 
 from docman.polar.arrays import Floats, Integers
@@ -17,33 +15,44 @@ FOLDS = 3
 
 
 def caught(session: Handle, limit: int | None) -> list[SessionHit]:
-    """The documents added since the end that score like the members, by a model that had not seen those."""
+    """The documents added since the session ended that score as high as its members do, best first."""
     check_limit(limit)
     state = session_state(session)
     with session.workspace.database.read() as db:
         ended = sessions.ended_at(db, session.category)
-    new = np.flatnonzero(state.unread & (state.snapshot.slots >= (math.inf if ended is None else ended)))
+    if ended is None:
+        return []
+    new = np.flatnonzero(state.unread & (state.snapshot.slots >= ended))
     if not len(new) or not state.relevant.any():
         return []
     margins = _margins(state, new)
-    order = np.argsort(-margins, kind="stable")[: np.count_nonzero(margins >= 0)][:limit]
+    order = np.argsort(-margins, kind="stable")
+    order = order[margins[order] >= 0][:limit]
     return offering.as_hits(state, [(int(new[at]), float(margins[at]), "ranked") for at in order])
 
 
 def _margins(state: SessionState, new: Integers) -> Floats:
-    """How far new rows score above the level that best tells the earlier members from the rest."""
+    """How far new rows score above the threshold that best tells the earlier members from the rest.
+
+    A model scores its own training documents too high, so the threshold is set by cross-validation.
+    """
     folds = np.empty(len(state.read), int)
-    folds[np.argsort(~state.relevant, kind="stable")] = np.arange(len(state.read)) % FOLDS
-    earlier = state.unread.copy()
-    earlier[new] = False
-    earlier[state.accepted] = True
-    unseen, later = np.zeros(len(earlier), np.float32), np.zeros(len(new), np.float32)
+    members_first = np.argsort(~state.relevant, kind="stable")
+    folds[members_first] = np.arange(len(state.read)) % FOLDS  # stratified: each fold gets its share
+    is_sole_member = state.relevant & (len(state.members) == 1)  # no model can be trained without it
+
+    scores = np.zeros(len(state.snapshot), np.float32)  # the mean over the folds' models
+    held_out_scores = np.zeros(len(state.read), np.float32)
     for fold in range(FOLDS):
-        training = (folds != fold) | (state.relevant & (len(state.members) == 1))
-        scores = ranking.scores(state.trained_on(training))
-        unseen[earlier] += scores[earlier] / FOLDS
-        unseen[state.read[folds == fold]] = scores[state.read[folds == fold]]
-        later += scores[new] / FOLDS
-    earlier[state.read] = True
-    members = np.isin(np.flatnonzero(earlier), np.concatenate([state.members, state.accepted]))
-    return later - np.float32(best_level(unseen[earlier], members))
+        held_out = folds == fold
+        fold_scores = ranking.scores(state.trained_on(~held_out | is_sole_member))
+        scores += fold_scores / FOLDS
+        held_out_scores[held_out] = fold_scores[state.read[held_out]]
+    scores[state.read] = held_out_scores
+
+    is_earlier = state.unread.copy()
+    is_earlier[new] = False
+    is_earlier[state.accepted] = is_earlier[state.read] = True
+    is_member = np.isin(np.flatnonzero(is_earlier), np.concatenate([state.members, state.accepted]))
+    threshold = best_level(scores[is_earlier], is_member)
+    return scores[new] - np.float32(threshold)

@@ -1,5 +1,6 @@
 """Score documents for a session: all of them, or only those that could come next."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,20 +15,20 @@ from docman.polar.vectors import Vectors
 from docman.workflow.sessions.state import SessionState
 from docman.workspace import rows
 
-BACKGROUND = 200
-RIVAL_MEMBERS = 2000  # in all; the sums of more would hardly differ
-QUERY_HITS = 10  # the best of them together stand in for one member
-MATCH_BONUS = 6.0  # standard deviations for the best match of the query, before any answer
-REJECTIONS_PER_FIND = 20  # so many wear the bonus down as much as one find does
-SHORTLIST = 1000
-SHORTLIST_FROM = 5000  # documents
-SHORTLIST_LASTS = 0.05  # of the number read, and of the number found
+BACKGROUND = 200  # random documents that stand in as counter-examples
+RIVAL_MEMBERS = 2000  # of the other categories, in all; the sums of more would hardly differ
+QUERY_HITS = 10  # the sum of the query's best hits stands in for one member
+MATCH_BONUS = 6.0  # standard deviations added to the query's best match, before any answer
+REJECTIONS_PER_FIND = 20  # this many rejections lower that bonus as much as one find does
+SHORTLIST = 1000  # documents that are scored again after each answer
+SHORTLIST_FROM = 5000  # in a smaller collection, all are
+SHORTLIST_LASTS = 0.05  # it is renewed once the number read, or found, has grown by this share
 
 
 class Hint(NamedTuple):
     """What the query and the description say of the category."""
 
-    examples: Vectors  # a made-up member for each
+    examples: Vectors  # a pseudo-example for each
     matches: Floats | None  # for each row: 0, or from a half to 1 if it matches the query
 
 
@@ -45,23 +46,24 @@ class _Shortlist:
 
 
 def has_evidence(state: SessionState) -> bool:
+    """Whether there is anything to rank by: a member, a query with hits, or a description."""
     return bool(state.relevant.any() or len(_hint(state).examples))
 
 
 def stamp(state: SessionState) -> Hashable:
-    """Names all that the scores depend on, besides the session's own answers."""
+    """A cache key: all that the scores depend on, besides the session's own answers."""
     return state.snapshot.stamp, _hint_texts(state), _rival_members(state)
 
 
 def scores(state: SessionState) -> Floats:
     """A score for every row. There must be evidence."""
-    own, extra = _full(state)
+    own, extra = _score_all(state)
     return own + extra
 
 
 def own_scores(state: SessionState, chosen: Integers) -> Floats:
     """The scores of a few rows, without what their neighbours add."""
-    return _learned(state).scores(_vectors(state)[chosen])
+    return _trained_model(state).scores(_vectors(state)[chosen])
 
 
 def best_unread(state: SessionState, count: int) -> tuple[Integers, Floats]:
@@ -70,7 +72,7 @@ def best_unread(state: SessionState, count: int) -> tuple[Integers, Floats]:
         candidates: Integers = np.flatnonzero(state.offerable)
         values = scores(state)[candidates]
     else:
-        candidates, values = _rescored(state, count)
+        candidates, values = _score_shortlist(state, count)
     best = largest(values, count)
     return candidates[best], values[best]
 
@@ -79,7 +81,7 @@ def _vectors(state: SessionState) -> Vectors:
     return Vectors(state.snapshot.space.pairs, state.snapshot.space.context)
 
 
-def _learned(state: SessionState) -> isolating.Row:
+def _trained_model(state: SessionState) -> isolating.Row:
     used = np.union1d(state.read, background(state))
     return _learn(state, _stacked(state, used), used)
 
@@ -93,10 +95,10 @@ def _learn(state: SessionState, stacked: Vectors, used: Integers) -> isolating.R
     return learn(stacked, _examples(state, used))
 
 
-def _full(state: SessionState) -> tuple[Floats, Floats]:
+def _score_all(state: SessionState) -> tuple[Floats, Floats]:
     """Each document's own score, and what its neighbours and the query add."""
     space, hint = state.snapshot.space, _hint(state)
-    own = _learned(state).scores(_vectors(state))
+    own = _trained_model(state).scores(_vectors(state))
     spread = isolating.spread(own[state.unread])
     extra: Floats = np.zeros(len(own), np.float32)
     if not _is_textbook(state):
@@ -109,33 +111,35 @@ def _full(state: SessionState) -> tuple[Floats, Floats]:
     return own, extra
 
 
-def _rescored(state: SessionState, count: int) -> tuple[Integers, Floats]:
+def _score_shortlist(state: SessionState, count: int) -> tuple[Integers, Floats]:
     """Learn from every answer, but score only the shortlist, which is renewed as the answers add up."""
-    held: list[_Shortlist] = state.session.workspace.memoize(
+    cached: list[_Shortlist] = state.session.workspace.memoize(
         ("shortlist", state.session.category), stamp(state), list
     )
-    shortlist = next((one for one in held if _serves(one, state, count)), None) or _shortlisted(state)
-    held[:] = [shortlist]
+    shortlist = next((one for one in cached if _is_current(one, state, count)), None) or _make_shortlist(
+        state
+    )
+    cached[:] = [shortlist]
     row = _learn(state, shortlist.vectors, shortlist.rows)
     candidates = shortlist.rows[shortlist.candidates]
     still = state.offerable[candidates]
     return candidates[still], (row.scores(shortlist.candidate_vectors) + shortlist.extras)[still]
 
 
-def _serves(shortlist: _Shortlist, state: SessionState, count: int) -> bool:
+def _is_current(shortlist: _Shortlist, state: SessionState, count: int) -> bool:
+    newly_read = len(state.read) - shortlist.read
+    newly_found = len(state.members) - shortlist.found
+    candidates_left = state.offerable[shortlist.rows[shortlist.candidates]].sum()
     return bool(
-        0 <= len(state.read) - shortlist.read <= SHORTLIST_LASTS * shortlist.read
-        and 0 <= state.relevant.sum() - shortlist.found <= SHORTLIST_LASTS * shortlist.found
-        and state.offerable[shortlist.rows[shortlist.candidates]].sum()
-        >= count + len(shortlist.candidates) / 2
-        and np.array_equal(
-            shortlist.rows.take(np.searchsorted(shortlist.rows, state.read), mode="clip"), state.read
-        )
+        0 <= newly_read <= SHORTLIST_LASTS * shortlist.read
+        and 0 <= newly_found <= SHORTLIST_LASTS * shortlist.found
+        and candidates_left >= count + len(shortlist.candidates) / 2
+        and np.isin(state.read, shortlist.rows).all()
     )
 
 
-def _shortlisted(state: SessionState) -> _Shortlist:
-    own, extra = _full(state)
+def _make_shortlist(state: SessionState) -> _Shortlist:
+    own, extra = _score_all(state)
     offerable = np.flatnonzero(state.offerable)
     best = np.sort(offerable[largest((own + extra)[offerable], SHORTLIST)])
     used = np.unique(np.concatenate([state.read, background(state), best]))
@@ -166,13 +170,15 @@ def _examples(state: SessionState, used: Integers) -> Examples:
 
 
 def background(state: SessionState) -> Integers:
+    """A fixed random sample of the rows."""
     size = len(state.snapshot)
     return np.random.default_rng(0).choice(size, min(size, BACKGROUND), replace=False)
 
 
 def _rival_members(state: SessionState) -> tuple[tuple[int, ...], ...]:
+    """An evenly spread sample of each other category's members."""
     each = max(1, RIVAL_MEMBERS // max(1, len(state.rivals)))
-    return tuple(tuple(members[:: -(-len(members) // each)]) for members in state.rivals.values())
+    return tuple(tuple(members[:: math.ceil(len(members) / each)]) for members in state.rivals.values())
 
 
 def _rival_sums(state: SessionState) -> Vectors:
@@ -192,16 +198,16 @@ def _hint_texts(state: SessionState) -> tuple[str | None, str | None]:
 def _hint(state: SessionState) -> Hint:
     texts = _hint_texts(state)
     return state.session.workspace.memoize(
-        ("hint", state.session.category), (state.snapshot.stamp, texts), lambda: _made_hint(state, *texts)
+        ("hint", state.session.category), (state.snapshot.stamp, texts), lambda: _make_hint(state, *texts)
     )
 
 
-def _made_hint(state: SessionState, query: str | None, description: str | None) -> Hint:
+def _make_hint(state: SessionState, query: str | None, description: str | None) -> Hint:
     space, matches = state.snapshot.space, None
     examples = _vectors(state)[:0]
     if query and (found := _matching(state, query)):
-        matching, merit = found
-        matches = np.where(matching, 1 + merit / max(1e-9, merit.max()), 0).astype(np.float32) / 2
+        matching, relevance = found
+        matches = np.where(matching, 1 + relevance / max(1e-9, relevance.max()), 0).astype(np.float32) / 2
         hits = largest(matches, min(QUERY_HITS, int(matching.sum())))
         examples = isolating.unit_sums(_vectors(state), [hits.tolist()])
     if description:
@@ -214,7 +220,7 @@ def _matching(state: SessionState, query: str) -> tuple[Mask, Floats] | None:
     from docman.workflow.finding.searching import matching_rows  # Whoosh loads only for a query
 
     try:
-        matching, merit = matching_rows(state.session.workspace, state.snapshot, query)
+        matching, relevance = matching_rows(state.session.workspace, state.snapshot, query)
     except (NotFoundError, QueryError):  # it names a category that has gone since; the answers remain
         return None
-    return (matching, merit) if matching.any() else None
+    return (matching, relevance) if matching.any() else None

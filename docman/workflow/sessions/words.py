@@ -14,7 +14,7 @@ from docman.workflow.sessions.state import SessionState, session_state
 from docman.workspace import rows
 from docman.workspace.arguments import check_limit
 
-_LATEST = 500  # members, and rejected documents, that the words are taken from
+_LATEST = 500  # the words are taken from this many of the latest members, and as many rejected documents
 
 
 def _term_weights(state: SessionState) -> Floats:
@@ -28,11 +28,10 @@ def _term_weights(state: SessionState) -> Floats:
 def defining_words(session: Handle, limit: int) -> list[str]:
     check_limit(limit)
     state = session_state(session)
-    return (
-        _names(state, defining_terms(_polar_rows(state), 2 * limit)[0])[:limit]
-        if state.relevant.any()
-        else []
-    )
+    if not state.relevant.any():
+        return []
+    columns = defining_terms(_polar_rows(state), 2 * limit)[0]  # twice as many, since `_names` drops some
+    return _names(state, columns)[:limit]
 
 
 def keywords(session: Handle, limit: int) -> list[str]:
@@ -44,20 +43,25 @@ def keywords(session: Handle, limit: int) -> list[str]:
     terms, weights = state.snapshot.space.terms, _polar_rows(state)[0]
     tried = " ".join(query.text for query in state.queries)
     weights[rows.embed(session.workspace, state.snapshot, "", tried)[0].indices] = 0
-    in_unread = state.unread.astype(np.float32) @ terms
     members = terms[state.members[-_LATEST:]]
-    in_members, holders = members.sum(axis=0), np.bincount(members.indices, minlength=len(weights))
-    # A word of one member is that member's own, and one that fills the unread documents finds too much.
-    merit = weights * np.log(0.1 + holders.clip(1)) * np.sqrt(in_members / (in_members + in_unread + 1e-9))
-    best = largest(np.where(in_unread > 0, merit, 0), 2 * limit)
-    return _names(state, best[(merit[best] > 0) & (in_unread[best] > 0)])[:limit]
+    in_members = members.sum(axis=0)
+    in_unread = state.unread.astype(np.float32) @ terms
+    members_with_term = np.bincount(members.indices, minlength=len(weights))
+    # A word of a single member says little about the category, and one that many unread documents have
+    # would find too much.
+    support = np.log(0.1 + members_with_term.clip(1))
+    specificity = np.sqrt(in_members / (in_members + in_unread + 1e-9))
+    scores = np.where(in_unread > 0, weights * support * specificity, 0)
+    best = largest(scores, 2 * limit)
+    return _names(state, best[scores[best] > 0])[:limit]
 
 
 def passage(session: Handle, id: str) -> TellingPassage:
     state, workspace = session_state(session), session.workspace
     (row,) = rows.rows_of(workspace, state.snapshot, [id])
-    telling = Highlighter(workspace, state.snapshot, _term_weights(state))
-    return whole_passage(workspace, int(state.snapshot.keys[row]), telling.forms(telling.of(row)))
+    highlighter = Highlighter(workspace, state.snapshot, _term_weights(state))
+    forms = highlighter.forms(highlighter.words_of(row))
+    return whole_passage(workspace, int(state.snapshot.keys[row]), forms)
 
 
 def _polar_rows(state: SessionState) -> Floats:
@@ -67,8 +71,10 @@ def _polar_rows(state: SessionState) -> Floats:
     def direction(chosen: Integers) -> Floats:
         return unit_rows(np.ones(len(chosen), np.float32) @ terms[chosen])
 
-    rest = direction(state.read[~state.relevant][-_LATEST:]) + direction(ranking.background(state))
-    return orthogonalize(np.array([direction(state.members[-_LATEST:]), unit_rows(rest)]))
+    members = direction(state.members[-_LATEST:])
+    rejected = direction(state.read[~state.relevant][-_LATEST:])
+    rest = unit_rows(rejected + direction(ranking.background(state)))
+    return orthogonalize(np.array([members, rest]))
 
 
 def _names(state: SessionState, columns: Integers) -> list[str]:

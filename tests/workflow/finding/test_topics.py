@@ -104,7 +104,7 @@ def test_soft_membership_puts_a_mixed_document_in_both_topics(collection):
 
 @pytest.mark.parametrize("limit", [3000, 50])
 def test_a_tree_over_documents_or_centres(collection, monkeypatch, limit):
-    monkeypatch.setattr(discovery, "AGGLOMERATED", limit)
+    monkeypatch.setattr(discovery, "MOST_LEAVES", limit)
     monkeypatch.setattr(discovery, "_CENTRES", 30)
     branches = collection.topics(tree=True)
     assert_finds_the_subjects(leaves(branches))
