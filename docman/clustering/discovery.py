@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from docman.arrays import Floats, Integers, sample
 from docman.clustering import refining
-from docman.clustering.arrays import Floats, Rows, sample
 from docman.clustering.documents import Documents
 from docman.clustering.hierarchy import Tree, cut, merge_tree, tree_above
 from docman.clustering.kmeans import Partition, Seeding, converge, kmeans, nearest_centre, partition
@@ -77,13 +77,13 @@ def flat_topics(documents: Documents, k: int | None, parameters: KMeansParameter
     return refining.refine(documents, shares_of_all, _ROUNDS_ON_ALL)
 
 
-def topic_tree(documents: Documents, k: int | None, parameters: KMeansParameters) -> tuple[Rows, Tree]:
+def topic_tree(documents: Documents, k: int | None, parameters: KMeansParameters) -> tuple[Integers, Tree]:
     """Each document's cluster once at most `k` are left, and how those clusters go on to merge."""
     random = np.random.default_rng(parameters.seed)
     vectors = documents.smoothed()
     k = k or choose_count(documents, vectors, random)
     leaves = vectors
-    leaf_of_document: Rows = np.arange(len(vectors), dtype=np.int32)
+    leaf_of_document: Integers = np.arange(len(vectors), dtype=np.int32)
     if len(vectors) > MOST_LEAVES:
         centres = _sampled_kmeans(vectors, _CENTRES, parameters, random)
         leaves, leaf_of_document = centres.centres, centres.labels

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from docman.arrays import Floats, Integers, unit_rows
 from docman.clustering import pruning
-from docman.clustering.arrays import Floats, Rows, unit_rows
 
 _SMOOTHING_HOPS = 4
 _SMOOTHING_STRENGTH = 0.9
@@ -27,7 +27,7 @@ class Documents:
     def __len__(self) -> int:
         return len(self.topics)
 
-    def select(self, rows: Rows) -> Documents:
+    def select(self, rows: Integers) -> Documents:
         """The given rows, ascending. They get new neighbours if most of their old ones are left behind."""
         if len(rows) == len(self):
             return self

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.clustering.arrays import Floats, Rows
+from docman.arrays import Floats, Integers
 
 Merges = NDArray[np.float64]
 Tree: TypeAlias = "int | tuple[Tree, Tree]"  # a cluster, or two trees that merge
@@ -23,17 +23,17 @@ def merge_tree(vectors: Floats) -> Merges:
     return merges
 
 
-def cut(merges: Merges, k: int) -> Rows:
+def cut(merges: Merges, k: int) -> Integers:
     """Each leaf's cluster when at most `k` remain. Equal rows are never parted."""
     from scipy.cluster.hierarchy import fcluster
 
     if len(merges) == 0:
         return np.zeros(1, np.int32)
-    labels: Rows = fcluster(merges, k, criterion="maxclust") - 1
+    labels: Integers = fcluster(merges, k, criterion="maxclust") - 1
     return labels
 
 
-def tree_above(merges: Merges, clusters: Rows) -> Tree:
+def tree_above(merges: Merges, clusters: Integers) -> Tree:
     """The merges that come after a `cut`, as nested pairs of its clusters."""
     trees: list[Tree] = clusters.tolist()  # as in the linkage matrix: the leaves, then one for each merge
     for left, right in merges[:, :2].astype(int).tolist():

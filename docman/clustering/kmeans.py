@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from docman.clustering.arrays import Floats, Rows, membership, sample
+from docman.arrays import Floats, Integers, membership, sample
 
 Seeding = Literal["random", "k-means++", "hierarchical"]
 
@@ -22,7 +22,7 @@ _OUTLIER_NEIGHBOUR = 3
 class Partition:
     """Each row's cluster (rows,), the clusters' means (k, dimensions), and the sum of squared distances."""
 
-    labels: Rows
+    labels: Integers
     centres: Floats
     cost: float
 
@@ -46,10 +46,10 @@ def kmeans(
     return min((converge(vectors, seeds, iterations) for seeds in seed_sets), key=lambda run: run.cost)
 
 
-def nearest_centre(vectors: Floats, centres: Floats) -> Rows:
+def nearest_centre(vectors: Floats, centres: Floats) -> Integers:
     """By Euclidean distance: the least |v - c|² is the greatest v·c - |c|²/2."""
     closeness = vectors @ centres.T - np.square(centres).sum(axis=1) / 2
-    labels: Rows = closeness.argmax(axis=1).astype(np.int32)
+    labels: Integers = closeness.argmax(axis=1).astype(np.int32)
     return labels
 
 
@@ -66,7 +66,7 @@ def converge(vectors: Floats, seeds: Floats, iterations: int = 100) -> Partition
     return partition(vectors, fitted.labels_)
 
 
-def partition(vectors: Floats, labels: Rows) -> Partition:
+def partition(vectors: Floats, labels: Integers) -> Partition:
     """The means and cost of a given assignment, with its clusters renumbered from the largest down."""
     sizes = np.bincount(labels)
     largest_first = np.argsort(-sizes, kind="stable")

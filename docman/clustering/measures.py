@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from docman.clustering.arrays import Rows, membership
+from docman.arrays import Integers, membership
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ def agreement(classes: ArrayLike, clusters: ArrayLike) -> Agreement:
     )
 
 
-def pair_similarities(vectors: Any, clusters: Rows) -> tuple[float, float]:
+def pair_similarities(vectors: Any, clusters: Integers) -> tuple[float, float]:
     """The mean inner product of two rows in one cluster, and of two in different ones; 0 without such pairs.
 
-    Rows may be dense or sparse. The products within a set add up to the squared length of its sum,
+    Integers may be dense or sparse. The products within a set add up to the squared length of its sum,
     so no pair is visited.
     """
     vectors = sparse.csr_array(vectors, dtype=np.float64)

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.clustering.arrays import Floats, Rows, sample, unit_rows
+from docman.arrays import Floats, Integers, sample, unit_rows
 from docman.clustering.kmeans import kmeans
 from docman.threads import in_place_of_blas_threads
 
@@ -40,7 +40,7 @@ def choose_leaders(
     return _leaders(vectors, count, method, seed)
 
 
-def attach(vectors: Floats, leaders: Floats, count: int = 3) -> Rows:
+def attach(vectors: Floats, leaders: Floats, count: int = 3) -> Integers:
     """Each vector's `count` nearest leaders (rows, count), nearest first; -1 for none, as for a zero vector.
 
     Many leaders are themselves searched by cluster pruning, through a second level of leaders.
@@ -58,13 +58,13 @@ def attach(vectors: Floats, leaders: Floats, count: int = 3) -> Rows:
 
 def nearest(
     queries: Floats,
-    probes: Rows,
+    probes: Integers,
     vectors: Floats,
-    attached: Rows,
+    attached: Integers,
     count: int = 10,
     *,
-    own_rows: Rows | None = None,
-) -> tuple[Rows, Floats]:
+    own_rows: Integers | None = None,
+) -> tuple[Integers, Floats]:
     """Each query's `count` nearest documents and their similarities, both (queries, count), nearest first.
 
     `attached` is `attach(vectors, leaders, b1)` and `probes` is `attach(queries, leaders, b2)`.
@@ -79,7 +79,7 @@ def nearest(
 
 def neighbours(
     vectors: Floats, leaders: Floats, count: int = 10, *, b1: int = 3, b2: int = 4
-) -> tuple[Rows, Rows, Floats]:
+) -> tuple[Integers, Integers, Floats]:
     """Attach all documents and find their neighbours: `attached` (N, b1), then what `nearest` gives."""
     closest = attach(vectors, leaders, max(b1, b2))
     attached = np.ascontiguousarray(closest[:, :b1])
@@ -100,8 +100,13 @@ def _leaders(vectors: Floats, count: int, method: str, seed: int) -> Floats:
 
 
 def _search(
-    queries: Floats, probes: Rows, vectors: Floats, attached: Rows, count: int, own_rows: Rows | None = None
-) -> tuple[Rows, Floats]:
+    queries: Floats,
+    probes: Integers,
+    vectors: Floats,
+    attached: Integers,
+    count: int,
+    own_rows: Integers | None = None,
+) -> tuple[Integers, Floats]:
     """Like `nearest`, but with a similarity of -inf where no document was found."""
     rows = np.empty((len(queries), count), np.int32)
     similarities = np.empty((len(queries), count), np.float32)
@@ -115,7 +120,7 @@ def _search(
     return rows, similarities
 
 
-def _cells_by_leader(table: Rows, among: Rows) -> dict[int, NDArray[np.intp]]:
+def _cells_by_leader(table: Integers, among: Integers) -> dict[int, NDArray[np.intp]]:
     """For each of the leaders `among`, the cells that hold it, as ascending indices of the flattened table."""
     cells = np.flatnonzero(np.isin(table, among[among >= 0], kind="table"))
     cells = cells[np.argsort(table.flat[cells], kind="stable")]
@@ -125,12 +130,12 @@ def _cells_by_leader(table: Rows, among: Rows) -> dict[int, NDArray[np.intp]]:
 
 def _candidates(
     queries: Floats,
-    probes: Rows,
+    probes: Integers,
     vectors: Floats,
     followers: dict[int, NDArray[np.intp]],
     count: int,
-    own_rows: Rows | None,
-) -> tuple[Rows, Floats]:
+    own_rows: Integers | None,
+) -> tuple[Integers, Floats]:
     """The best `count` followers of each probed leader, side by side: (queries, b2 * count)."""
     rows = np.zeros((probes.size, count), np.int32)
     similarities = np.full((probes.size, count), -np.inf, np.float32)
@@ -154,7 +159,7 @@ def _candidates(
     return rows.reshape(len(queries), -1), similarities.reshape(len(queries), -1)
 
 
-def _best_distinct(rows: Rows, similarities: Floats, count: int) -> tuple[Rows, Floats]:
+def _best_distinct(rows: Integers, similarities: Floats, count: int) -> tuple[Integers, Floats]:
     """The best candidates of each query, counting once a document that follows several of its leaders."""
     best_rows = np.empty((len(rows), count), np.int32)
     best = np.empty((len(rows), count), np.float32)
@@ -172,7 +177,7 @@ def _best_distinct(rows: Rows, similarities: Floats, count: int) -> tuple[Rows, 
 
 def _best_products(
     queries: Floats, vectors: Floats, count: int, excluded: NDArray[np.intp] | None = None
-) -> tuple[Rows, Floats]:
+) -> tuple[Integers, Floats]:
     """The columns and values of each query's largest inner products, padded with -inf.
 
     `excluded` gives a column for each query to pass over, or -1.

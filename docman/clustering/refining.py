@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
-from docman.clustering.arrays import Floats, Rows, membership
+from docman.arrays import Floats, Integers, membership
 from docman.clustering.documents import Documents
 
 _SMOOTHING = 0.5  # Jelinek–Mercer: this share of a cluster's word distribution is the whole collection's
@@ -19,7 +19,7 @@ _TOLERANCE = 0.001  # EM stops once no more than this share of the documents cha
 _WORDS_FOR_MERGING = 8000  # the commonest words are enough to compare clusters
 
 
-def hard_shares(labels: Rows) -> Floats:
+def hard_shares(labels: Integers) -> Floats:
     """One-hot shares: each document wholly in its own cluster."""
     return np.eye(labels.max() + 1, dtype=np.float32)[labels]
 

@@ -10,12 +10,11 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
-from docman.clustering.arrays import Rows, unit_rows
+from docman.arrays import Floats, Integers, unit_rows
 from docman.clustering.discovery import MOST_TOPICS, KMeansParameters, flat_topics, topic_tree
 from docman.clustering.documents import Documents
 from docman.evaluation.truth import Truth
 from docman.polar import learner
-from docman.polar.arrays import Floats, Integers
 from docman.polar.model import Model
 from docman.polar.textbook import category_sums
 from docman.polar.vectors import Labels, Vectors
@@ -38,7 +37,7 @@ class Dataset:
         self.n_classes = len(truth.names)
         self._snapshot = snapshot
         self._kmeans_parameters = kmeans_parameters
-        self._clusters: dict[str, Rows] = {}
+        self._clusters: dict[str, Integers] = {}
 
     def classify(self, method: str, train: Integers, test: Integers) -> Integers:
         if method in _DOCMAN_METHODS:
@@ -70,7 +69,7 @@ class Dataset:
         }[method]
         return estimator.fit(self.terms[train], self.truth.classes[train])
 
-    def clusters(self, method: str) -> Rows:
+    def clusters(self, method: str) -> Integers:
         """As many clusters as there are categories, found without their labels."""
         if method not in self._clusters:
             k = min(self.n_classes, MOST_TOPICS)
@@ -102,7 +101,7 @@ class Dataset:
     def _centroids(self, train: Integers) -> Floats:
         return unit_rows(category_sums(self.terms[train], self.truth.classes[train], self.n_classes))
 
-    def _name_clusters(self, clusters: Rows, train: Integers) -> Integers:
+    def _name_clusters(self, clusters: Integers, train: Integers) -> Integers:
         """Each cluster takes the category of most of its examples; failing that, the nearest."""
         centres = unit_rows(category_sums(self.terms, clusters, clusters.max() + 1))
         votes = centres @ self._centroids(train).T / 2  # under one vote, so that it only breaks ties

@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
+from docman.arrays import Integers
 from docman.evaluation import scoring
 from docman.evaluation.methods import Dataset
 from docman.polar import learner
-from docman.polar.arrays import Integers
 from docman.polar.model import leaders
 from docman.polar.questions import questions
 from docman.types.evaluation import LearningCurve

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import accuracy_score, confusion_matrix, f1_score, precision_recall_fscore_support
 
+from docman.arrays import Integers
 from docman.clustering.measures import agreement, pair_similarities
 from docman.evaluation.truth import Truth
-from docman.polar.arrays import Integers
 from docman.types.evaluation import CategoryScore, ClassifierScore, ClusteringScore, Confusion, Spread
 
 MOST_TESTED = 5000

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from docman.arrays import Integers
 from docman.errors import InputError, NotEnoughLabelsError, NotFoundError
 from docman.importing.labels import cell_names
-from docman.polar.arrays import Integers
 from docman.space.snapshot import Snapshot
 from docman.store import documents
 from docman.store.categories import clean_name, nearly_same

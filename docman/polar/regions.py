@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Integers, largest
+from docman.arrays import Floats, Integers, largest
 
 DENSITY_NEIGHBOURS = 10  # a document's density is its mean cosine to this many of the nearest
 REMOTE_SHARE = 0.25  # of the candidates

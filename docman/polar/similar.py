@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from docman.clustering.arrays import unit_rows
-from docman.polar.arrays import Floats, Matrix, largest
+from docman.arrays import Floats, Matrix, largest, unit_rows
 from docman.polar.orthogonal import orthogonalize
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from docman.polar.arrays import Floats, largest
+from docman.arrays import Floats, largest
 from docman.space.snapshot import Snapshot
 from docman.store import documents, revisions, vocabulary
 from docman.types.review import TellingPassage

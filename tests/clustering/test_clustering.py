@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from docman.arrays import unit_rows
 from docman.clustering import refining
-from docman.clustering.arrays import unit_rows
 from docman.clustering.hierarchy import cut, merge_tree, tree_above
 from docman.clustering.kmeans import choose_seeds, converge, kmeans
 from docman.clustering.measures import agreement, pair_similarities

@@ -5,9 +5,8 @@ A cluster here is a neighbourhood in the graph, so nothing has to be clustered f
 
 import numpy as np
 
+from docman.arrays import largest, unit_rows
 from docman.clustering import pruning
-from docman.clustering.arrays import unit_rows
-from docman.polar.arrays import largest
 from docman.types.topics import ExpandedHit
 from docman.workflow.finding import searching
 from docman.workspace import Workspace

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from docman.arrays import Floats, Integers, Matrix, largest
 from docman.errors import InputError
-from docman.polar.arrays import Floats, Integers, Matrix, largest
 from docman.polar.similar import Comparison, similarity
 from docman.space.snapshot import Snapshot
 from docman.store import documents

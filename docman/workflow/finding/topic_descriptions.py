@@ -4,9 +4,8 @@ from itertools import count
 
 import numpy as np
 
-from docman.clustering.arrays import unit_rows
+from docman.arrays import Floats, Integers, unit_rows
 from docman.clustering.hierarchy import Tree
-from docman.polar.arrays import Floats, Integers
 from docman.polar.orthogonal import orthogonalize
 from docman.polar.textbook import category_sums, defining_terms
 from docman.space.snapshot import Snapshot

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Integers
+from docman.arrays import Floats, Integers
 from docman.stats.border import best_level
 from docman.store import sessions
 from docman.types.sessions import SessionHit

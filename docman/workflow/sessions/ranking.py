@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from docman.arrays import Floats, Integers, Mask, largest, narrowed, used_columns
 from docman.errors import NotFoundError, QueryError
 from docman.polar import isolating
-from docman.polar.arrays import Floats, Integers, Mask, largest, narrowed, used_columns
 from docman.polar.isolating import Examples
 from docman.polar.vectors import Vectors
 from docman.workflow.sessions.state import SessionState

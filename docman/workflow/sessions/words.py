@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from docman.clustering.arrays import unit_rows
-from docman.polar.arrays import Floats, Integers, largest
+from docman.arrays import Floats, Integers, largest, unit_rows
 from docman.polar.orthogonal import orthogonalize
 from docman.polar.textbook import defining_terms
 from docman.types.review import TellingPassage
