@@ -8,12 +8,16 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from docman.cli import (
+from docman.cli.commands import (
+    adding,
     backup,
+    categories,
     demo,
     documents,
     evaluation,
-    files,
+    exporting,
+    finding,
+    history,
     hosts,
     labels,
     serve,
@@ -21,11 +25,13 @@ from docman.cli import (
     sorting,
     topics,
 )
-from docman.cli.output import remark
+from docman.cli.terminal.output import remark
 from docman.errors import DocmanError
 
 
-class _Commands(TyperGroup):
+class _ExplainingGroup(TyperGroup):
+    """Runs a command, and reports a foreseen failure in one line instead of a traceback."""
+
     def invoke(self, ctx: Any) -> Any:
         try:
             result = super().invoke(ctx)
@@ -46,14 +52,31 @@ class _Commands(TyperGroup):
 
 
 app = typer.Typer(
-    cls=_Commands,
+    cls=_ExplainingGroup,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,  # plain help appears several times sooner
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for family in (files, documents, labels, sorting, sessions, topics, evaluation, serve, hosts, backup, demo):
+_FAMILIES = (
+    adding,
+    finding,
+    documents,
+    labels,
+    categories,
+    history,
+    sorting,
+    sessions,
+    topics,
+    evaluation,
+    exporting,
+    serve,
+    hosts,
+    backup,
+    demo,
+)
+for family in _FAMILIES:
     app.add_typer(family.commands)
 
 

@@ -14,10 +14,10 @@ from docman.errors import InputError
 from docman.web import failures
 from docman.web.api import documents, hosts, labels, sessions, sorting
 from docman.web.guard import Guard
+from docman.web.leases import ReviewLeases
 from docman.web.pages import documents as document_pages
 from docman.web.pages import overview, review, search
 from docman.web.pages import sessions as session_pages
-from docman.web.pages.cards import ReviewLeases
 
 
 def create_app(collection: Collection, token: str, host_names: Iterable[str] = ()) -> ASGIApp:
@@ -42,7 +42,9 @@ def create_app(collection: Collection, token: str, host_names: Iterable[str] = (
         generate_unique_id_function=lambda route: route.name,
         lifespan=lifespan,
     )
-    app.state.collection, app.state.desks, app.state.webhook = collection, ReviewLeases(), webhook
+    app.state.collection = collection
+    app.state.leases = ReviewLeases()
+    app.state.webhook = webhook
     for kind in (*failures.EXPLAINED, Exception):
         app.add_exception_handler(kind, failures.failure)
 

@@ -32,7 +32,7 @@ class Guard:
         self._app, self._token, self._max_request_mb = app, token, max_request_mb
         self._host_names = {"localhost", *(name.lower() for name in host_names)}
         # Browsers send a cookie to every port of a host, so it must not be the token itself.
-        self._pass = hmac.new(token.encode(), b"browser", "sha256").hexdigest()
+        self._cookie_value = hmac.new(token.encode(), b"browser", "sha256").hexdigest()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -83,7 +83,7 @@ class Guard:
         if scheme.lower() == "bearer":
             known = _same(bearer.strip(), self._token)
         else:
-            known = _same(request.cookies.get(_cookie_name(request), ""), self._pass)
+            known = _same(request.cookies.get(_cookie_name(request), ""), self._cookie_value)
         if not known:
             raise HTTPException(
                 401,
@@ -123,7 +123,7 @@ class Guard:
             response = RedirectResponse(target, 303)
         secure = request.scope["scheme"] == "https"
         response.set_cookie(
-            _cookie_name(request), self._pass, httponly=True, samesite="strict", secure=secure
+            _cookie_name(request), self._cookie_value, httponly=True, samesite="strict", secure=secure
         )
         name_browser(request, response)
         return response

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
 from urllib.parse import urlencode
 
 import jinja2
 
-from docman import Passage
+from docman import Passage, display
 
 
 def link(path: str, **query: object) -> str:
@@ -25,27 +24,10 @@ def _pieces(passage: Passage) -> Iterator[tuple[str, str]]:
     yield passage.text[at:], ""
 
 
-def _counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def _percent(share: float) -> str:
-    """Rounded down, so that no promise is overstated."""
-    return f"{int(share * 100 + 1e-6)}%"
-
-
-def _moment(at: datetime) -> str:
-    return f"{at.astimezone():%Y-%m-%d %H:%M}"
-
-
 def _web_host(url: object) -> str | None:
     """The host of an http or https address. Any other kind, such as `javascript:`, must not become a link."""
     found = isinstance(url, str) and re.match(r"https?://([\w.:\[\]-]+)(?:[/?#]|$)", url)
     return found[1] if found else None
-
-
-def _fact(value: object) -> str:
-    return "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 templates = jinja2.Environment(
@@ -59,10 +41,12 @@ templates = jinja2.Environment(
 templates.globals["link"] = link
 templates.filters.update(
     pieces=_pieces,
-    counted=_counted,
-    moment=_moment,
-    fact=_fact,
+    counted=display.counted,
+    moment=display.moment,
+    field_text=display.field_text,
+    stated_labels=display.stated_labels,
+    steady_remaining=display.steady_remaining,
     web_host=_web_host,
     number="{:,}".format,
-    percent=_percent,
+    percent=display.percent,
 )

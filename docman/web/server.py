@@ -1,7 +1,6 @@
 """Listening on a port."""
 
 import errno
-import gc
 import socket
 
 import uvicorn
@@ -32,8 +31,7 @@ def listen(host: str, port: int, or_any_port: bool = False) -> socket.socket:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Serve until interrupted, with the process tuned so that answers come evenly."""
-    gc.freeze()  # or collecting among all that is loaded would hold one up now and then
+    """Serve until interrupted."""
     # The matrices are small, and threads that wait for the core that the browser is using take several times as long.
     with threadpool_limits(1, user_api="blas"):
         server_for(app).run([listener])

@@ -100,7 +100,7 @@ def test_review_of_tags_asks_yes_or_no(collection, run):
     collection.label(["space-0", "space-1"], "space", group="tags")
     for key, verdict in (("y", "is"), ("n", "is not")):
         item = collection.queue(1, group="tags")[0]
-        assert "space?" in run("review", "--tag", input=key).stdout
+        assert "the tag “space”?" in run("review", "--tag", input=key).stdout
         assert labelled(collection, item.id, "tags") == [(verdict, "space")]
 
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from docman import Collection, InputError, Session, SessionHit, SessionStatus
-from docman.cli.cards import Card
-from docman.cli.common import remark_on_changes
+from docman import Collection, InputError, Question, Session, SessionHit, SessionStatus
 from docman.cli.isolating import views
-from docman.cli.keys import Quit, act
-from docman.cli.output import console, counted, highlighted, one_line, remark, say
-from docman.cli.prompts import is_interactive, read_line
-from docman.cli.undoing import UndoKey
+from docman.cli.terminal.keys import Quit, act
+from docman.cli.terminal.output import console, highlighted, one_line, remark, remark_on_changes, say
+from docman.cli.terminal.prompts import is_interactive, read_line
+from docman.cli.terminal.question_view import QuestionView
+from docman.cli.terminal.undo_key import UndoKey
+from docman.display import counted
 from docman.wording import command
 
 SEARCH_HITS = 10
@@ -26,21 +26,22 @@ n  no                       /  search, and mark hits      k  keywords worth a se
 s  skip for now             c  change an earlier answer   b  draw the border
 u  undo the last step       o  add a note                 f  finish the session
 g  answer near-copies too   a  add files                  q  quit; it resumes later"""
-_REASONS = {"exploring": " · from another region", "skipped": " · skipped before"}
 
 
-class _Leave(Exception):
+class _SwitchMode(Exception):
     """The user wants to go from reading to the border, or back."""
 
 
 class Dialogue:
+    """One run of `docman isolate`, which goes back and forth between reading and drawing the border."""
+
     def __init__(
         self, collection: Collection, session: Session, recall: float | None, confidence: float | None
     ) -> None:
         self._collection, self._session = collection, session
         self._recall, self._confidence = recall, confidence
         self._undo = UndoKey(collection)
-        self._told: tuple[bool, bool] = (False, False)
+        self._could_stop = self._was_dry = False  # at the previous document
         self._asked_again: set[str] = set()
         self._cut: int | None = None  # None follows the proposal
         self._samples = 0  # to have answered before the border is shown
@@ -48,8 +49,11 @@ class Dialogue:
     def run(self, *, border: bool) -> None:
         with suppress(Quit):
             while True:
-                with suppress(_Leave):
-                    self._draw_border() if border else self._read()
+                with suppress(_SwitchMode):
+                    if border:
+                        self._draw_border()
+                    else:
+                        self._read()
                 border = not border
         status = self._status()
         say(f"\n{one_line(views.progress_line(status))}\n{status.advice}")
@@ -64,12 +68,12 @@ class Dialogue:
     def _read(self) -> None:
         while True:
             status = self._status()
-            hit = self._overdue(status) or next(iter(self._session.next()), None)
-            if hit is None:
+            question = self._session.question(self._overdue(status))
+            if question is None:
                 if status.read and not status.finished:  # no document is left to press f on
                     self._session.finish()
                 raise Quit
-            self._ask(hit, views.progress_line(status) + _REASONS.get(hit.reason, ""), self._news(status))
+            self._ask(question, views.progress_line(status), self._news(status))
 
     def _overdue(self, status: SessionStatus) -> SessionHit | None:
         """Once only the skipped stand in the way of stopping, each of them comes up again."""
@@ -80,40 +84,40 @@ class Dialogue:
 
     def _news(self, status: SessionStatus) -> str:
         """Said when it may stop, and when finds dry up, but not again with every document."""
-        (could_stop, was_dry), self._told = self._told, (status.can_stop, status.dry)
+        could_stop, was_dry = self._could_stop, self._was_dry
+        self._could_stop, self._was_dry = status.can_stop, status.dry
         if status.can_stop and not could_stop and not status.finished:
             return f"{status.advice} Press f to finish."
         if status.dry and not was_dry and (words := self._session.keywords()):
             return f"No find in {status.since_last_find:,} reads. Words worth a search: {', '.join(words)}"
         return ""
 
-    def _ask(self, hit: SessionHit, header: str, news: str = "") -> None:
+    def _ask(self, question: Question, progress: str, news: str = "") -> None:
         """Take keys until one of them changes what should come next."""
-        card = Card(hit.id, hit.title, self._session.passage(hit.id))
-        copies = self._collection.near_copies(hit.id)
-        card.show(header, copies)
+        view, id = QuestionView(question), question.id
+        view.show(progress)
         if news:
             console().print(one_line(news), style="bold green")
         moving_on: dict[str, Callable[[], object]] = {
-            "y": lambda: self._mark([hit.id], True),
-            "n": lambda: self._mark([hit.id], False),
-            "s": lambda: self._session.skip(hit.id),
-            "g": lambda: self._mark_together([hit.id, *(copy.id for copy in copies)]),
+            "y": lambda: self._mark([id], True),
+            "n": lambda: self._mark([id], False),
+            "s": lambda: self._session.skip(id),
+            "g": lambda: self._mark_together([id, *(copy.id for copy in question.copies)]),
             "u": self._undo,
             "/": self._search,
             "c": self._change,
             "a": self._add,
-            "b": self._enough_samples if hit.reason == "sample" else self._to_border,
+            "b": self._enough_samples if question.reason == "sample" else self._to_border,
             "f": self._finish,
         }
         staying: dict[str, Callable[[], object]] = {
-            "m": card.show_more,
-            "o": lambda: self._note(hit.id),
+            "m": view.show_more,
+            "o": lambda: self._note(id),
             "i": lambda: views.print_details(self._session, self._status()),
             "k": lambda: say(", ".join(self._session.keywords()) or "There are none before the first find."),
             "?": lambda: say(HELP),
         }
-        keys = KEYS + " [g]roup" * bool(copies)
+        keys = f"{KEYS} [g]roup" if question.copies else KEYS
         while act(keys, moving_on | staying) not in moving_on:
             pass
 
@@ -164,7 +168,7 @@ class Dialogue:
 
     def _to_border(self) -> None:
         self._session.border()  # which explains it if there is nothing to rank by yet
-        raise _Leave
+        raise _SwitchMode
 
     def _finish(self) -> None:
         self._session.finish()
@@ -178,14 +182,15 @@ class Dialogue:
             "c": self._move_cut,
             "s": self._sample_more,
             "u": self._undo,
-            "r": _leave,
+            "r": _switch_mode,
         }
         while True:
             border = self._session.border()
             self._cut = self._cut and min(self._cut, border.unread)
-            if border.sampled < self._samples and (hits := self._session.sample(cut=self._cut)):
+            wants_sample = border.sampled < self._samples
+            if wants_sample and (question := self._session.question(sample=True, cut=self._cut)):
                 self._ask(
-                    hits[0], f"{self._session.name}: border sample {border.sampled + 1} of {self._samples}"
+                    question, f"{self._session.name}: border sample {border.sampled + 1} of {self._samples}"
                 )
             else:
                 views.print_border(self._session, self._session.border(self._cut))
@@ -209,8 +214,8 @@ class Dialogue:
         raise Quit
 
 
-def _leave() -> None:
-    raise _Leave
+def _switch_mode() -> None:
+    raise _SwitchMode
 
 
 def _numbers(typed: str, most: int) -> list[int]:

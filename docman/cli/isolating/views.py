@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from docman import DEFAULT_GROUP, Border, Collection, Estimate, Session, SessionStatus
-from docman.cli.output import console, counted, one_line, print_table, remark, say
+from docman.cli.terminal.output import console, one_line, print_table, remark, say
+from docman.display import counted, steady_remaining
 from docman.wording import command
-
-ESTIMATE_SHOWN_FROM = 0.2  # claimed recall; before that the estimate jumps about with every answer
 
 
 def progress_line(status: SessionStatus) -> str:
@@ -15,8 +14,8 @@ def progress_line(status: SessionStatus) -> str:
         parts.append(f"{status.accepted:,} accepted")
     if status.skipped:
         parts.append(f"{status.skipped:,} skipped")
-    if status.remaining is not None and status.recall >= ESTIMATE_SHOWN_FROM:
-        parts.append(f"about {status.remaining:,} to find")
+    if (remaining := steady_remaining(status)) is not None:
+        parts.append(f"about {remaining:,} to find")
     return f"{status.name}: {', '.join(parts)}"
 
 
@@ -72,7 +71,8 @@ def print_border(session: Session, border: Border) -> None:
     wanted = {0, cut // 4, cut // 2, 3 * cut // 4, *range(cut - 3, cut + 3), 3 * cut // 2, 2 * cut}
     rows: list[tuple[object, ...]] = []
     for rank in sorted(rank for rank in wanted if 0 <= rank < border.unread):
-        rows += [("", "", "── the cut ──")] * (rank == cut)
+        if rank == cut:
+            rows.append(("", "", "── the cut ──"))
         for hit in session.ranked(1, offset=rank):
             rows.append((rank + 1, hit.id, f"{one_line(hit.title or hit.snippet):.56}"))
     say()

@@ -18,7 +18,9 @@ _TOPIC_EXAMPLES = 4
 _QUOTES = '["“”„]'  # a query cannot hold them within a value
 
 
-class Wanted(BaseModel):
+class SearchForm(BaseModel):
+    """The parameters in the page's address."""
+
     q: str = ""
     category: str = ""
     status: str = ""
@@ -44,26 +46,26 @@ class Wanted(BaseModel):
 
 
 @router.get("/search")
-def search(collection: Caller, wanted: Annotated[Wanted, Query()]) -> Response:
+def search(collection: Caller, form: Annotated[SearchForm, Query()]) -> Response:
     if empty := no_documents(collection, "Search"):
         return empty
-    group, found, fault = wanted.group or None, {}, None
+    group, found, fault = form.group or None, {}, None
     try:
-        if wanted.q.strip() not in ("", wanted.query):
-            collection.search(wanted.q, 0)  # a fault should point into what was typed, without the filters
-        found = _by_topic(collection, wanted) if wanted.topics else _listed(collection, wanted)
+        if form.q.strip() not in ("", form.query):
+            collection.search(form.q, 0)  # a fault should point into what was typed, without the filters
+        found = _by_topic(collection, form) if form.topics else _listed(collection, form)
     except InputError as error:
         fault = error
     hits = [*found.get("hits", ()), *(hit for topic in found.get("topics", ()) for hit in topic.examples)]
     response = page(
         collection,
         "search",
-        wanted=wanted,
+        form=form,
         group=group,
         groups=collection.groups(),
         fault=fault,
         categories=collection.categories(group=group),
-        examples=[collection.document(id) for id in wanted.like],
+        examples=[collection.document(id) for id in form.like],
         labels=_labels_by_id(collection, hits),
         **found,
     )
@@ -71,25 +73,23 @@ def search(collection: Caller, wanted: Annotated[Wanted, Query()]) -> Response:
     return response
 
 
-def _listed(collection: Collection, wanted: Wanted) -> dict[str, Any]:
-    end = wanted.offset + PAGE_LENGTH
-    if wanted.like:
-        similar = collection.similar(wanted.like, end + 1, query=wanted.query or None)
-        return {"hits": similar[wanted.offset : end], "total": None, "more": len(similar) > end}
+def _listed(collection: Collection, form: SearchForm) -> dict[str, Any]:
+    end = form.offset + PAGE_LENGTH
+    if form.like:
+        similar = collection.similar(form.like, end + 1, query=form.query or None)
+        return {"hits": similar[form.offset : end], "total": None, "more": len(similar) > end}
     # A session keeps its searches for its report.
-    searcher = (
-        collection.session(wanted.session, group=wanted.group) if wanted.session and wanted.q else collection
-    )
-    hits = searcher.search(wanted.query or "*", PAGE_LENGTH, offset=wanted.offset)
+    searcher = collection.session(form.session, group=form.group) if form.session and form.q else collection
+    hits = searcher.search(form.query or "*", PAGE_LENGTH, offset=form.offset)
     return {"hits": hits, "total": hits.total, "more": hits.total > end}
 
 
-def _by_topic(collection: Collection, wanted: Wanted) -> dict[str, Any]:
+def _by_topic(collection: Collection, form: SearchForm) -> dict[str, Any]:
     topics = collection.topics(
-        wanted.query or None,
-        unrelated=bool(wanted.left),
-        group=wanted.group or None,
-        inside=wanted.inside or None,
+        form.query or None,
+        unrelated=bool(form.left),
+        group=form.group or None,
+        inside=form.inside or None,
         examples=_TOPIC_EXAMPLES,
     )
     return {"topics": topics}

@@ -3,12 +3,12 @@
 from itertools import accumulate
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Query, Response
 
-from docman import Answer, Session, SessionHit
+from docman import Answer, Question, Session
 from docman.web.callers import Caller, NamedSession
-from docman.web.pages.cards import card_of
-from docman.web.pages.common import PAGE_LENGTH, Offset, no_documents, page
+from docman.web.leases import Leases
+from docman.web.pages.common import PAGE_LENGTH, Offset, no_documents, page, question_values
 
 router = APIRouter()
 
@@ -27,26 +27,17 @@ def sessions(collection: Caller) -> Response:
 
 @router.get("/session")
 def reading(
-    request: Request, collection: Caller, session: NamedSession, id: str | None = None, cut: Cut = None
+    collection: Caller, leases: Leases, session: NamedSession, id: str | None = None, cut: Cut = None
 ) -> Response:
     """The next document: the best unread or, given a cut, one of a sample around it."""
 
-    def best(count: int) -> list[SessionHit]:
-        return session.next(count) if cut is None else session.sample(count, cut=_within(session, cut))
+    def ask(held: set[str]) -> Question | None:
+        return session.question(id, sample=cut is not None, cut=cut and _within(session, cut), avoid=held)
 
-    reason = "picked"
-    if id is None and (
-        hit := request.app.state.desks.take((session.group, session.name), collection.who, best)
-    ):
-        id, reason = hit.id, hit.reason
+    question = leases.take((session.group, session.name), collection.who, ask)
+    note = session.notes().get(question.id, "") if question else ""
     return page(
-        collection,
-        "session",
-        session=session,
-        cut=cut,
-        reason=reason,
-        card=id and card_of(collection, id, session.passage(id)),
-        note=session.notes().get(id or "", ""),
+        collection, "session", session=session, cut=cut, note=note, **question_values(collection, question)
     )
 
 

@@ -1,4 +1,4 @@
-"""Commands that take files in and give them back."""
+"""Commands that add files, and list what could not be added."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,14 +8,22 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import docman
-from docman.cli.common import GroupName, Json, Limit, Tag, chosen_group, collection_folder, opened
-from docman.cli.output import counted, one_line, print_json, remark, say
+from docman.cli.opening import collection_folder, opened
+from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group
+from docman.cli.terminal.output import one_line, print_json, remark, say, short_path
+from docman.display import counted
 from docman.errors import InputError
 
 if TYPE_CHECKING:
-    from docman import Imported, ImportedLabels, Remark, Skipped
+    from docman import (
+        Imported,
+        ImportedLabels,
+        Remark,
+        Skipped,
+    )
 
 commands = typer.Typer()
+
 
 _LISTED = 10
 
@@ -72,7 +80,7 @@ def add(
     )
     with opened(ctx, create=True) as collection:
         if is_new:
-            remark(f"Made a collection in {_short(str(collection.folder))}.")
+            remark(f"Made a collection in {short_path(str(collection.folder))}.")
         imported = collection.add_files(
             paths,
             columns=columns,
@@ -100,7 +108,7 @@ def _report(imported: "Imported", gone: Sequence["docman.Document"]) -> None:
     if len(imported.skipped) > _LISTED:
         remark(f"… and {len(imported.skipped) - _LISTED:,} more. `docman skipped` lists them all.")
     for document in gone:
-        remark(one_line(f"Gone from {_short(document.source)}: {document.id} {document.title:.60}"))
+        remark(one_line(f"Gone from {short_path(document.source)}: {document.id} {document.title:.60}"))
     causes = Counter(one.cause for one in imported.skipped).most_common()
     say(
         f"{imported.added:,} added, {imported.updated:,} updated"
@@ -123,12 +131,15 @@ def _print_remarks(remarks: Sequence["Remark"]) -> None:
     for one in remarks:
         places[one.message].append(_place(one.file, one.part))
     for message, (first, *others) in places.items():
-        remark(one_line(f"{first}{f' and {len(others):,} more' if others else ''}: {message}"))
+        where = f"{first} and {len(others):,} more" if others else first
+        remark(one_line(f"{where}: {message}"))
 
 
 def _report_labels(labels: "ImportedLabels") -> None:
     if labels.created:
-        names = ", ".join(labels.created[: 2 * _LISTED]) + ", …" * (len(labels.created) > 2 * _LISTED)
+        names = ", ".join(labels.created[: 2 * _LISTED])
+        if len(labels.created) > 2 * _LISTED:
+            names += ", …"
         remark(f"Created {counted(len(labels.created), 'category', 'categories')}: {names}")
     for problem in labels.problems[:_LISTED]:
         remark(problem)
@@ -138,12 +149,8 @@ def _report_labels(labels: "ImportedLabels") -> None:
     )
 
 
-def _short(path: str) -> str:
-    return str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path
-
-
 def _place(file: str, part: str) -> str:
-    return f"{_short(file)} > {part}" if part else _short(file)
+    return f"{short_path(file)} > {part}" if part else short_path(file)
 
 
 def _describe(one: "Skipped") -> str:
@@ -162,69 +169,3 @@ def skipped(ctx: typer.Context, limit: Limit = 0, as_json: Json = False) -> None
         remark("Nothing was skipped.")
     else:
         say("\n".join(map(_describe, found)))
-
-
-@commands.command()
-def export(
-    ctx: typer.Context,
-    path: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .csv, .tsv, .xlsx, .jsonl or .ris.")],
-    query: Annotated[
-        str | None, typer.Option("--query", "-q", metavar="QUERY", help="Only what matches.")
-    ] = None,
-    category: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Write the decisions on it as ASReview reads them.")
-    ] = None,
-    folders: Annotated[
-        bool, typer.Option("--folders", help="Make FILE a folder of copies by category.")
-    ] = False,
-    links: Annotated[bool, typer.Option("--links", help="The same, with links in place of copies.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE if it exists.")] = False,
-    group: GroupName = None,
-    tag: Tag = False,
-) -> None:
-    """Write the documents with their category, status and who decided."""
-    if (folders or links) and (category or overwrite):
-        raise typer.BadParameter("--category and --overwrite are for files, not folders.")
-    with opened(ctx) as collection:
-        group = chosen_group(collection, group, tag)
-        if folders or links:
-            exported = collection.export_folders(path, query=query, group=group, links=links)
-        else:
-            exported = collection.export(
-                path, query=query, group=group, category=category, overwrite=overwrite
-            )
-    if exported.screened_for:
-        remark(f"The decisions on {exported.screened_for!r} are written as ASReview reads them.")
-    if exported.cut:
-        remark(
-            f"{counted(exported.cut, 'cell')} had to be cut to Excel's limit. CSV and JSON Lines keep all."
-        )
-    say(f"Exported {counted(exported.documents, 'document')} to {one_line(_short(exported.path))}.")
-
-
-@commands.command()
-def copies(
-    ctx: typer.Context,
-    id: Annotated[str | None, typer.Argument(help="Only this document's near-copies.")] = None,
-    limit: Limit = 20,
-    as_json: Json = False,
-) -> None:
-    """List groups of documents that have nearly the same words."""
-    with opened(ctx) as collection:
-        if id is None:
-            groups = collection.near_copy_groups()
-        else:
-            groups = list(filter(None, [collection.near_copies(id, limit or None)]))
-    listed = groups[: limit or None]
-    if as_json:
-        for number, group in enumerate(listed, 1):
-            print_json({**docman.as_json(copy), "group": number} for copy in group)
-    elif listed:
-        lines = (
-            (f"{copy.id}\t{copy.overlap:.0%}\t{one_line(copy.title)}" for copy in group) for group in listed
-        )
-        say("\n\n".join(map("\n".join, lines)))
-    if len(listed) < len(groups):
-        remark(f"{len(listed):,} of {len(groups):,} groups. `--limit 0` lists them all.")
-    elif not groups:
-        remark("No near-copies.")

@@ -4,6 +4,7 @@ import json
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import docman
@@ -13,7 +14,9 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
 
-    from docman import Hit, Passage
+    from docman import Hit, Labeled, Passage
+
+_REPLACED_LISTED = 5
 
 
 def safe(text: object) -> str:
@@ -30,8 +33,9 @@ def quoted(argument: str) -> str:
     return shlex.quote(one_line(argument))
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def short_path(path: str) -> str:
+    """Relative to the working folder, if it lies within it."""
+    return str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path
 
 
 def say(text: str = "") -> None:
@@ -100,3 +104,15 @@ def print_hits(hits: Sequence["Hit"], *, as_json: bool, notes: Sequence[str] = (
             screen.print(heading, no_wrap=True, overflow="ellipsis")
             for body in filter(None, (highlighted(hit.passage), Text(one_line(note), "dim"))):
                 screen.print(Padding(body, (0, 0, 0, 4), expand=False))
+
+
+def remark_on_changes(labeled: "Labeled", *, mend: str = "undo and label again") -> None:
+    """Say what a label did besides the obvious: created a category, or replaced another label."""
+    if labeled.created:
+        remark(f"Created the category {labeled.category!r}.")
+    if labeled.similar_name:
+        remark(f"There is also {labeled.similar_name!r}. If you meant that one, {mend}.")
+    for id, before in list(labeled.replaced.items())[:_REPLACED_LISTED]:
+        remark(f"{id} was labelled {before!r} before; that label is replaced.")
+    if len(labeled.replaced) > _REPLACED_LISTED:
+        remark(f"So are {len(labeled.replaced) - _REPLACED_LISTED:,} more.")

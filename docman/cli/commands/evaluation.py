@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from docman.cli.common import GroupName, Json, Tag, chosen_group, opened
-from docman.cli.output import print_json, print_table, remark, say
-from docman.cli.reports import Overwrite, check_report, write_report
+from docman.cli.opening import opened
+from docman.cli.options import GroupName, Json, Tag, chosen_group
+from docman.cli.report_files import Overwrite, check_report, write_report
+from docman.cli.terminal.output import print_json, print_table, remark, say
 
 if TYPE_CHECKING:
     from docman import LearningCurve

@@ -1,9 +1,10 @@
-"""Print where a group stands, and why a document is where it is."""
+"""What the terminal shows of sorting: a group's status, and why a document is where it is."""
 
 from dataclasses import astuple
 
 from docman import STATUSES, Explanation, GroupStatus, Precision, WordWeight
-from docman.cli.output import console, counted, one_line, print_table, remark, say
+from docman.cli.terminal.output import console, one_line, print_table, remark, say
+from docman.display import counted, moment
 from docman.wording import command
 
 ROUNDS_SHOWN = 8
@@ -50,7 +51,7 @@ def print_rounds(status: GroupStatus) -> None:
     if len(status.rounds) > 1:
         say()
         rows = [
-            (f"{one.at.astimezone():%Y-%m-%d %H:%M}", one.labeled, one.filed, estimate(one.precision))
+            (moment(one.at), one.labeled, one.filed, estimate(one.precision))
             for one in status.rounds[-ROUNDS_SHOWN:]
         ]
         print_table(["Round", "Labeled", "Filed", "Right"], rows)

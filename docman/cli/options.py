@@ -1,24 +1,20 @@
-"""What commands share: finding the collection, the usual options, and ids from standard input."""
+"""The options and arguments that several commands take."""
 
 import json
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import docman
-from docman.cli.output import remark
-from docman.cli.progress import progress_bars
-from docman.errors import InputError, NotFoundError
+from docman.cli.terminal.output import remark
+from docman.errors import InputError
 
 if TYPE_CHECKING:
-    from docman import Collection, Labeled
+    from docman import (
+        Collection,
+    )
 
-FOLDER_NAME = ".docman"
 
 Limit = Annotated[
     int, typer.Option("--limit", "-n", min=0, metavar="N", help="List at most this many; 0 for all.")
@@ -31,30 +27,7 @@ GroupName = Annotated[
     str | None, typer.Option("--group", metavar="NAME", help="Work in this group of categories.")
 ]
 Tag = Annotated[bool, typer.Option("--tag", help="Work with tags, of which a document can have several.")]
-
-
-def collection_folder(ctx: typer.Context, *, create: bool = False) -> Path:
-    """The folder given by -C or the environment, else the nearest .docman."""
-    if isinstance(given := ctx.obj, Path):
-        holds_one = (given / FOLDER_NAME).is_dir() and not (given / "docman.db").exists()
-        return given / FOLDER_NAME if holds_one else given
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / FOLDER_NAME).is_dir():
-            return folder / FOLDER_NAME
-    if create:
-        return Path(FOLDER_NAME)
-    raise NotFoundError(
-        "There is no collection here or in a folder above. Make one with `docman add PATH`, "
-        "or name one with `docman -C FOLDER`."
-    )
-
-
-@contextmanager
-def opened(ctx: typer.Context, *, create: bool = False) -> Iterator["Collection"]:
-    """The command's collection, with progress bars for whatever takes long."""
-    folder, who = collection_folder(ctx, create=create), os.environ.get("DOCMAN_USER")
-    with progress_bars() as progress, docman.open(folder, create, who=who, progress=progress) as collection:
-        yield collection
+CategoryName = Annotated[str, typer.Argument(metavar="CATEGORY")]
 
 
 def chosen_group(
@@ -92,15 +65,3 @@ def _id_in(line: str, number: int) -> str:
         return str(json.loads(line)["id"])
     except (ValueError, KeyError):
         raise InputError(f'Line {number} of standard input is neither an id nor JSON with an "id".') from None
-
-
-def remark_on_changes(labeled: "Labeled", *, mend: str = "undo and label again") -> None:
-    """Say what a label did besides the obvious: created a category, or replaced another label."""
-    if labeled.created:
-        remark(f"Created the category {labeled.category!r}.")
-    if labeled.similar_name:
-        remark(f"There is also {labeled.similar_name!r}. If you meant that one, {mend}.")
-    for id, before in list(labeled.replaced.items())[:5]:
-        remark(f"{id} was labelled {before!r} before; that label is replaced.")
-    if len(labeled.replaced) > 5:
-        remark(f"So are {len(labeled.replaced) - 5:,} more.")

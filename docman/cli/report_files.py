@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from docman.cli.output import one_line, remark
+from docman.cli.terminal.output import one_line, remark
 from docman.errors import InputError
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the report's file if it exists.")]

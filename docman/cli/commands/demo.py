@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import docman
-from docman.cli.output import console, one_line, print_table, quoted, say
+from docman.cli.terminal.output import console, one_line, print_table, quoted, say
 
 if TYPE_CHECKING:
     from docman import Collection, Hit
@@ -29,7 +29,7 @@ def demo(
     ] = None,
 ) -> None:
     """See search, review and isolation work on SciPy's reference texts."""
-    from docman.cli.demo_documents import scipy_reference
+    from docman.cli.commands.demo_documents import scipy_reference
 
     folder = _new_folder(folder or ctx.obj)
     documents, truth = scipy_reference()

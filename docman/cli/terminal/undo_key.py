@@ -1,7 +1,7 @@
-"""The undo key, which reaches no further back than the sitting."""
+"""The undo key, which reaches no further back than the start of the command."""
 
 from docman import Collection, InputError
-from docman.cli.output import say
+from docman.cli.terminal.output import say
 
 
 class UndoKey:

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from docman.cli.common import Json, Limit, opened
-from docman.cli.output import counted, one_line, print_json, print_table, remark, say
+from docman.cli.opening import opened
+from docman.cli.options import Json, Limit
+from docman.cli.terminal.output import one_line, print_json, print_table, remark, say
+from docman.display import counted
 
 if TYPE_CHECKING:
     from docman import Collection, Synced
@@ -102,6 +104,7 @@ def sync(
 
 
 def _watch(collection: "Collection", dry_run: bool, limit: int, as_json: bool) -> None:
+    """Print each round, unless it changed nothing and leaves the same things unresolved as the last."""
     last_shown = None
     for outcome in collection.watch(dry_run=dry_run):
         time = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
@@ -109,12 +112,12 @@ def _watch(collection: "Collection", dry_run: bool, limit: int, as_json: bool) -
             remark(f"{time} {outcome} Still watching.")
             last_shown = None
             continue
-        standing = outcome.conflicts, outcome.notes, () if outcome.written else outcome.changes
-        if not outcome.idle or standing != last_shown:
+        unresolved = outcome.conflicts, outcome.notes, () if outcome.written else outcome.changes
+        if not outcome.idle or unresolved != last_shown:
             remark(time)
             _show(outcome, limit, as_json)
             sys.stdout.flush()
-        last_shown = standing
+        last_shown = unresolved
 
 
 def _show(synced: "Synced", limit: int, as_json: bool) -> None:
@@ -147,7 +150,7 @@ def _show_changes(synced: "Synced", limit: int) -> None:
             change.id
         )
     rows = [
-        (*what, len(ids), " ".join(ids[:SHOWN_IDS]) + " ..." * (len(ids) > SHOWN_IDS))
+        (*what, len(ids), " ".join(ids[:SHOWN_IDS]) + (" ..." if len(ids) > SHOWN_IDS else ""))
         for what, ids in sorted(alike.items())
     ]
     _table(["Field", "Change", "Why", "Documents", "Ids"], rows, limit)

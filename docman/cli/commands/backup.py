@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import docman
-from docman.cli.common import Json, collection_folder, opened
-from docman.cli.output import counted, one_line, print_json, print_table, remark, say
-from docman.cli.progress import progress_bars
+from docman.cli.opening import collection_folder, opened
+from docman.cli.options import Json
+from docman.cli.terminal.output import one_line, print_json, print_table, remark, say
+from docman.cli.terminal.progress import progress_bars
+from docman.display import counted
 
 if TYPE_CHECKING:
     from docman import Applied, Backup

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import typer
 
-from docman.cli.common import opened
-from docman.cli.output import remark
+from docman.cli.opening import opened
+from docman.cli.terminal.output import remark
 
 commands = typer.Typer()
 

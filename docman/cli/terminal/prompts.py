@@ -6,7 +6,7 @@ from collections import deque
 
 import typer
 
-from docman.cli.output import safe
+from docman.cli.terminal.output import safe
 
 QUIT = "q"
 

@@ -4,10 +4,17 @@ from typing import Annotated
 
 import typer
 
-import docman
-from docman.cli.common import GroupName, Json, Limit, Tag, chosen_group, opened, read_ids
-from docman.cli.output import counted, one_line, print_hits, print_json, print_table, remark, say
-from docman.cli.prompts import confirm
+from docman.cli.opening import opened
+from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group, read_ids
+from docman.cli.terminal.output import (
+    one_line,
+    print_hits,
+    print_json,
+    remark,
+    say,
+)
+from docman.cli.terminal.prompts import confirm
+from docman.display import counted
 from docman.errors import InputError
 from docman.wording import command
 
@@ -17,22 +24,22 @@ commands = typer.Typer()
 @commands.command()
 def classify(ctx: typer.Context, group: GroupName = None, tag: Tag = False, as_json: Json = False) -> None:
     """Give every document a status, and count them by category."""
-    from docman.cli import standing
+    from docman.cli.reviewing import views
 
     with opened(ctx) as collection:
         result = collection.classify(group=chosen_group(collection, group, tag))
     if as_json:
         print_json([result])
         return
-    standing.print_categories(result)
-    standing.print_promise(result)
-    standing.remark_on_next_steps(result)
+    views.print_categories(result)
+    views.print_promise(result)
+    views.remark_on_next_steps(result)
 
 
 @commands.command()
 def status(ctx: typer.Context, group: GroupName = None, tag: Tag = False, as_json: Json = False) -> None:
     """Show how far sorting has come, how much of it is right, and what filing still needs."""
-    from docman.cli import standing
+    from docman.cli.reviewing import views
 
     with opened(ctx) as collection:
         result = collection.status(group=chosen_group(collection, group, tag))
@@ -41,9 +48,9 @@ def status(ctx: typer.Context, group: GroupName = None, tag: Tag = False, as_jso
     elif result.missing:
         say(f"{counted(result.documents, 'document')}, {result.counts.labeled:,} labelled. {result.missing}")
     else:
-        standing.print_categories(result)
-        standing.print_promise(result)
-        standing.print_rounds(result)
+        views.print_categories(result)
+        views.print_promise(result)
+        views.print_rounds(result)
 
 
 @commands.command()
@@ -74,18 +81,20 @@ def review(
 
     Answers are single keys. From a pipe they come one a line: a key, or the name of a category.
     """
-    from docman.cli import standing
-    from docman.cli.reviewing import Review
+    from docman.cli.reviewing import views
+    from docman.cli.reviewing.dialogue import Dialogue
 
     with opened(ctx) as collection:
         chosen = chosen_group(collection, group, tag, create=True)
-        of_tags = docman.Group(chosen or "", "tags") in collection.groups()
-        sitting = Review(collection, chosen, tags=of_tags)
-        (sitting.of_doubts if doubts else sitting.of_queue)(limit or None)
-        say(f"\n{counted(sitting.answers, 'answer')} stored.")
-        if sitting.answers:
+        dialogue = Dialogue(collection, chosen)
+        if doubts:
+            dialogue.ask_doubts(limit or None)
+        else:
+            dialogue.ask_queue(limit or None)
+        say(f"\n{counted(dialogue.answers, 'answer')} stored.")
+        if dialogue.answers:
             result = collection.status(group=chosen)
-            standing.print_promise(result)
+            views.print_promise(result)
             remark(result.missing or f"To see every category: `{command('classify', chosen)}`")
 
 
@@ -99,7 +108,7 @@ def accept(
     tag: Tag = False,
 ) -> None:
     """Take a category's suggestions in bulk, after a look at a sample. They do not become training data."""
-    from docman.cli import standing
+    from docman.cli.reviewing import views
 
     with opened(ctx) as collection:
         chosen = chosen_group(collection, group, tag)
@@ -111,7 +120,7 @@ def accept(
         what = f"{counted(len(offered.ids), 'suggestion')} for {one_line(offered.category)}"
         say()
         if offered.precision:
-            standing.print_precision(offered.precision, f"the {what}")
+            views.print_precision(offered.precision, f"the {what}")
         else:
             say(
                 f"The {what} have had too few checks for an estimate. `{command('review', chosen)}` gives one."
@@ -139,7 +148,7 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Show why a document is in one category and not in another."""
-    from docman.cli import standing
+    from docman.cli.reviewing import views
 
     with opened(ctx) as collection:
         chosen = chosen_group(collection, group, tag)
@@ -150,22 +159,4 @@ def explain(
                 continue
             if number:
                 say()
-            standing.print_explanation(reasons)
-
-
-@commands.command()
-def categories(
-    ctx: typer.Context, group: GroupName = None, tag: Tag = False, limit: Limit = 0, as_json: Json = False
-) -> None:
-    """List the categories, with the words that set each apart."""
-    with opened(ctx) as collection:
-        chosen = chosen_group(collection, group, tag)
-        found = collection.categories(group=chosen)[: limit or None]
-        words = collection.defining_words(group=chosen) if found else {}
-    if as_json:
-        print_json({**docman.as_json(one), "words": words.get(one.name, ())} for one in found)
-    elif not found:
-        remark("There are no categories yet. `docman label CATEGORY ID...` and `docman review` create them.")
-    else:
-        rows = [(one.name, one.labeled, ", ".join(words.get(one.name, ()))) for one in found]
-        print_table(["Category", "Labeled", "Defining words"], rows)
+            views.print_explanation(reasons)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from docman.cli.output import console, remark, safe
-from docman.cli.prompts import QUIT, is_interactive, read_key
+from docman.cli.terminal.output import console, remark, safe
+from docman.cli.terminal.prompts import QUIT, is_interactive, read_key
 from docman.errors import DocmanError, InputError
 
 _SPELLED_OUT = {"yes": "y", "no": "n", "none": "n", "skip": "s", "undo": "u", "quit": QUIT, "accept": "a"}
@@ -23,7 +23,8 @@ def act(prompt: str, actions: Mapping[str, Callable[[], object]]) -> str:
             console().print(safe(prompt), style="dim")
         while (answer := read_key()).startswith("\x1b") and is_interactive():
             pass  # an arrow key or the mouse wheel
-        if (key := answer if answer in actions else _SPELLED_OUT.get(answer.lower(), answer)) == QUIT:
+        key = answer if answer in actions else _SPELLED_OUT.get(answer.lower(), answer)
+        if key == QUIT:
             raise Quit
         try:
             if key not in actions:

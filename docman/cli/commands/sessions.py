@@ -1,49 +1,20 @@
-"""Commands that find similar documents and isolate categories."""
+"""Commands that run isolation sessions and report on them."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from docman.cli.common import GroupName, Json, Limit, Tag, chosen_group, opened, read_ids, remark_on_changes
-from docman.cli.output import print_hits, print_json, quoted, remark
-from docman.cli.reports import Overwrite, check_report, write_report
+from docman.cli.opening import opened
+from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group, read_ids
+from docman.cli.report_files import Overwrite, check_report, write_report
+from docman.cli.terminal.output import print_hits, print_json, quoted, remark, remark_on_changes
 from docman.wording import command
 
 commands = typer.Typer()
 
 Recall = Annotated[float | None, typer.Option(metavar="SHARE", help="The recall to stop at, such as 0.9.")]
 Confidence = Annotated[float | None, typer.Option(metavar="SHARE", help="How sure that must be.")]
-
-
-@commands.command()
-def similar(
-    ctx: typer.Context,
-    ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="Examples, or - to read them from a pipe.")
-    ] = None,
-    text: Annotated[
-        str | None, typer.Option("--text", metavar="TEXT", help="Free text as an example.")
-    ] = None,
-    unlike: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="A counter-example; repeatable.")
-    ] = None,
-    query: Annotated[
-        str | None, typer.Option("--query", "-q", metavar="QUERY", help="List only matches of this query.")
-    ] = None,
-    limit: Limit = 20,
-    as_json: Json = False,
-) -> None:
-    """List the documents most like some examples, or like a text."""
-    if not ids and text is None:
-        raise typer.BadParameter("Give the id of an example, or --text.")
-    with opened(ctx) as collection:
-        examples, counter_examples = read_ids(ids or []), read_ids(unlike or [])
-        hits = collection.similar(examples, limit or None, text=text, unlike=counter_examples, query=query)
-    if not hits:
-        remark("No other document matches the query." if query else "There is no other document.")
-    shared = [] if as_json else [", ".join(hit.shared_words) for hit in hits]
-    print_hits(hits, as_json=as_json, notes=[words and f"shares: {words}" for words in shared])
 
 
 @commands.command()
@@ -69,7 +40,7 @@ def isolate(
 
     Answers are single keys, or one a line from a pipe. Run it again to resume.
     """
-    from docman.cli.isolating import Dialogue
+    from docman.cli.isolating.dialogue import Dialogue
 
     for option, share in (("--recall", recall), ("--confidence", confidence)):
         if share is not None and not 0 < share < 1:

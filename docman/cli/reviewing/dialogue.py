@@ -1,35 +1,27 @@
 """The review loop: show a document, take an answer, store it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
-from docman import Collection, Doubt, InputError, QueueItem
-from docman.cli import standing
-from docman.cli.cards import Card
-from docman.cli.common import remark_on_changes
-from docman.cli.keys import Quit, act
-from docman.cli.output import console, counted, one_line, remark, safe, say
-from docman.cli.prompts import is_interactive, read_line
-from docman.cli.undoing import UndoKey
+from docman import Collection, Group, InputError, Question
+from docman.cli.reviewing import views
+from docman.cli.terminal.keys import Quit, act
+from docman.cli.terminal.output import console, one_line, remark, remark_on_changes, safe, say
+from docman.cli.terminal.prompts import is_interactive, read_line
+from docman.cli.terminal.question_view import QuestionView
+from docman.cli.terminal.undo_key import UndoKey
+from docman.display import counted
 
 Actions = dict[str, Callable[[], object]]
 
 
-class _Question(NamedTuple):
-    id: str
-    title: str
-    why: str
-    candidates: Sequence[str]
-    tag: str | None
+class Dialogue:
+    """One run of `docman review`, at a group's queue or at its doubtful labels."""
 
-
-class Review:
-    """One sitting at a group's queue, or at its doubtful labels."""
-
-    def __init__(self, collection: Collection, group: str | None, *, tags: bool) -> None:
-        self._collection, self._group, self._tags = collection, group, tags
+    def __init__(self, collection: Collection, group: str | None) -> None:
+        self._collection, self._group = collection, group
+        self._of_tags = Group(group or "", "tags") in collection.groups()
         self._undo_key = UndoKey(collection)
         self._steps: list[tuple[str, bool]] = []  # each document dealt with, and whether it was answered
 
@@ -37,35 +29,34 @@ class Review:
     def answers(self) -> int:
         return sum(answered for _, answered in self._steps)
 
-    def of_queue(self, limit: int | None) -> None:
+    def ask_queue(self, limit: int | None) -> None:
         with suppress(Quit):
             while limit is None or self.answers < limit:
-                items = self._collection.queue(1, group=self._group)
-                if not items or (items[0].id, False) in self._steps:
-                    remark("Only skipped documents are left." if items else "There is nothing left to ask.")
+                question = self._collection.question(group=self._group)
+                if question is None or (question.id, False) in self._steps:
+                    remark(
+                        "Only skipped documents are left." if question else "There is nothing left to ask."
+                    )
                     return
-                self._ask(_from_item(items[0]), f"{self.answers:,} answered")
+                self._ask(question, f"{self.answers:,} answered")
 
-    def of_doubts(self, limit: int | None) -> None:
+    def ask_doubts(self, limit: int | None) -> None:
         doubts = self._collection.doubts(limit, group=self._group)
         if not doubts:
             remark("No label is contradicted by the others.")
         with suppress(Quit):
             while (at := len(self._steps)) < len(doubts):
-                self._ask(_from_doubt(doubts[at]), f"{at + 1} of {len(doubts):,}")
+                question = self._collection.question(doubts[at], group=self._group)
+                assert question is not None
+                self._ask(question, f"{at + 1} of {len(doubts):,}")
 
-    def _ask(self, question: _Question, progress: str) -> None:
+    def _ask(self, question: Question, progress: str) -> None:
         """Take keys until one of them has changed what comes next."""
-        card = Card(
-            question.id,
-            question.title,
-            self._collection.passage(question.id, question.tag, group=self._group),
-        )
-        copies = self._collection.near_copies(question.id)
-        card.show(f"{progress} · {question.why}", copies)
+        view = QuestionView(question)
+        view.show(progress)
         choices = self._choices(question)
         console().print(safe(choices), style="bold")
-        more, explain = card.show_more, partial(self._explain, question)
+        more, explain = view.show_more, partial(self._explain, question)
         skip = partial(self._skip, question.id)
         actions: Actions = {
             "s": skip,
@@ -75,30 +66,35 @@ class Review:
             "m": more,
             "e": explain,
         }
-        if copies:
-            together = [question.id, *(copy.id for copy in copies)]
+        if question.copies:
+            together = [question.id, *(copy.id for copy in question.copies)]
             prompt = f"For all {len(together):,}: {choices}  [b]ack"
             back: Actions = {"b": lambda: None}
             actions["g"] = lambda: act(prompt, back | self._answers(question, together))
         actions |= self._answers(question, [question.id])
-        keys = "[s]kip [u]ndo [m]ore [e]xplain" + " [g]roup with near-copies" * bool(copies) + " [q]uit"
-        while actions[act(keys if is_interactive() else f"{choices}  {keys}", actions)] in (more, explain):
+        group_key = " [g]roup with near-copies" if question.copies else ""
+        keys = f"[s]kip [u]ndo [m]ore [e]xplain{group_key} [q]uit"
+        if not is_interactive():
+            keys = f"{choices}  {keys}"  # the error for a wrong piped answer lists them all
+        while actions[act(keys, actions)] in (more, explain):
             pass
 
-    def _choices(self, question: _Question) -> str:
-        if self._tags:
-            return f"{question.tag}?  [y]es  [n]o  [c] another tag" if question.tag else "[c] name a tag"
+    def _choices(self, question: Question) -> str:
+        if question.category:
+            return f"{question.prompt}  [y]es  [n]o  [c] another tag"
+        if self._of_tags:
+            return "[c] name a tag"
         numbered = [f"[{number}] {name}" for number, name in enumerate(question.candidates, 1)]
         other = "[c] another or new category" if numbered else "[c] name a category"
         return "  ".join([*numbered, other, "[n]one of these"])
 
-    def _answers(self, question: _Question, ids: list[str]) -> Actions:
+    def _answers(self, question: Question, ids: list[str]) -> Actions:
         label = partial(self._label, ids)
         answers: Actions = {"c": lambda: label(self._typed_category())}
-        if question.tag:
-            answers |= dict.fromkeys(("y", "yes"), partial(label, question.tag))
-            answers |= dict.fromkeys(("n", "no"), partial(self._reject, ids, question.tag))
-        elif not self._tags:
+        if question.category:
+            answers |= dict.fromkeys(("y", "yes"), partial(label, question.category))
+            answers |= dict.fromkeys(("n", "no"), partial(self._reject, ids, question.category))
+        elif not self._of_tags:
             answers |= {
                 str(number): partial(label, name) for number, name in enumerate(question.candidates, 1)
             }
@@ -133,7 +129,8 @@ class Review:
 
     def _done(self, ids: list[str], answer: str) -> None:
         self._steps.append((ids[0], True))
-        say(one_line(f"→ {answer}" + f", for {counted(len(ids), 'document')}" * (len(ids) > 1)))
+        for_several = f", for {counted(len(ids), 'document')}" if len(ids) > 1 else ""
+        say(one_line(f"→ {answer}{for_several}"))
 
     def _skip(self, id: str) -> None:
         self._collection.skip([id], group=self._group)
@@ -143,17 +140,5 @@ class Review:
         self._undo_key()
         del self._steps[-1:]
 
-    def _explain(self, question: _Question) -> None:
-        standing.print_explanation(self._collection.explain(question.id, question.tag, group=self._group))
-
-
-def _from_item(item: QueueItem) -> _Question:
-    return _Question(item.id, item.title, item.why, item.candidates, item.tag)
-
-
-def _from_doubt(doubt: Doubt) -> _Question:
-    nothing = f"not {doubt.tag}" if doubt.tag else "none of these"
-    why = f"labelled {doubt.labeled or nothing}, but the other labels say {doubt.likely or nothing}"
-    return _Question(
-        doubt.id, doubt.title, why, [name for name in (doubt.labeled, doubt.likely) if name], doubt.tag
-    )
+    def _explain(self, question: Question) -> None:
+        views.print_explanation(self._collection.explain(question.id, question.category, group=self._group))

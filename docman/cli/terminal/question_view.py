@@ -2,31 +2,34 @@
 
 import re
 import shutil
-from collections.abc import Sequence
 
 from rich.text import Text
 
-from docman import NearCopy, Passage, TellingPassage
-from docman.cli.output import console, highlighted, one_line, say
+from docman import Passage, Question
+from docman.cli.terminal.output import console, highlighted, one_line, say
 
 NEAR_COPIES_SHOWN = 5
 _LINES_BESIDES_TEXT = 12
 _MOST_LINES = 14
 
 
-class Card:
+class QuestionView:
     """A document's text, a screenful at a time. A long one opens where its highlights are densest."""
 
-    def __init__(self, id: str, title: str, passage: TellingPassage) -> None:
-        self.id, self.title, self._passage = id, title, passage
+    def __init__(self, question: Question) -> None:
+        self._question, self._passage = question, question.passage
         screen = shutil.get_terminal_size()
-        self._length = min(screen.columns, 120) * max(4, min(_MOST_LINES, screen.lines - _LINES_BESIDES_TEXT))
-        self._position = passage.start
+        lines = max(4, min(_MOST_LINES, screen.lines - _LINES_BESIDES_TEXT))
+        self._length = min(screen.columns, 120) * lines  # characters in a screenful
+        self._position = question.passage.start
 
-    def show(self, header: str, near_copies: Sequence[NearCopy] = ()) -> None:
+    def show(self, progress: str) -> None:
+        question, near_copies = self._question, self._question.copies
         say()
-        console().rule(Text(one_line(header), "dim"), align="left", style="dim")
-        console().print(Text.assemble((one_line(self.id), "cyan"), "  ", (one_line(self.title), "bold")))
+        console().rule(Text(one_line(f"{progress} · {question.why}"), "dim"), align="left", style="dim")
+        console().print(
+            Text.assemble((one_line(question.id), "cyan"), "  ", (one_line(question.title), "bold"))
+        )
         self.show_more()
         for copy in near_copies[:NEAR_COPIES_SHOWN]:
             say(one_line(f"Near-copy, {copy.overlap:.0%} the same: {copy.id} {copy.title:.60}"))
@@ -41,7 +44,8 @@ class Card:
         # Line breaks become spaces one for one, so that the highlights stay in place.
         spans = tuple((a - start, b - start) for a, b in self._passage.highlights if start <= a < end)
         words = highlighted(Passage(re.sub(r"\s", " ", text[start:end]), spans)).split(" ")
-        before, after = [Text("…")] * (start > 0), [Text("…")] * (end < len(text))
+        before = [Text("…")] if start > 0 else []
+        after = [Text("…")] if end < len(text) else []
         console().print(Text(" ").join([*before, *filter(None, words), *after]))
 
     def _word_start(self, position: int) -> int:

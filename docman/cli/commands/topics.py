@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import docman
-from docman.cli.common import GroupName, Json, Limit, Tag, chosen_group, opened, remark_on_changes
-from docman.cli.output import console, counted, one_line, print_json, quoted, remark, say
-from docman.cli.prompts import read_line
+from docman.cli.opening import opened
+from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group
+from docman.cli.terminal.output import console, one_line, print_json, quoted, remark, remark_on_changes, say
+from docman.cli.terminal.prompts import read_line
+from docman.display import counted
 from docman.errors import InputError
 from docman.wording import command
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from docman import Collection, ExpandedHit, Hit, Topic
+    from docman import Collection, Hit, Topic
 
 commands = typer.Typer()
 
@@ -65,7 +67,7 @@ def topics(
 
     A topic's number holds as long as the documents and the options stay the same.
     """
-    uses = [category is not None, session is not None, ids]
+    uses = [category is not None, session is not None, ids]  # what can be done with one topic
     if sum(uses) > 1 or (any(uses) and number is None):
         raise typer.BadParameter("Give a topic's number and only one of --category, --session and --ids.")
     if number is not None and not re.fullmatch(r"[0-9]+([-.][0-9]+)*", number):
@@ -95,7 +97,8 @@ def topics(
             chosen = _confirmed(collection, docman.numbered_topic(found, number), name)
             if chosen:
                 into = chosen_group(collection, group, tag, create=True)
-                (_make_session if category is None else _make_category)(collection, chosen, name, into)
+                make = _make_session if category is None else _make_category
+                make(collection, chosen, name, into)
 
 
 def print_topics(found: Sequence["Topic"], *, as_json: bool) -> None:
@@ -107,10 +110,6 @@ def print_topics(found: Sequence["Topic"], *, as_json: bool) -> None:
     is_tree = any(topic.children for topic in found)
     for line in _branches(found, "") if is_tree else _listed(found):
         screen.print(line, no_wrap=True, overflow="ellipsis")
-
-
-def expansion_note(hit: "ExpandedHit") -> str:
-    return f"added: does not match the query, but is near {hit.via}"
 
 
 def _listed(found: Sequence["Topic"]) -> Iterator["Text"]:
