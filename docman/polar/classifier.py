@@ -12,9 +12,9 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from docman.polar.arrays import Floats, Matrix
-from docman.polar.examplewise import balanced_importance, example_weights
-from docman.polar.forest import TREES, grow_forest
+from docman.arrays import Floats, Matrix
+from docman.polar.forest import ForestParameters, grow_forest
+from docman.polar.ridge import balanced_weights, ridge_weights
 from docman.polar.textbook import polar_rows
 
 
@@ -43,7 +43,7 @@ class PolarClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self,
         method: Literal["examples", "textbook", "forest"] = "examples",
         *,
-        n_estimators: int = TREES,
+        n_estimators: int = ForestParameters.trees,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.method = method
@@ -62,13 +62,14 @@ class PolarClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         examples, count = normalize(X), len(self.classes_)
         if self.method == "forest":
             seed = check_random_state(self.random_state).randint(2**31 - 1)
-            self.forest_ = grow_forest(examples, classes, count, trees=self.n_estimators, seed=seed)
+            parameters = ForestParameters(trees=self.n_estimators)
+            self.forest_ = grow_forest(examples, classes, count, parameters, seed=seed)
         elif self.method == "textbook":
             self.coef_ = polar_rows(examples, classes, count)
         else:
             members = classes[:, None] == np.arange(count)
-            importance = np.broadcast_to(balanced_importance(members), members.shape)
-            self.coef_ = example_weights([examples], members, importance)[0].T
+            sample_weight = np.broadcast_to(balanced_weights(members), members.shape)
+            self.coef_ = ridge_weights([examples], members, sample_weight)[0].T
         return self
 
     def decision_function(self, X: Matrix) -> Floats:

@@ -1,35 +1,43 @@
-"""Learn one category against everything else: orthogonalise the examples, then sum them."""
+"""The learner of sessions: weighted ridge regression of one category against everything else."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
-from docman.clustering.arrays import unit_rows
-from docman.polar.arrays import Floats, Integers, Mask, Matrix, dense
-from docman.polar.orthogonal import bjorck_bowie, inverse_root_times
+from docman.arrays import Floats, Integers, Mask, Matrix, dense, unit_rows
+from docman.polar.orthogonal import bjorck_bowie
+from docman.polar.ridge import conjugate_gradients
 from docman.polar.vectors import Vectors
 
-# What each kind of counter-example weighs in all, as a share of what the members weigh.
-# Rejected documents were offered for looking like members, so they must not cancel them.
-REJECTED_WEIGHT = 0.25
-BACKGROUND_WEIGHT = 0.1
-RIVALS_WEIGHT = 0.1
-RECENCY = 1.0  # the latest find weighs e times the first: what is left resembles the late finds
-# Topics help with a broad category and blur a narrow one, so their weight beside the words falls
-# from this with the square of the share of answers that were yes.
-CONTEXT_WEIGHT = 0.06
-INTERCEPT = 2.0
-RIDGE = 3.0
-POWER = 1.0  # a half for the examples and a half for their answers: both are orthogonalised
-LANCZOS_STEPS = 8
 
-SMOOTHING = 0.15
-HOPS = 2
-NEIGHBOUR_VOTE = 0.5  # in standard deviations of the scores
-REJECTED_VOTE = 0.3
+@dataclass(frozen=True)
+class IsolatingParameters:
+    # What each kind of counter-example weighs in all, as a share of what the members weigh.
+    # Rejected documents were offered for looking like members, so they must not cancel them.
+    rejected_weight: float = 0.25
+    background_weight: float = 0.1
+    rivals_weight: float = 0.1
+    recency: float = (
+        1.0  # the latest find weighs exp(this) times the first: what is left resembles late finds
+    )
+    # Topics help with a broad category and blur a narrow one, so their weight beside the words falls
+    # from this with the square of the share of answers that were yes.
+    context_weight: float = 0.06
+    intercept: float = 2.0  # a constant added to the kernel
+    penalty: float = 3.0  # of ridge regression
+    solver_steps: int = 8
 
+    # Scores are smoothed over the neighbour graph, and answers vote for their neighbours.
+    smoothing: float = 0.15
+    hops: int = 2
+    neighbour_vote: float = 0.5  # of a member, in standard deviations of the scores
+    rejected_vote: float = 0.3  # against, as a share of a member's vote
+
+
+DEFAULTS = IsolatingParameters()
 Smooth = Callable[[Floats, float, int], Floats]  # scores, strength and hops
 
 
@@ -37,7 +45,7 @@ class Examples(NamedTuple):
     """Rows of one matrix, by the part that they play."""
 
     members: Integers  # in the order found
-    hints: Integers  # made-up members, which fade as real ones come
+    hints: Integers  # pseudo-examples from a query or description, which fade as real members come
     rejected: Integers
     background: Integers  # unread documents at random, most of which are no members
     rivals: Integers  # one for each other category: the sum of its members
@@ -53,46 +61,61 @@ class Row(NamedTuple):
         return np.asarray(vectors.terms @ self.terms + vectors.context @ self.context)
 
 
-def learn(vectors: Vectors, examples: Examples) -> Row:
-    """There must be a member or a hint."""
-    found = len(examples.members)
-    recency = np.exp(RECENCY * np.linspace(0, 1, found))
-    pro = np.concatenate(
-        [recency * found / max(1, recency.sum()), np.full(len(examples.hints), fading(found))]
+def learn(vectors: Vectors, examples: Examples, parameters: IsolatingParameters = DEFAULTS) -> Row:
+    """Ridge regression in its dual form, with targets of ±1. There must be a member or a hint."""
+    positives = len(examples.members) + len(examples.hints)
+    weights = _sample_weights(examples, parameters)
+    root_weights = np.sqrt(weights / weights.mean()).astype(np.float32)
+    targets = np.where(np.arange(len(weights)) < positives, root_weights, -root_weights)
+    training = vectors[np.concatenate(examples)]
+    transposed = training.terms.T
+    share_of_yes = positives / (positives + len(examples.rejected))
+    context_weight = parameters.context_weight * share_of_yes**2
+
+    def primal(coefficients: Floats) -> Row:
+        return Row(transposed @ coefficients, context_weight * (coefficients @ training.context))
+
+    def multiply(coefficients: Floats) -> Floats:
+        """(W K W + λ) @ coefficients, where K is the kernel and W holds the roots of the weights."""
+        weighted = root_weights * coefficients
+        by_kernel = primal(weighted).scores(training) + parameters.intercept * weighted.sum()
+        return np.asarray(root_weights * by_kernel + parameters.penalty * coefficients)
+
+    solution = conjugate_gradients(
+        multiply, targets, tolerance=1e-5, max_steps=parameters.solver_steps, reorthogonalize=True
     )
-    shares = (REJECTED_WEIGHT, BACKGROUND_WEIGHT, RIVALS_WEIGHT)
-    against = [
-        np.full(len(rows), share * pro.sum() / max(1, len(rows)))
-        for rows, share in zip(examples[2:], shares, strict=True)
-    ]
-    weights = np.concatenate([pro, *against])
-    roots = np.sqrt(weights / weights.mean()).astype(np.float32)
-    targets = np.where(np.arange(len(roots)) < len(pro), roots, -roots)
-    chosen = vectors[np.concatenate(examples)]
-    transposed = chosen.terms.T
-    context_weight = CONTEXT_WEIGHT * (len(pro) / (len(pro) + len(examples.rejected))) ** 2
+    return primal(root_weights * solution)
 
-    def summed(mix: Floats) -> Row:
-        return Row(transposed @ mix, context_weight * (mix @ chosen.context))
 
-    def gram_times(mix: Floats) -> Floats:
-        mix = roots * mix
-        return np.asarray(roots * (summed(mix).scores(chosen) + INTERCEPT * mix.sum()))
+def _sample_weights(examples: Examples, parameters: IsolatingParameters) -> Floats:
+    """A weight for each example, in the order of the fields of `Examples`."""
+    found = len(examples.members)
+    recency = np.exp(parameters.recency * np.linspace(0, 1, found))
+    members = recency * found / max(1, recency.sum())
+    hints = np.full(len(examples.hints), fading(found))
+    total = members.sum() + hints.sum()
 
-    return summed(roots * inverse_root_times(gram_times, targets, RIDGE, LANCZOS_STEPS, power=POWER))
+    def shared_by(rows: Integers, share: float) -> Floats:
+        return np.full(len(rows), share * total / max(1, len(rows)))
+
+    rejected = shared_by(examples.rejected, parameters.rejected_weight)
+    background = shared_by(examples.background, parameters.background_weight)
+    rivals = shared_by(examples.rivals, parameters.rivals_weight)
+    return np.concatenate([members, hints, rejected, background, rivals])
 
 
 def learn_by_textbook(vectors: Vectors, examples: Examples) -> Row:
     """Sum first, then orthogonalise: a row for the members, one for the rest, and one for each rival."""
-    sides = (np.r_[examples.members, examples.hints], np.r_[examples.rejected, examples.background])
-    sums = unit_sums(vectors, [*(side.tolist() for side in sides), *examples.rivals[:, None].tolist()]).terms
+    positives = [*examples.members, *examples.hints]
+    negatives = [*examples.rejected, *examples.background]
+    sums = unit_sums(vectors, [positives, negatives, *([rival] for rival in examples.rivals)]).terms
     precise = sums.astype(np.float64)
-    mix = bjorck_bowie(dense(precise @ precise.T))[0].astype(np.float32)
-    return Row(mix @ sums, np.zeros(vectors.context.shape[1], np.float32))
+    first_row = bjorck_bowie(dense(precise @ precise.T))[0].astype(np.float32)
+    return Row(first_row @ sums, np.zeros(vectors.context.shape[1], np.float32))
 
 
 def fading(answers: float) -> float:
-    """What a query or a description still counts for."""
+    """The weight of a query or a description after so many answers, beside a member's 1."""
     return float((1 + answers) ** -2)
 
 
@@ -101,17 +124,23 @@ def spread(scores: Floats) -> float:
 
 
 def neighbours_share(
-    scores: Floats, read: Integers, relevant: Mask, unit: float, graph: Matrix, smooth: Smooth
+    scores: Floats,
+    read: Integers,
+    relevant: Mask,
+    unit: float,
+    graph: Matrix,
+    smooth: Smooth,
+    parameters: IsolatingParameters = DEFAULTS,
 ) -> Floats:
     """What to add to each document's own score for those of its neighbours, and for their answers.
 
-    `unit` is the spread of the unread documents' scores.
+    `unit` is the standard deviation of the unread documents' scores.
     """
     votes = np.zeros(len(scores), np.float32)
-    votes[read] = NEIGHBOUR_VOTE * unit * np.where(relevant, 1, -REJECTED_VOTE)
+    votes[read] = parameters.neighbour_vote * unit * np.where(relevant, 1, -parameters.rejected_vote)
     centred = scores - scores.mean()
-    smoothed = smooth(centred, SMOOTHING, HOPS) + graph @ votes
-    return np.asarray(smoothed / np.float32(1 - SMOOTHING) - centred)
+    smoothed = smooth(centred, parameters.smoothing, parameters.hops) + graph @ votes
+    return np.asarray(smoothed / np.float32(1 - parameters.smoothing) - centred)
 
 
 def unit_sums(vectors: Vectors, groups: Sequence[Sequence[int]]) -> Vectors:

@@ -1,17 +1,17 @@
-"""Fit a sorting model to labels, and to the unlabelled documents around them."""
+"""Fit a sorting model: ridge regression on the labels, then self-training on unlabelled documents."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from docman.clustering.arrays import unit_rows
-from docman.polar.arrays import Floats, Integers, Mask, narrowed, stride, used_columns
-from docman.polar.examplewise import balanced_importance, example_weights
+from docman.arrays import Floats, Integers, Mask, narrowed, stride, unit_rows, used_columns
 from docman.polar.forest import grow_forest
 from docman.polar.model import AMBIGUOUS_MARGIN, Linear, Model, NoveltyThreshold, Scorer, Votes, leaders
 from docman.polar.orthogonal import inverse_root
+from docman.polar.ridge import RidgeParameters, balanced_weights, ridge_weights
 from docman.polar.textbook import category_sums, polar_rows
 from docman.polar.vectors import Labels, Vectors
 
@@ -19,25 +19,35 @@ Method: TypeAlias = Literal["default", "textbook", "forest"]
 
 SAMPLE = 6000  # unlabelled documents that a fit looks at, however many there are
 _FOR_STATISTICS = 2000  # of those, enough for a median or a variance
-_LEAST_SAMPLE = 20
-_ROUNDS = 2
-_CLEAR_SHARE = 0.8
-_WORTH_IN_LABELS = 8  # a category's clear documents count as much as this many labels of it
-_TAG_WORTH_IN_LABELS = 20
-_MOST_TRUST = 2.0
-_OVERLAP_RIDGE = 1e-3  # keeps two nearly equal sums from being torn apart
-_BACKGROUND = 200
-_BACKGROUND_WEIGHT = 0.2
-_BACKGROUND_FADES = 5  # counter-examples that halve that weight
+_LEAST_SAMPLE = 20  # the variance of fewer documents' scores is mostly chance
+
+
+@dataclass(frozen=True)
+class SortingParameters:
+    ridge: RidgeParameters = field(default_factory=RidgeParameters)
+
+    # Self-training: unlabelled documents with a clear guess take it as a pseudo-label.
+    rounds: int = 2
+    pseudo_labelled_share: float = 0.8  # of each class's guesses, those with the largest margins
+    pseudo_labels_worth: float = 8  # a category's pseudo-labels together count as this many labels of it
+    tag_pseudo_labels_worth: float = 20
+    max_pseudo_label_weight: float = 2.0  # beside the real labels' 1
+    overlap_ridge: float = 1e-3  # keeps two nearly equal sums from being torn apart
+
+    # A tag is learned against random documents, taken as non-members.
+    background_size: int = 200
+    background_weight: float = 0.2  # of each, beside a label's 1
+    background_half_at: int = 5  # real counter-examples that halve that weight
+
+
+DEFAULTS = SortingParameters()
 
 
 class TrainingSet(NamedTuple):
-    """Examples, with the class of each as a row of `members`, and `known` where that row can be trusted."""
-
     examples: Vectors
-    members: Mask
-    known: Mask
-    weights: Floats
+    members: Mask  # (examples, classes): whether the example is in the class
+    known: Mask  # (examples, classes): False where nobody has said
+    weights: Floats  # of each example
 
 
 def sample_rows(unlabelled: Integers, seed: int) -> Integers:
@@ -48,105 +58,127 @@ def sample_rows(unlabelled: Integers, seed: int) -> Integers:
 
 
 def fit(
-    vectors: Vectors, labels: Labels, sample: Vectors, method: Method = "default", *, tag: bool = False
+    vectors: Vectors,
+    labels: Labels,
+    sample: Vectors,
+    method: Method = "default",
+    *,
+    tag: bool = False,
+    parameters: SortingParameters = DEFAULTS,
 ) -> Model:
     """A model of the `labels` on rows of `vectors`. `sample` holds unlabelled documents.
 
     A `tag` is one category against everything else, which is learned even from members alone.
     """
     examples = vectors[labels.rows]
-    named = np.flatnonzero(labels.sizes[:-1])
-    centres = unit_rows(category_sums(examples.context, labels.classes, labels.none + 1)[named])
-    context = (sample if len(sample) else examples).context
-    novelty = (
-        NoveltyThreshold.everywhere(centres)
-        if tag
-        else NoveltyThreshold.around(centres, context[stride(len(context), _FOR_STATISTICS)])
-    )
+    with_examples = np.flatnonzero(labels.sizes[:-1])
+    centres = unit_rows(category_sums(examples.context, labels.classes, labels.none + 1)[with_examples])
+    if tag:
+        novelty = NoveltyThreshold.everywhere(centres)
+    else:
+        context = (sample if len(sample) else examples).context
+        novelty = NoveltyThreshold.around(centres, context[stride(len(context), _FOR_STATISTICS)])
 
-    # "Is not A" is an example of none of these, unless a category that it may be in is near.
+    # A document of which we know only "is not A" serves as an example of "none of these",
+    # unless it is near a category that it may still be in.
     members = labels.allowed & (labels.classes >= 0)[:, None]
-    open_rows = np.flatnonzero(labels.classes < 0)
-    near = (examples.context[open_rows] @ centres.T >= novelty.least) & labels.allowed[open_rows][:, named]
-    members[open_rows, -1] = ~near.any(axis=1)
+    undecided = np.flatnonzero(labels.classes < 0)
+    near = examples.context[undecided] @ centres.T >= novelty.least
+    still_possible = labels.allowed[undecided][:, with_examples]
+    members[undecided, -1] = ~(near & still_possible).any(axis=1)
     training = TrainingSet(examples, members, members | ~labels.allowed, np.ones(len(labels), np.float32))
-    if tag and len(named):
-        training = _with_background(training, sample)
+    if tag and len(with_examples):
+        training = _with_background(training, sample, parameters)
 
     classes = np.flatnonzero(training.members.any(axis=0))
     if len(classes) < 2:
         return Model(classes, labels.none, None, novelty)
     training = training._replace(members=training.members[:, classes], known=training.known[:, classes])
-    worth = (_TAG_WORTH_IN_LABELS if tag else _WORTH_IN_LABELS) * len(classes)
-    scorer = _scorer(training, sample, method, trust=min(_MOST_TRUST, worth / len(labels)))
+    worth = parameters.tag_pseudo_labels_worth if tag else parameters.pseudo_labels_worth
+    pseudo_label_weight = min(parameters.max_pseudo_label_weight, worth * len(classes) / len(labels))
+    scorer = _fit_scorer(training, sample, method, pseudo_label_weight, parameters)
     return Model(classes, labels.none, scorer, novelty)
 
 
-def _with_background(training: TrainingSet, sample: Vectors) -> TrainingSet:
-    """A random part of the collection shows what is usual, and fades as real counter-examples come."""
+def _with_background(training: TrainingSet, sample: Vectors, parameters: SortingParameters) -> TrainingSet:
+    """Add random documents as weak counter-examples of a tag. They fade as real ones come."""
     positives, negatives = training.members.sum(axis=0).tolist()
-    usual = sample[stride(len(sample), _BACKGROUND + positives)]
-    weight = _BACKGROUND_WEIGHT / (1 + negatives / _BACKGROUND_FADES)
-    members = np.vstack([training.members, np.tile([False, True], (len(usual), 1))])
-    weights = np.concatenate([training.weights, np.full(len(usual), weight, np.float32)])
-    return TrainingSet(training.examples.joined(usual), members, np.ones_like(members), weights)
+    background = sample[stride(len(sample), parameters.background_size + positives)]
+    weight = parameters.background_weight / (1 + negatives / parameters.background_half_at)
+    members = np.vstack([training.members, np.tile([False, True], (len(background), 1))])
+    weights = np.concatenate([training.weights, np.full(len(background), weight, np.float32)])
+    return TrainingSet(training.examples.joined(background), members, np.ones_like(members), weights)
 
 
-def _scorer(training: TrainingSet, sample: Vectors, method: Method, trust: float) -> Scorer:
+def _fit_scorer(
+    training: TrainingSet,
+    sample: Vectors,
+    method: Method,
+    pseudo_label_weight: float,
+    parameters: SortingParameters,
+) -> Scorer:
     examples, members, known, weights = training
     count = members.shape[1]
     classes = np.where(members.any(axis=1), members.argmax(axis=1), -1)
     if method == "forest":
         return Votes(grow_forest(examples.context[classes >= 0], classes[classes >= 0], count))
 
-    places, width = used_columns(examples.terms)
-    terms = narrowed(examples.terms, places, width)
+    term_rows, width = used_columns(examples.terms)
+    terms = narrowed(examples.terms, term_rows, width)
     on_context: Floats
     if method == "textbook":
         on_terms = np.ascontiguousarray(polar_rows(terms, classes, count).T)
         on_context = np.zeros((examples.context.shape[1], count), np.float32)
     else:
-        importance = balanced_importance(members, weights) * known
-        on_terms, on_context = example_weights([terms, examples.context], members, importance)
+        sample_weight = balanced_weights(members, weights, parameters.ridge) * known
+        blocks = [terms, examples.context]
+        on_terms, on_context = ridge_weights(blocks, members, sample_weight, parameters.ridge)
 
-    if len(sample) < _LEAST_SAMPLE:  # the scale of a handful of scores is mostly chance
+    # Scale the scores so that a typical document's margin is about 1.
+    if len(sample) < _LEAST_SAMPLE:
         sample = sample.joined(examples)
-    scores = Linear(places, on_terms, on_context).scores(sample)
-    scale = 1 / _spread(scores)
+    scores = Linear(term_rows, on_terms, on_context).scores(sample)
+    scale = 1 / _typical_margin(scores)
     on_terms, on_context, scores = on_terms * scale, on_context * scale, scores * scale
+
     if method == "default":
         sums = category_sums(examples.context * weights[:, None], classes, count)
-        taught = _from_clear_documents(sample.context, scores, sums, trust)
-        scale = 1 / _spread(scores + sample.context @ taught)
-        on_terms, on_context = on_terms * scale, (on_context + taught) * scale
-    return Linear(places, on_terms, on_context)
+        added = _self_train(sample.context, scores, sums, pseudo_label_weight, parameters)
+        scale = 1 / _typical_margin(scores + sample.context @ added)
+        on_terms, on_context = on_terms * scale, (on_context + added) * scale
+    return Linear(term_rows, on_terms, on_context)
 
 
-def _from_clear_documents(context: Floats, scores: Floats, labelled_sums: Floats, trust: float) -> Floats:
-    """Context weights to add: clear documents join their category's sum, and the sums are orthogonalized."""
+def _self_train(
+    context: Floats, scores: Floats, labelled_sums: Floats, weight: float, parameters: SortingParameters
+) -> Floats:
+    """Context weights to add: textbook PO on the labelled and the pseudo-labelled documents together."""
     blend = scores
-    for _ in range(_ROUNDS):
+    for _ in range(parameters.rounds):
         best, _, margins = leaders(blend)
-        clear = _clearest(best, margins) & (margins >= AMBIGUOUS_MARGIN * _spread(blend))
-        sums = unit_rows(labelled_sums + category_sums(context, np.where(clear, best, -1), scores.shape[1]))
-        rows = (inverse_root(sums @ sums.T, _OVERLAP_RIDGE) @ sums).astype(np.float32)
-        taught = context @ rows.T
-        scale = trust / _spread(taught)
-        blend = scores + scale * taught
+        confident = _largest_in_each_class(best, margins, parameters.pseudo_labelled_share)
+        confident &= margins >= AMBIGUOUS_MARGIN * _typical_margin(blend)
+        pseudo_labels = np.where(confident, best, -1)
+        sums = unit_rows(labelled_sums + category_sums(context, pseudo_labels, scores.shape[1]))
+        rows = (inverse_root(sums @ sums.T, parameters.overlap_ridge) @ sums).astype(np.float32)
+        polar_scores = context @ rows.T
+        scale = weight / _typical_margin(polar_scores)
+        blend = scores + scale * polar_scores
     return np.ascontiguousarray(scale * rows.T)
 
 
-def _clearest(best: Integers, margins: Floats) -> Mask:
-    """The larger margins within each class."""
-    order = np.argsort(best + 1 / (2 + margins))
-    sizes = np.bincount(best)
-    ranks = np.empty(len(best), np.intp)
-    ranks[order] = np.arange(len(best)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return np.asarray(ranks < _CLEAR_SHARE * sizes[best])
+def _largest_in_each_class(classes: Integers, margins: Floats, share: float) -> Mask:
+    """Marks the given share of each class's documents: those with the largest margins."""
+    order = np.lexsort((-margins, classes))
+    sizes = np.bincount(classes)
+    class_starts = np.cumsum(sizes) - sizes
+    ranks = np.empty(len(classes), np.intp)
+    ranks[order] = np.arange(len(classes)) - np.repeat(class_starts, sizes)
+    return np.asarray(ranks < share * sizes[classes])
 
 
-def _spread(scores: Floats) -> float:
-    """The margin that scores of this variance would have if each row stood for just one class."""
+def _typical_margin(scores: Floats) -> float:
+    """The margin m for which rows (m, 0, ..., 0) would have the variance that these scores have."""
     count = scores.shape[1]
     variance = scores[stride(len(scores), _FOR_STATISTICS)].var(axis=1).mean()
     return float(np.sqrt(variance / (count - 1)) * count + 1e-6)

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 
+from docman.arrays import Floats, Matrix, dense
 from docman.errors import InputError
-from docman.polar.arrays import Floats, Matrix, dense
 
 # A direction whose squared singular value is below this share of the largest is rounding noise.
 _NOISE = 1e-12
 # Each step multiplies a small singular value by 1.5, so the smallest that counts needs about 40.
 _MOST_STEPS = 100
 _TOLERANCE = 1e-10
-_LANCZOS_BREAKDOWN = 1e-4
 
 
 def orthogonalize(rows: Matrix) -> Floats:
@@ -54,34 +51,9 @@ def bjorck_bowie(gram: Floats) -> Floats:
     raise ArithmeticError("The Björck–Bowie iteration did not converge.")
 
 
-def inverse_root(gram: Floats, ridge: float = 0.0, *, power: float = 0.5) -> Floats:
-    """(K + ridge)^-power in float64, for a symmetric positive semi-definite K. Null directions stay zero."""
+def inverse_root(gram: Floats, ridge: float = 0.0) -> Floats:
+    """(K + ridge)^(-1/2) in float64, for a symmetric positive semi-definite K. Null directions stay zero."""
     values, basis = np.linalg.eigh(gram.astype(np.float64))
     values = values.clip(0) + ridge
     kept = values > _NOISE * values.max(initial=0)
-    return np.asarray((basis[:, kept] / values[kept] ** power) @ basis[:, kept].T)
-
-
-def inverse_root_times(
-    multiply: Callable[[Floats], Floats], vector: Floats, ridge: float, steps: int = 12, *, power: float = 0.5
-) -> Floats:
-    """(K + ridge)^-power @ vector in float32, by Lanczos. `multiply` gives K @ x, so K is never formed."""
-    length = float(np.linalg.norm(vector))
-    if not length:
-        return np.zeros(len(vector), np.float32)
-    steps = min(steps, len(vector))
-    basis, projected = np.zeros((steps, len(vector)), np.float32), np.zeros((steps, steps))
-    current = vector / length
-    for step in range(steps):
-        basis[step] = current
-        done, rest = basis[: step + 1], multiply(basis[step])
-        scale = np.linalg.norm(rest)
-        for _ in range(2):  # once is not enough to keep a float32 basis orthogonal
-            overlap = done @ rest
-            projected[step, : step + 1] += overlap
-            rest = rest - overlap @ done
-        if (remaining := np.linalg.norm(rest)) <= _LANCZOS_BREAKDOWN * scale:
-            break
-        current = rest / remaining
-    # eigh, inside inverse_root, reads only the lower triangle, which is the one filled above.
-    return np.asarray(length * inverse_root(projected, ridge, power=power)[0] @ basis, np.float32)
+    return np.asarray((basis[:, kept] / np.sqrt(values[kept])) @ basis[:, kept].T)

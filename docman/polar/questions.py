@@ -1,38 +1,47 @@
-"""Choose the documents that are most worth asking about."""
+"""Active learning: choose the documents that are most worth asking about."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Integers, Mask, largest, stride
+from docman.arrays import Floats, Integers, Mask, largest, stride
 from docman.polar.model import Guesses, Model
 
 Reason: TypeAlias = Literal["between", "near nothing", "spot check"]
 
-_UNSURE_SHARE = 0.3
-_FALLS_FROM = 3  # labels a category, after which questions move closer to the borders
-_CANDIDATES = 1000
-_PLANNED = 20  # questions chosen to complement each other; later ones go by margin alone
-_EXPLORE_EVERY = 4
 _FIRST_CHECK_AFTER, _FULL_CHECKS_AFTER = 20, 100  # answers
 _SPOT_CHECKED_SHARE = 0.55
+
+
+@dataclass(frozen=True)
+class QuestionParameters:
+    doubtful_share: float = 0.3  # of the pool, by margin, that counts as doubtful at first
+    narrows_from: int = 3  # labels a category, after which that share falls: questions move to the borders
+    candidates: int = 1000  # doubtful documents that are compared with each other
+    planned: int = 20  # questions chosen to complement each other; later ones go by margin alone
+    explore_every: int = 4  # questions, of which one is about a document far from every category
+
+
+DEFAULTS = QuestionParameters()
 
 
 def questions(
     context: Floats,
     pool: Integers,
-    view: Guesses,
+    guesses: Guesses,
     model: Model,
     labelled: Integers,
     *,
     turn: int,
     spot_check_every: int,
+    parameters: QuestionParameters = DEFAULTS,
 ) -> Iterator[tuple[int, Reason]]:
-    """Every position in a pool of rows, once and most useful first. `view` is the model's of that pool.
+    """Every position in a pool of rows, once and most useful first. `guesses` are for that pool.
 
     `turn` counts the answers so far, so that spot checks keep their rhythm whether questions are
     taken one at a time or by the page.
@@ -41,29 +50,34 @@ def questions(
     size = len(pool)
     if not size:
         return
+    # Documents far from every category are worth a look until there is an example of "none of these".
     exploring = none not in classes or len(classes) < 2
-    far = view.far & exploring
-    near_nothing = far | (view.far & ~view.ambiguous)
-    share = (
-        _UNSURE_SHARE * min(1, _FALLS_FROM * len(classes) / max(1, len(labelled))) if len(classes) > 1 else 1
-    )
-    margins = np.where(far, np.minimum(view.margin, np.quantile(view.margin, share / 2)), view.margin)
-    order = np.argsort(margins, kind="stable")
+    far = guesses.far & exploring
+    near_nothing = far | (guesses.far & ~guesses.ambiguous)
+
+    share = 1.0
+    if len(classes) > 1:
+        narrowing = min(1, parameters.narrows_from * len(classes) / max(1, len(labelled)))
+        share = parameters.doubtful_share * narrowing
+    doubtful_margin = np.quantile(guesses.margin, share / 2)
+    margins = np.where(far, np.minimum(guesses.margin, doubtful_margin), guesses.margin)
     doubt = np.exp(-margins / (np.quantile(margins, share) + 1e-6))
-    unsure = order[: max(50, int(1.5 * share * size))]
-    candidates = unsure[stride(len(unsure), _CANDIDATES)]
-    planner = _Planner(candidates, context[pool[candidates]], doubt[candidates], context[labelled])
+
+    order = np.argsort(margins, kind="stable")
+    doubtful = order[: max(50, int(1.5 * share * size))]
+    candidates = doubtful[stride(len(doubtful), parameters.candidates)]
+    planner = _VarianceReduction(candidates, context[pool[candidates]], doubt[candidates], context[labelled])
     asked = np.zeros(size, bool)
-    spot_checks = (at for at in _spot_checks(view, none, turn) if not asked[at])
+    spot_checks = (at for at in _spot_checks(guesses, none, turn) if not asked[at])
     by_margin = (at for at in order.tolist() if not asked[at])
     for number in range(size):
-        beat = turn + number + 1
-        if _checks_now(beat, spot_check_every) and (at := next(spot_checks, None)) is not None:
+        answer_number = turn + number + 1
+        if _checks_now(answer_number, spot_check_every) and (at := next(spot_checks, None)) is not None:
             reason: Reason = "spot check"
         else:
             at = None
-            if number < _PLANNED:
-                at = planner.pick(far & ~asked) if beat % _EXPLORE_EVERY == 2 else None
+            if number < parameters.planned:
+                at = planner.pick(far & ~asked) if answer_number % parameters.explore_every == 2 else None
                 at = planner.pick(~asked) if at is None else at
             at = next(by_margin) if at is None else at
             reason = "near nothing" if near_nothing[at] else "between"
@@ -71,9 +85,12 @@ def questions(
         yield at, reason
 
 
-def _checks_now(beat: int, every: int) -> bool:
+def _checks_now(answer_number: int, every: int) -> bool:
     """Early answers teach the most, and would check a model that is soon replaced."""
-    return beat > _FIRST_CHECK_AFTER and beat % (every if beat > _FULL_CHECKS_AFTER else 2 * every) == 0
+    return (
+        answer_number > _FIRST_CHECK_AFTER
+        and answer_number % (every if answer_number > _FULL_CHECKS_AFTER else 2 * every) == 0
+    )
 
 
 def spot_checked(margins: Floats) -> Integers:
@@ -81,34 +98,37 @@ def spot_checked(margins: Floats) -> Integers:
     return largest(margins, math.ceil(_SPOT_CHECKED_SHARE * len(margins)))
 
 
-def _spot_checks(view: Guesses, none: int, seed: int) -> Iterator[int]:
-    suggested = np.flatnonzero(view.clear(none))
-    yield from (
-        np.random.default_rng(seed).permutation(suggested[spot_checked(view.margin[suggested])]).tolist()
-    )
+def _spot_checks(guesses: Guesses, none: int, seed: int) -> Iterator[int]:
+    suggested = np.flatnonzero(guesses.clear(none))
+    clearest = suggested[spot_checked(guesses.margin[suggested])]
+    yield from np.random.default_rng(seed).permutation(clearest).tolist()
 
 
-class _Planner:
+class _VarianceReduction:
     """Picks the candidate whose answer would most reduce the variance of the doubtful documents' scores.
 
-    That favours typical documents of a doubtful region over its oddities, and, once one is picked,
-    other regions over more of the same.
+    This is greedy A-optimal design for Bayesian linear regression on the context vectors. It favours typical
+    documents of a doubtful region over its oddities and, once one is picked, other regions over more of the same.
     """
 
     def __init__(self, candidates: Integers, context: Floats, doubt: Floats, labelled: Floats) -> None:
         self._candidates, self._context, self._doubt = candidates, context, doubt
-        precision = labelled.T @ labelled + np.eye(context.shape[1], dtype=np.float32)
-        self._pull = self._context @ np.linalg.inv(precision)  # how an answer would move the weights
-        self._felt = self._pull @ ((self._context.T * self._doubt) @ self._context)
+        posterior_precision = labelled.T @ labelled + np.eye(context.shape[1], dtype=np.float32)
+        # Row i is the posterior covariance of candidate i's score with the weights.
+        self._covariance = context @ np.linalg.inv(posterior_precision)
+        # The same times the doubtful documents' scatter matrix, which measures a change by its effect on them.
+        self._effect = self._covariance @ ((context.T * doubt) @ context)
 
     def pick(self, eligible: Mask) -> int | None:
         eligible = eligible[self._candidates]
         if not eligible.any():
             return None
-        variances = np.einsum("ij,ij->i", self._pull, self._context) + 1
-        gains = np.einsum("ij,ij->i", self._pull, self._felt) / variances * self._doubt
-        best = int(np.where(eligible, gains, -np.inf).argmax())
-        shared = (self._context @ self._pull[best] / variances[best])[:, None]
-        self._pull -= shared * self._pull[best]
-        self._felt -= shared * self._felt[best]
+        answer_variances = np.einsum("ij,ij->i", self._covariance, self._context) + 1
+        reductions = np.einsum("ij,ij->i", self._covariance, self._effect) / answer_variances
+        best = int(np.where(eligible, reductions * self._doubt, -np.inf).argmax())
+
+        # Condition on the answer (Sherman–Morrison). Variances do not depend on what it will be.
+        gain = (self._context @ self._covariance[best] / answer_variances[best])[:, None]
+        self._covariance -= gain * self._covariance[best]
+        self._effect -= gain * self._effect[best]
         return int(self._candidates[best])

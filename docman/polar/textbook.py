@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from docman.clustering.arrays import membership, unit_rows
-from docman.polar.arrays import Floats, Integers, Matrix, dense, largest
+from docman.arrays import Floats, Integers, Matrix, dense, largest, membership, unit_rows
 from docman.polar.orthogonal import orthogonalize
 
 
@@ -30,6 +29,10 @@ def defining_terms(rows: Floats, limit: int) -> list[Integers]:
     Among many rows nearly every word is faintly positive in a second one, so a rival's coefficient
     counts only from a third of this row's.
     """
-    rivals = np.partition(rows, -2, axis=0)[-2] if len(rows) > 1 else np.zeros(rows.shape[1])
-    own = np.where(rows > 3 * rivals.clip(0), rows, 0)
-    return [best[row[best] > 0] for row in own for best in [largest(row, limit)]]
+    second_largest = np.partition(rows, -2, axis=0)[-2] if len(rows) > 1 else np.zeros(rows.shape[1])
+    distinctive = np.where(rows > 3 * second_largest.clip(0), rows, 0)
+    found = []
+    for row in distinctive:
+        strongest = largest(row, limit)
+        found.append(strongest[row[strongest] > 0])
+    return found

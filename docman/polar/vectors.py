@@ -8,15 +8,15 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 
-from docman.polar.arrays import Floats, Integers, Mask, Matrix
+from docman.arrays import Floats, Integers, Mask, Matrix
 
 
 @dataclass(frozen=True)
 class Vectors:
-    """Sparse term vectors and dense context vectors (topics blended with the neighbours'), in unit rows."""
+    """Two vectors of length one for each document."""
 
-    terms: Matrix
-    context: Floats
+    terms: Matrix  # sparse tf-idf
+    context: Floats  # dense: the document's topic vector (LSA), smoothed over the neighbour graph
 
     def __len__(self) -> int:
         return len(self.context)
@@ -52,7 +52,7 @@ class Labels:
     def within(self, rows: Integers) -> Labels:
         """The labels on some rows, which are in ascending order, renumbered as positions among them."""
         places = np.searchsorted(rows, self.rows)
-        inside = np.append(rows, -1)[places] == self.rows
+        inside = np.append(rows, -1)[places] == self.rows  # a place may be one past the end
         return Labels(places[inside], self.allowed[inside])
 
     @property

@@ -16,13 +16,13 @@ from typing import IO, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from docman.arrays import Arrays
 from docman.errors import StoreError
-from docman.space.arrays import Arrays
 
 FORMAT = 4  # raise it whenever anything cached changes its layout or meaning
 _MANIFEST = "manifest.json"
 _MODULUS = 1 << 64
-_private = partial(os.open, mode=0o600)
+_open_for_owner = partial(os.open, mode=0o600)
 Result = TypeVar("Result")
 
 
@@ -55,12 +55,12 @@ def load(folder: Path) -> CachedArrays | None:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["format"] != FORMAT:
             return None
-        shelved = CachedArrays(folder, manifest["generation"], {}, manifest["facts"], manifest["checksums"])
+        cached = CachedArrays(folder, manifest["generation"], {}, manifest["facts"], manifest["checksums"])
         for name, (dtype, shape) in manifest["arrays"].items():
-            shelved.arrays[name] = _mapped(shelved.path(name), np.dtype(dtype), shape)
+            cached.arrays[name] = _mapped(cached.path(name), np.dtype(dtype), shape)
     except (OSError, ValueError, KeyError, TypeError):
         return None
-    return shelved
+    return cached
 
 
 def save(folder: Path, pieces: Iterable[Arrays], facts: Mapping[str, Any]) -> CachedArrays:
@@ -69,10 +69,10 @@ def save(folder: Path, pieces: Iterable[Arrays], facts: Mapping[str, Any]) -> Ca
     return commit(append(CachedArrays(folder, secrets.token_hex(6), {}, {}, {}), pieces), facts)
 
 
-def append(shelved: CachedArrays, pieces: Iterable[Arrays]) -> CachedArrays:
+def append(cached: CachedArrays, pieces: Iterable[Arrays]) -> CachedArrays:
     """Add rows on disk. Others see them only after `commit`."""
-    layouts = {name: (array.dtype, array.shape) for name, array in shelved.arrays.items()}
-    checksums = dict(shelved.checksums)
+    layouts = {name: (array.dtype, array.shape) for name, array in cached.arrays.items()}
+    checksums = dict(cached.checksums)
     with ExitStack() as stack:
         files: dict[str, IO[bytes]] = {}
         for piece in pieces:
@@ -80,10 +80,9 @@ def append(shelved: CachedArrays, pieces: Iterable[Arrays]) -> CachedArrays:
                 dtype, shape = layouts.get(name, (array.dtype, (0, *array.shape[1:])))
                 if name not in files:
                     mode = "r+b" if name in layouts else "wb"
-                    files[name] = stack.enter_context(open(shelved.path(name), mode, opener=_private))
-                    files[name].seek(
-                        math.prod(shape) * dtype.itemsize
-                    )  # over what an interrupted append left
+                    files[name] = stack.enter_context(open(cached.path(name), mode, opener=_open_for_owner))
+                    # Not the end of the file, where an interrupted append may have left something.
+                    files[name].seek(math.prod(shape) * dtype.itemsize)
                 values = np.ascontiguousarray(array, dtype).ravel()
                 files[name].write(values.data)
                 checksums[name] = (checksums.get(name, 0) + _checksum(values)) % _MODULUS
@@ -91,45 +90,46 @@ def append(shelved: CachedArrays, pieces: Iterable[Arrays]) -> CachedArrays:
         for file in files.values():
             file.flush()
             os.fsync(file.fileno())
-    grown = {name: _mapped(shelved.path(name), *layouts[name]) for name in files}
-    return replace(shelved, arrays=shelved.arrays | grown, checksums=checksums)
+    grown = {name: _mapped(cached.path(name), *layouts[name]) for name in files}
+    return replace(cached, arrays=cached.arrays | grown, checksums=checksums)
 
 
-def commit(shelved: CachedArrays, facts: Mapping[str, Any]) -> CachedArrays:
-    layouts = {name: (array.dtype.str, array.shape) for name, array in shelved.arrays.items()}
-    manifest = {"format": FORMAT, "generation": shelved.generation, "arrays": layouts, "facts": facts}
-    manifest["checksums"] = shelved.checksums
-    draft = Path(shelved.path(_MANIFEST))
-    with open(draft, "w", encoding="utf-8", opener=_private) as file:
+def commit(cached: CachedArrays, facts: Mapping[str, Any]) -> CachedArrays:
+    layouts = {name: (array.dtype.str, array.shape) for name, array in cached.arrays.items()}
+    manifest = {"format": FORMAT, "generation": cached.generation, "arrays": layouts, "facts": facts}
+    manifest["checksums"] = cached.checksums
+    draft = Path(cached.path(_MANIFEST))
+    with open(draft, "w", encoding="utf-8", opener=_open_for_owner) as file:
         json.dump(manifest, file)
-    draft.replace(shelved.folder / _MANIFEST)
-    discard(
-        path for path in shelved.folder.glob("*.*") if path.suffix not in (".json", f".{shelved.generation}")
-    )
-    return replace(shelved, facts=facts)
+    draft.replace(cached.folder / _MANIFEST)
+    current = (".json", f".{cached.generation}")
+    discard(path for path in cached.folder.glob("*.*") if path.suffix not in current)
+    return replace(cached, facts=facts)
 
 
-def zero(shelved: CachedArrays, name: str, starts: Iterable[int], ends: Iterable[int]) -> None:
+def zero(cached: CachedArrays, name: str, starts: Iterable[int], ends: Iterable[int]) -> None:
     """Overwrite ranges of an array's rows, for every process that has it mapped."""
-    array, erased = shelved.arrays[name], 0
+    array, erased = cached.arrays[name], 0
     row_bytes = math.prod(array.shape[1:]) * array.itemsize
-    with Path(shelved.path(name)).open("r+b") as file:
+    with Path(cached.path(name)).open("r+b") as file:
         for start, end in zip(starts, ends, strict=True):
             erased += _checksum(array[start:end])
             file.seek(int(start) * row_bytes)
             file.write(bytes(int(end - start) * row_bytes))
-    if erased and (stored := load(shelved.folder)):  # the caller's may predate an earlier erasure
+    if erased and (stored := load(cached.folder)):  # the caller's may predate an earlier erasure
         checksums = {**stored.checksums, name: (stored.checksums[name] - erased) % _MODULUS}
         commit(replace(stored, checksums=checksums), stored.facts)
 
 
 def sound(folder: Path) -> bool:
     """Whether all that was committed in and below a folder is there as it was written. Reads it all."""
-    return all(
-        (shelved := load(manifest.parent)) is not None
-        and all(_checksum(array) == shelved.checksums.get(name) for name, array in shelved.arrays.items())
-        for manifest in folder.rglob(_MANIFEST)
-    )
+    for manifest in folder.rglob(_MANIFEST):
+        cached = load(manifest.parent)
+        if cached is None:
+            return False
+        if any(_checksum(array) != cached.checksums.get(name) for name, array in cached.arrays.items()):
+            return False
+    return True
 
 
 def discard(paths: Iterable[Path]) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from docman.arrays import Arrays
 from docman.clustering import pruning
-from docman.space.arrays import Arrays
 from docman.space.features import Features, fit_features
 from docman.space.graph import (
     BY_TOPIC,
@@ -30,6 +30,7 @@ from docman.text.languages import DEFAULT_LANGUAGE, stems, stop_words
 from docman.threads import in_threads, single_threaded_blas
 
 STEPS = 4
+# Cluster pruning: each document is attached to so many leaders, and a search looks under so many.
 LEADERS_FOLLOWED, LEADERS_SEARCHED = 2, 2
 
 Batches = Callable[[], Iterable[Tokens]]  # called once for each pass over the documents
@@ -49,25 +50,25 @@ def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] 
     """The arrays of a space. Calls `step_done` `STEPS` times."""
     arrays = fit_features(vocabulary.ids, vocabulary.words, vocabulary.stems, stop_words(vocabulary.language))
     features = Features(arrays)
-    frequencies = np.zeros(len(features.stem_numbers), np.int64)
+    word_counts = np.zeros(len(features.stem_numbers), np.int64)
 
-    def tallied() -> Iterator[Tokens]:
+    def counting_words() -> Iterator[Tokens]:
         for tokens in batches():
-            np.add.at(frequencies, tokens, 1)
+            np.add.at(word_counts, tokens, 1)
             yield tokens
 
-    counts = list(in_threads(features.terms, tallied()))
-    holders = DocumentFrequencies(features.single)
+    counts = list(in_threads(features.terms, counting_words()))
+    document_frequencies = DocumentFrequencies(features.single)
     for block in counts:
-        holders.add(block)
-    weighting, documents = holders.weighting(), sum(block.shape[0] for block in counts)
+        document_frequencies.add(block)
+    weighting, documents = document_frequencies.weighting(), sum(block.shape[0] for block in counts)
     terms = sp.vstack(list(in_threads(weighting.weigh, counts)), format="csr")
     del counts
     step_done()
 
-    # Each kind of neighbour leaves a core idle at times, which the other then takes.
-    with ThreadPoolExecutor(1) as beside, single_threaded_blas():
-        by_words = beside.submit(nearest_by_words, terms, 0)
+    # The two neighbour searches run side by side, since each leaves a core idle at times.
+    with ThreadPoolExecutor(1) as background, single_threaded_blas():
+        by_words = background.submit(nearest_by_words, terms, 0)
         projection = Projection.fit(terms)
         topics = projection.project(terms)
         step_done()
@@ -78,7 +79,7 @@ def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] 
         )
         step_done()
 
-    rows, similarities = _side_by_side((near, nearness), by_words.result())
+    rows, similarities = _joined_links((near, nearness), by_words.result())
     graph = both_ways((rows, similarities), documents)
     degrees = graph.sum(axis=1)
     step_done()
@@ -87,7 +88,7 @@ def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] 
         **pack("terms", terms),
         "terms.kept": weighting.kept,
         "terms.idf": weighting.idf,
-        "terms.words": _commonest_words(arrays, features, frequencies, weighting),
+        "terms.words": _commonest_words(arrays, features, word_counts, weighting),
         "topics": topics,
         "topics.columns": projection.columns,
         "topics.axes": projection.axes,
@@ -113,7 +114,7 @@ def fold_links(space: Space, first: int) -> Arrays:
     probes = pruning.attach(new, space.arrays["leaders"], LEADERS_SEARCHED)
     own_rows = np.arange(first, len(space), dtype=np.int32)
     by_topic = pruning.nearest(new, probes, space.topics, space.arrays["attached"], count, own_rows=own_rows)
-    rows, similarities = _side_by_side(by_topic, nearest_by_words(space.terms, first))
+    rows, similarities = _joined_links(by_topic, nearest_by_words(space.terms, first))
     return {"later.rows": rows, "later.similarities": similarities}
 
 
@@ -134,16 +135,17 @@ def from_texts(titles: Sequence[str], texts: Sequence[str], language: str = DEFA
     return space
 
 
-def _side_by_side(by_topic: Links, by_words: Links) -> Links:
+def _joined_links(by_topic: Links, by_words: Links) -> Links:
     return np.hstack([by_topic[0], by_words[0]]), np.hstack([TOPIC_WEIGHT * by_topic[1], by_words[1]])
 
 
 def _commonest_words(
-    arrays: Arrays, features: Features, frequencies: NDArray[np.int64], weighting: Weighting
+    arrays: Arrays, features: Features, word_counts: NDArray[np.int64], weighting: Weighting
 ) -> NDArray[np.int32]:
+    """For each column of the term vectors, the id of the commonest word with that stem."""
     word_terms = unpack("word_terms", arrays, features.single)
     with_terms = np.unique(entry_rows(word_terms))
-    rarest_first = with_terms[np.argsort(frequencies[with_terms], kind="stable")]
+    rarest_first = with_terms[np.argsort(word_counts[with_terms], kind="stable")]
     words = np.zeros(features.single, np.int32)
     words[features.stem_numbers[rarest_first]] = rarest_first  # of several, the last one stays
     return np.pad(words[weighting.kept], (0, weighting.width - len(weighting.kept)))

@@ -1,4 +1,12 @@
-"""Keep a collection's space in `cache/`, in step with its documents."""
+"""Keep a collection's space in `cache/`, in step with its documents.
+
+A few new documents are *folded in*: embedded with the existing weights and topics, and appended. After many
+changes the space is fitted anew. The facts stored beside the arrays say what they were derived from:
+
+- `number`, `stamp`, `slots` and `language`: the revision of the documents;
+- `complete`: False if removals were erased at that revision but additions not yet folded in;
+- `fitted` and `changes_at_fit`: the number of documents, and of additions and removals ever, at the last fit.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,9 +17,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from docman.arrays import Arrays
 from docman.space import array_cache, building, parts
 from docman.space.array_cache import CachedArrays
-from docman.space.arrays import Arrays
 from docman.space.snapshot import Snapshot
 from docman.space.space import Space
 from docman.space.weights import FOLDS_FROM
@@ -27,7 +35,7 @@ MOST_CHANGE = 0.1  # the share of documents that may come or go before the space
 @dataclass(frozen=True)
 class _Current:
     snapshot: Snapshot
-    shelves: list[CachedArrays]
+    mapped: list[CachedArrays]  # the files that the snapshot reads, which a user may delete at any time
 
 
 class SpaceCache:
@@ -44,12 +52,12 @@ class SpaceCache:
             if (
                 current
                 and current.snapshot.revision == revision
-                and all(map(CachedArrays.intact, current.shelves))
+                and all(map(CachedArrays.intact, current.mapped))
             ):
                 return current.snapshot
-            shelved = array_cache.load(self._folder)
-            if shelved and shelved.facts["stamp"] == revision.stamp and shelved.facts["complete"]:
-                return self._publish(shelved, revision, blocks.retired(db), documents.exact_copies(db))
+            cached = array_cache.load(self._folder)
+            if cached and cached.facts["stamp"] == revision.stamp and cached.facts["complete"]:
+                return self._publish(cached, revision, blocks.retired(db), documents.exact_copies(db))
         return array_cache.exclusively(self._folder, self._refresh)
 
     def forget_removed(self) -> None:
@@ -57,49 +65,49 @@ class SpaceCache:
 
         def forget() -> None:
             with self._database.read() as db:
-                revision, retired, shelved = revisions.latest(db), blocks.retired(db), self._load_ancestor()
-            if shelved is None or shelved.facts["fitted"] < FOLDS_FROM:
+                revision, retired, cached = revisions.latest(db), blocks.retired(db), self._load_ancestor()
+            if cached is None or cached.facts["fitted"] < FOLDS_FROM:
                 array_cache.discard([self._folder])
             else:
                 facts = {
-                    **shelved.facts,
+                    **cached.facts,
                     "number": revision.number,
                     "stamp": revision.stamp,
                     "complete": False,
                 }
-                self._erase(array_cache.commit(shelved, facts), retired)
+                self._erase(array_cache.commit(cached, facts), retired)
 
         array_cache.exclusively(self._folder, forget)
 
     def _refresh(self) -> Snapshot:
         with self._database.read() as db:
-            revision, retired, shelved = revisions.latest(db), blocks.retired(db), self._load_ancestor()
+            revision, retired, cached = revisions.latest(db), blocks.retired(db), self._load_ancestor()
             copies, layout = documents.exact_copies(db), blocks.layout(db, revision)
-            if shelved and not _can_fold(shelved, revision, len(retired)):
-                shelved = None
-            slots, keys = documents.slots_and_keys(db, shelved.facts["slots"] if shelved else 0)
-            words = None if shelved else building.Vocabulary(*vocabulary.everything(db), revision.language)
+            if cached and not _can_fold(cached, revision, len(retired)):
+                cached = None
+            slots, keys = documents.slots_and_keys(db, cached.facts["slots"] if cached else 0)
+            words = None if cached else building.Vocabulary(*vocabulary.everything(db), revision.language)
         facts: dict[str, Any] = {**revision._asdict(), "complete": True}
         if words:
             arrays = self._fit(words, layout, slots)
             facts |= {"fitted": len(slots), "changes_at_fit": revision.slots + len(retired)}
-            shelved = array_cache.save(self._folder, [arrays, {"slots": slots, "keys": keys}], facts)
+            cached = array_cache.save(self._folder, [arrays, {"slots": slots, "keys": keys}], facts)
             array_cache.discard(self._folder / name for name in parts.BUILDERS)
-        elif shelved:
+        elif cached:
             if len(slots):
-                shelved = self._fold(shelved, layout, slots, keys)
-            shelved = array_cache.commit(shelved, {**shelved.facts, **facts})
-            self._erase(shelved, retired)
-        assert shelved is not None
-        return self._publish(shelved, revision, retired, copies)
+                cached = self._fold(cached, layout, slots, keys)
+            cached = array_cache.commit(cached, {**cached.facts, **facts})
+            self._erase(cached, retired)
+        assert cached is not None
+        return self._publish(cached, revision, retired, copies)
 
     def _load_ancestor(self) -> CachedArrays | None:
         """The cached space, if it was derived from this database as it is or once was."""
-        if (shelved := array_cache.load(self._folder)) is None:
+        if (cached := array_cache.load(self._folder)) is None:
             return None
         with self._database.read() as db:
-            stamps = revisions.stamps(db, [shelved.facts["number"]])
-        return shelved if shelved.facts["stamp"] in stamps.values() else None
+            stamps = revisions.stamps(db, [cached.facts["number"]])
+        return cached if cached.facts["stamp"] in stamps.values() else None
 
     def _fit(self, words: building.Vocabulary, layout: blocks.Layout, slots: NDArray[np.int64]) -> Arrays:
         steps = count()
@@ -111,42 +119,44 @@ class SpaceCache:
         return building.fit(lambda: self._tokens(layout, slots), words, report)
 
     def _fold(
-        self, shelved: CachedArrays, layout: blocks.Layout, slots: NDArray[np.int64], keys: NDArray[np.int64]
+        self, cached: CachedArrays, layout: blocks.Layout, slots: NDArray[np.int64], keys: NDArray[np.int64]
     ) -> CachedArrays:
-        space = Space(shelved.arrays)
+        space = Space(cached.arrays)
         vectors = (building.fold_vectors(space, tokens) for tokens in self._tokens(layout, slots))
-        shelved = array_cache.append(shelved, vectors)
-        links = building.fold_links(Space(shelved.arrays), len(space))
-        return array_cache.append(shelved, [links, {"slots": slots, "keys": keys}])
+        cached = array_cache.append(cached, vectors)
+        links = building.fold_links(Space(cached.arrays), len(space))
+        return array_cache.append(cached, [links, {"slots": slots, "keys": keys}])
 
     def _publish(
-        self, shelved: CachedArrays, revision: Revision, retired: NDArray[np.int64], copies: list[list[int]]
+        self, cached: CachedArrays, revision: Revision, retired: NDArray[np.int64], copies: list[list[int]]
     ) -> Snapshot:
-        shelves = [shelved]
+        """Make these arrays the current snapshot, whose parts are loaded or built on first use."""
+        mapped = [cached]
 
         def load_part(name: str) -> Arrays:
-            part = self._load_part(shelved, name)
+            part = self._load_part(cached, name)
             if part is None or part.facts["rows"] < len(space):
-                part = array_cache.exclusively(self._folder, lambda: self._refresh_part(shelved, name))
-            shelves.append(part)
+                part = array_cache.exclusively(self._folder, lambda: self._refresh_part(cached, name))
+            mapped.append(part)
             return part.arrays
 
-        space = Space(shelved.arrays, load_part)
-        self._current = _Current(Snapshot(space, revision, shelved.generation, retired, copies), shelves)
+        space = Space(cached.arrays, load_part)
+        self._current = _Current(Snapshot(space, revision, cached.generation, retired, copies), mapped)
         return self._current.snapshot
 
     def _load_part(self, space: CachedArrays, name: str) -> CachedArrays | None:
         part = array_cache.load(self._folder / name)
         return part if part and part.facts["space"] == space.generation else None
 
-    def _refresh_part(self, shelved: CachedArrays, name: str) -> CachedArrays:
+    def _refresh_part(self, cached: CachedArrays, name: str) -> CachedArrays:
         with self._database.read() as db:
             layout = blocks.layout(db, revisions.latest(db))
-        slots, part = shelved.arrays["slots"], self._load_part(shelved, name)
+        slots, part = cached.arrays["slots"], self._load_part(cached, name)
         if part and part.facts["rows"] >= len(slots):  # another process was first
             return part
-        space = Space(shelved.arrays, lambda _: part.arrays if part else {})
-        first, facts = part.facts["rows"] if part else 0, {"space": shelved.generation, "rows": len(slots)}
+        space = Space(cached.arrays, lambda _: part.arrays if part else {})
+        first = part.facts["rows"] if part else 0
+        facts = {"space": cached.generation, "rows": len(slots)}
         pieces = parts.BUILDERS[name](space, lambda rows: self._tokens(layout, slots[rows]), first)
         if part:
             return array_cache.commit(array_cache.append(part, pieces), facts)
@@ -166,40 +176,40 @@ class SpaceCache:
         for numbers in layout.batches(np.unique(layout.holding(slots))):
             with self._database.read() as db:
                 tokens = blocks.read(db, layout.slots[numbers].tolist())
-            wanted = np.isin(
-                layout.slots_in(numbers), slots[np.searchsorted(slots, layout.slots[numbers[0]]) :]
-            )
+            first = np.searchsorted(slots, layout.slots[numbers[0]])
+            wanted = np.isin(layout.slots_in(numbers), slots[first:])
             yield tokens if wanted.all() else select_documents(tokens, np.flatnonzero(wanted))
 
-    def _erase(self, shelved: CachedArrays, retired: NDArray[np.int64]) -> None:
-        rows = np.flatnonzero(np.isin(shelved.arrays["slots"], retired))
+    def _erase(self, cached: CachedArrays, retired: NDArray[np.int64]) -> None:
+        """Overwrite the vectors of removed documents with zeros."""
+        rows = np.flatnonzero(np.isin(cached.arrays["slots"], retired))
         if not len(rows):
             return
-        _erase_dense(shelved, "topics", rows)
-        _erase_sparse(shelved, "terms", rows)
+        _erase_dense(cached, "topics", rows)
+        _erase_sparse(cached, "terms", rows)
         for name, erase in (("pairs", _erase_sparse), ("context", _erase_dense)):
-            if part := self._load_part(shelved, name):
+            if part := self._load_part(cached, name):
                 erase(part, name, rows[rows < part.facts["rows"]])
             else:
                 array_cache.discard([self._folder / name])
 
 
-def _can_fold(shelved: CachedArrays, revision: Revision, retired: int) -> bool:
-    facts = shelved.facts
+def _can_fold(cached: CachedArrays, revision: Revision, retired: int) -> bool:
+    facts = cached.facts
     changes = revision.slots + retired - facts["changes_at_fit"]
     allowed = MOST_CHANGE * facts["fitted"] if facts["fitted"] >= FOLDS_FROM else 0
     return bool(facts["language"] == revision.language and changes <= allowed)
 
 
-def _erase_dense(shelved: CachedArrays, name: str, rows: NDArray[np.intp]) -> None:
-    unerased = rows[shelved.arrays[name][rows].any(axis=1)]
-    array_cache.zero(shelved, name, unerased, unerased + 1)
+def _erase_dense(cached: CachedArrays, name: str, rows: NDArray[np.intp]) -> None:
+    unerased = rows[cached.arrays[name][rows].any(axis=1)]
+    array_cache.zero(cached, name, unerased, unerased + 1)
 
 
-def _erase_sparse(shelved: CachedArrays, matrix: str, rows: NDArray[np.intp]) -> None:
-    lengths = shelved.arrays[f"{matrix}.lengths"]
+def _erase_sparse(cached: CachedArrays, matrix: str, rows: NDArray[np.intp]) -> None:
+    lengths = cached.arrays[f"{matrix}.lengths"]
     rows = rows[lengths[rows] > 0]
     ends = np.cumsum(lengths, dtype=np.int64)[rows]
-    unerased = shelved.arrays[f"{matrix}.values"][ends - 1] != 0
+    unerased = cached.arrays[f"{matrix}.values"][ends - 1] != 0
     for part in ("columns", "values"):
-        array_cache.zero(shelved, f"{matrix}.{part}", (ends - lengths[rows])[unerased], ends[unerased])
+        array_cache.zero(cached, f"{matrix}.{part}", (ends - lengths[rows])[unerased], ends[unerased])

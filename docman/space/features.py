@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Arrays, count_pairs
+from docman.arrays import Arrays, count_pairs
 from docman.space.sparse import from_entries, pack, unpack
 from docman.text import GAP, Tokens, is_unspaced
 from docman.text.encoding import field_bounds, ranges
@@ -20,6 +20,7 @@ _FIBONACCI_HASH = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _terms_of(word: str, stem: str, stop_words: frozenset[str]) -> Sequence[str]:
+    """The terms that a word counts for: usually its stem, and none for a stop word."""
     if word.isascii() or not is_unspaced(word):
         return () if len(word) < 2 or word in stop_words else (stem,)
     return tuple(dict.fromkeys([word, *word]))  # a single Chinese character often means a whole word
@@ -45,8 +46,8 @@ class Features:
     """Counts over these columns: the features known at the fit, then newer words, then hashed pairs."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self.known = int(arrays["known_features"][0])
-        self.single = self.known + NEW_WORD_FEATURES
+        self.known = int(arrays["known_features"][0])  # the number of features at the fit
+        self.single = self.known + NEW_WORD_FEATURES  # the number of columns for single words
         self.stem_numbers = arrays["stem_numbers"]
         self._word_terms = unpack("word_terms", arrays, self.single)
 
@@ -70,6 +71,7 @@ class Features:
         rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
         is_word = stems != GAP
         is_pair = is_word[:-1] & is_word[1:]
+        # Hash each pair of stem numbers to `bits` bits, by two rounds of multiplicative hashing.
         keys = (stems[:-1][is_pair].astype(np.uint64) << np.uint64(32)) | stems[1:][is_pair].astype(np.uint64)
         keys *= _FIBONACCI_HASH
         keys ^= keys >> np.uint64(29)
@@ -88,6 +90,7 @@ class Features:
         return from_entries(*entries, (len(lengths), self.single))
 
     def _stems(self, tokens: Tokens) -> Tokens:
+        """The stem's feature for each word id. Words newer than the fit are hashed."""
         stems: Tokens = self.stem_numbers.take(tokens, mode="clip")
         new = tokens >= len(self.stem_numbers)
         stems[new] = self.known + tokens[new] % NEW_WORD_FEATURES

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Floats, row_blocks
+from docman.arrays import Floats, row_blocks
 from docman.space.sparse import entry_rows, from_entries
 from docman.text.encoding import ranges
 from docman.threads import in_threads
@@ -13,7 +13,7 @@ BY_WORDS, BY_TOPIC = 12, 5  # neighbours of each kind
 TOPIC_WEIGHT = 0.15  # similarities by topic run far higher than those by words, and tell less
 PRODUCT_BUDGET = 40_000_000  # multiplications for a whole collection; small ones are compared in full
 _BLOCK = 2048  # rows; a row's number within its block takes 11 bits of a sort key
-_LEVELS = 1 << 20
+_LEVELS = 1 << 20  # to which a similarity is rounded in a sort key
 
 Links = tuple[NDArray[np.int32], Floats]  # each documents × neighbours: their rows, their similarities
 
@@ -26,26 +26,27 @@ def neighbour_count(documents: int, wanted: int) -> int:
 def nearest_by_words(terms: sp.csr_array, first: int) -> Links:
     """Neighbours of the rows from `first` on, by their weightiest words.
 
-    Topics blur the rare words that copies, replies and letters from one sender share. Each word
-    is looked up only among the documents in which it weighs most.
+    Topics blur the rare words that copies, replies and letters from one sender share. The search is
+    approximate: each word is looked up only in its champion list, the documents in which it weighs most.
     """
     count = neighbour_count(terms.shape[0], BY_WORDS)
     if first == terms.shape[0]:
         return np.zeros((0, count), np.int32), np.zeros((0, count), np.float32)
-    effort = max(256, PRODUCT_BUDGET // terms.shape[0])
-    telling = min(200, round((effort / 1.5) ** 0.5))
-    queries = _largest_per_row(terms[first:] if first else terms, telling)
+    products_per_document = max(256, PRODUCT_BUDGET // terms.shape[0])
+    query_terms = min(200, round((products_per_document / 1.5) ** 0.5))
+    queries = _largest_per_row(terms[first:] if first else terms, query_terms)
     if first:
         used = np.unique(queries.indices)
         queries, terms = queries[:, used], terms[:, used]
-    champions = _largest_per_row(terms.T.tocsr(), effort // telling)
+    champion_lists = _largest_per_row(terms.T.tocsr(), products_per_document // query_terms)
 
     def search(rows: slice) -> sp.csr_array:
-        products = queries[rows] @ champions
+        products = queries[rows] @ champion_lists
         products.data[products.indices == entry_rows(products) + first + rows.start] = 0
         return _largest_in_block(products, count)
 
     found = sp.vstack(list(in_threads(search, row_blocks(queries.shape[0], _BLOCK // 4))), format="csr")
+    # Pad each row to `count` neighbours, with similarities of zero.
     filled = np.arange(count) < np.diff(found.indptr)[:, None]
     rows, similarities = np.zeros(filled.shape, np.int32), np.zeros(filled.shape, np.float32)
     rows[filled], similarities[filled] = found.indices, found.data
@@ -84,7 +85,7 @@ def both_ways(links: Links, size: int) -> sp.csr_array:
 
 
 def normalised(graph: sp.csr_array, degrees: Floats) -> sp.csr_array:
-    """Divide each link by the root of its ends' degrees, so that hubs do not swamp the rest."""
+    """Symmetric normalisation: divide each link by the root of its ends' degrees, so that hubs do not dominate."""
     scale = np.maximum(degrees, 1e-9) ** -0.5
     values = graph.data * scale[graph.indices] * np.repeat(scale, np.diff(graph.indptr))
     return sp.csr_array((values.astype(np.float32), graph.indices, graph.indptr), shape=graph.shape)

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Arrays
+from docman.arrays import Arrays
 from docman.space.features import Features
 from docman.space.weights import DocumentFrequencies, Weighting
 from docman.text import Tokens
@@ -24,16 +24,15 @@ class PairCounts(NamedTuple):
 
 def count_stems_and_pairs(features: Features, tokens: Tokens, bits: int) -> PairCounts:
     everything = features.pairs(tokens, bits)
-    # They may all be held at once, and so many repeats add next to nothing.
+    # One byte a count, since the whole collection's may be in memory. More repeats add next to nothing.
     everything.data = everything.data.clip(max=255).astype(np.uint8)
     return PairCounts(everything, features.title_stems(tokens))
 
 
 def fit(counts: Iterable[PairCounts], features: Features, bits: int) -> Arrays:
-    everything, title = (
-        DocumentFrequencies(features.single + (1 << bits)),
-        DocumentFrequencies(features.single),
-    )
+    """The arrays of a `PairWeighting`: which features are kept, and their idf."""
+    everything = DocumentFrequencies(features.single + (1 << bits))
+    title = DocumentFrequencies(features.single)
     for block in counts:
         everything.add(block.everything)
         title.add(block.title)
@@ -59,5 +58,5 @@ class PairWeighting:
 
 
 def _weighting(kept: NDArray[np.int32], idf: NDArray[np.float32]) -> Weighting:
-    """What only one document has counts in its length, or the little that it shares would loom large."""
+    """Features of one document alone get no column but count in its length, or the rest would weigh too much."""
     return Weighting(kept, idf, REPEAT_WEIGHT, dropped_weight=float(idf.max()))

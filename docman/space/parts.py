@@ -5,15 +5,15 @@ from itertools import tee
 
 import numpy as np
 
-from docman.clustering.arrays import unit_rows
+from docman.arrays import Arrays, Floats, unit_rows
 from docman.space import pairs
-from docman.space.arrays import Arrays, Floats
 from docman.space.space import Space
 from docman.space.sparse import pack
 from docman.text import Tokens
 from docman.threads import in_threads
 
-CONTEXT_STRENGTH, CONTEXT_HOPS = 0.8, 6
+CONTEXT_STRENGTH = 0.8  # the neighbours' share in each step of smoothing
+CONTEXT_HOPS = 6
 _HELD_ENTRIES = 15_000_000  # above this many term entries, counting pairs twice bounds the memory
 
 TokensOf = Callable[[slice], Iterable[Tokens]]  # the documents in some rows, in batches
@@ -25,6 +25,7 @@ def _pairs(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:
     if first:
         yield from (pack("pairs", space.embed_pairs(tokens)) for tokens in tokens_of(slice(first, None)))
         return
+    # Pairs are hashed into 2**bits columns: about 16 for each term entry, so that few collide.
     bits = min(25, max(12, (16 * space.terms.nnz).bit_length()))
 
     def count() -> Iterable[pairs.PairCounts]:
@@ -39,16 +40,17 @@ def _pairs(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:
 
 
 def _context(space: Space, tokens_of: TokensOf, first: int) -> Iterator[Arrays]:
+    """Topic vectors smoothed over the neighbour graph. Later documents take one step from their neighbours."""
     if first:
         around = space.graph[first:, :first] @ space.part("context")["context"]
-        yield {
-            "context": unit_rows((1 - CONTEXT_STRENGTH) * space.topics[first:] + CONTEXT_STRENGTH * around)
-        }
+        blended = (1 - CONTEXT_STRENGTH) * space.topics[first:] + CONTEXT_STRENGTH * around
+        yield {"context": unit_rows(blended)}
         return
 
     def smooth(columns: Floats) -> Floats:
         return space.smooth(np.ascontiguousarray(columns), CONTEXT_STRENGTH, CONTEXT_HOPS)
 
+    # Narrow bands of columns fit the processor's cache, and can go to different threads.
     bands = np.array_split(space.topics, 1 + space.topics.shape[1] // 33, axis=1)
     yield {"context": unit_rows(np.hstack(list(in_threads(smooth, bands))))}
 

@@ -17,9 +17,9 @@ class Snapshot:
 
     space: Space
     revision: Revision
-    generation: str
-    retired: NDArray[np.int64]
-    copy_keys: Sequence[Sequence[int]]
+    generation: str  # changes when the space is fitted anew
+    retired: NDArray[np.int64]  # the slots of removed documents and of earlier versions
+    copy_keys: Sequence[Sequence[int]]  # each set of exact copies, oldest first
 
     def __len__(self) -> int:
         return len(self.space)

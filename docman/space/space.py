@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Floats
+from docman.arrays import Floats
 from docman.space.features import Features
 from docman.space.graph import both_ways, normalised
 from docman.space.pairs import PairWeighting, count_stems_and_pairs
@@ -68,12 +68,14 @@ class Space:
         graph = unpack("graph", self.arrays, size)
         if len(degrees) == size:
             return graph
+        # Add the links of the documents that were folded in after the fit.
         graph.resize((size, size))
         later = both_ways((self.arrays["later.rows"], self.arrays["later.similarities"]), size)
-        return graph + normalised(later, np.pad(degrees, (0, size - len(degrees))) + later.sum(axis=1))
+        degrees = np.pad(degrees, (0, size - len(degrees))) + later.sum(axis=1)
+        return graph + normalised(later, degrees)
 
     def smooth(self, scores: Floats, strength: float, hops: int = 5) -> Floats:
-        """Blend each document's scores, (documents,) or (documents, k), with those of its neighbours."""
+        """Label spreading: blend each document's scores, (documents,) or (documents, k), with its neighbours'."""
         result = np.asarray(scores, np.float32)
         own = np.float32(1 - strength) * result
         for _ in range(hops):

@@ -1,4 +1,4 @@
-"""Making sparse matrices, and storing them as named arrays. Apart from `arrays`, so that search needs no SciPy."""
+"""Making sparse matrices, and storing them as named arrays."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Arrays, Rows
+from docman.arrays import Arrays, Integers
 
 
 def entry_rows(matrix: sp.csr_array) -> NDArray[np.int32]:
@@ -15,7 +15,9 @@ def entry_rows(matrix: sp.csr_array) -> NDArray[np.int32]:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
-def from_entries(rows: Rows, columns: Rows, values: NDArray[Any], shape: tuple[int, int]) -> sp.csr_array:
+def from_entries(
+    rows: Integers, columns: Integers, values: NDArray[Any], shape: tuple[int, int]
+) -> sp.csr_array:
     """A float32 matrix from entries that are in row order already."""
     offsets = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=rows.dtype)).astype(np.int32)
     return sp.csr_array((np.asarray(values, np.float32), np.asarray(columns, np.int32), offsets), shape=shape)

@@ -1,4 +1,4 @@
-"""The topic space: a truncated SVD of the term vectors, fitted on a sample."""
+"""The topic space: latent semantic analysis (a truncated SVD of the term vectors), fitted on a sample."""
 
 from dataclasses import dataclass
 
@@ -6,13 +6,12 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.clustering.arrays import unit_rows
-from docman.space.arrays import Floats, row_blocks
+from docman.arrays import Floats, row_blocks, unit_rows
 from docman.threads import in_threads
 
 DIMENSIONS = 128
 SAMPLE_DOCUMENTS = 24_000
-SAMPLE_ENTRIES = 4_000_000
+SAMPLE_ENTRIES = 4_000_000  # non-zero values; long documents make for a smaller sample
 MOST_TERMS = 50_000
 POWER_STEPS = 4
 OVERSAMPLING = 16
@@ -25,13 +24,14 @@ class Projection:
 
     @classmethod
     def fit(cls, terms: sp.csr_array) -> "Projection":
-        """Subspace iteration, written out since importing scikit-learn's takes longer than a small fit."""
+        """Randomized SVD by subspace iteration. Importing scikit-learn's takes longer than a small fit."""
         random, documents = np.random.default_rng(0), terms.shape[0]
         size = min(documents, SAMPLE_DOCUMENTS, 1 + SAMPLE_ENTRIES * documents // max(1, terms.nnz))
         sample = terms[np.sort(random.choice(documents, size, replace=False))]
-        holders = np.bincount(sample.indices, minlength=terms.shape[1])
-        commonest = np.argsort(-holders, kind="stable")[:MOST_TERMS]
-        columns = commonest[holders[commonest] >= (1 if size == documents else 2)].astype(np.int32)
+        frequencies = np.bincount(sample.indices, minlength=terms.shape[1])
+        commonest = np.argsort(-frequencies, kind="stable")[:MOST_TERMS]
+        min_frequency = 1 if size == documents else 2
+        columns = commonest[frequencies[commonest] >= min_frequency].astype(np.int32)
         if not len(columns):
             return cls(columns, np.zeros((0, 1), np.float32))
         sample = sample[:, columns]
@@ -39,7 +39,8 @@ class Projection:
         basis = random.standard_normal((size, DIMENSIONS + OVERSAMPLING), np.float32)
         for _ in range(POWER_STEPS + 1):
             basis = _principal_axes(_times(sample, _times(transposed, basis)), floor=1e-12)
-        return cls(columns, np.ascontiguousarray(_principal_axes(_times(transposed, basis))[:, :DIMENSIONS]))
+        axes = _principal_axes(_times(transposed, basis))
+        return cls(columns, np.ascontiguousarray(axes[:, :DIMENSIONS]))
 
     def project(self, terms: sp.csr_array) -> Floats:
         """Documents × dimensions, with unit rows."""
@@ -55,6 +56,7 @@ class Projection:
 
 
 def _times(matrix: sp.csr_array, dense: Floats) -> Floats:
+    """matrix @ dense, in two threads."""
     halves = np.array_split(dense, min(2, dense.shape[1]), axis=1)
     return np.hstack(list(in_threads(matrix.__matmul__, halves)))
 

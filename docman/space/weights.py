@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.space.arrays import Floats
+from docman.arrays import Floats
 
 TINY_COLLECTION = 50  # below this, a word of one document is too large a share of the evidence to drop
 FOLDS_FROM = 2000  # documents; a smaller space is fitted anew after any change, which is as quick
@@ -35,21 +35,25 @@ class Weighting:
         return columns
 
     def weigh(self, counts: sp.csr_array, *, spare_below: int = 0) -> sp.csr_array:
-        """Rows of length one, less the dropped features' share. Those under `spare_below` go to spare columns."""
-        columns, spares = self._columns.take(counts.indices, mode="clip") - 1, self.width - len(self.kept)
+        """Tf-idf rows of length one, or less where dropped features count towards the length.
+
+        Features that have no column, and are numbered under `spare_below`, are hashed into the spare columns.
+        """
+        columns = self._columns.take(counts.indices, mode="clip") - 1
+        spares = self.width - len(self.kept)
         uses_spares = spare_below > 0 and spares > 1
         if uses_spares:
             dropped = (columns < 0) & (counts.indices < spare_below)
             columns[dropped] = len(self.kept) + counts.indices[dropped] % spares
         present = np.flatnonzero(columns >= 0)
         columns = columns.take(present)
-        values = (
-            1 + self.repeat_weight * np.log(counts.data.take(present), dtype=np.float32)
-        ) * self.idf.take(columns)
+        term_frequencies = 1 + self.repeat_weight * np.log(counts.data.take(present), dtype=np.float32)
+        values = term_frequencies * self.idf.take(columns)
         offsets = present.searchsorted(counts.indptr).astype(np.int32)
         vectors = sp.csr_array((values, columns, offsets), shape=(counts.shape[0], self.width))
         if uses_spares:
             vectors.sum_duplicates()
+
         squares = sp.csr_array((vectors.data**2, vectors.indices, vectors.indptr), shape=vectors.shape)
         dropped_squares = self.dropped_weight**2 * (np.diff(counts.indptr) - np.diff(vectors.indptr))
         lengths = np.sqrt(squares.sum(axis=1) + dropped_squares, dtype=np.float32)
@@ -61,17 +65,17 @@ class DocumentFrequencies:
     """Counts how many documents have each feature, a batch at a time."""
 
     def __init__(self, features: int) -> None:
-        self._holders, self._documents = np.zeros(features, np.int32), 0
+        self._frequencies, self._documents = np.zeros(features, np.int32), 0
 
     def add(self, counts: sp.csr_array) -> None:
-        np.add.at(self._holders, counts.indices, np.int32(1))
+        np.add.at(self._frequencies, counts.indices, np.int32(1))
         self._documents += counts.shape[0]
 
     def weighting(self) -> Weighting:
-        kept = np.flatnonzero(self._holders >= (1 if self._documents < TINY_COLLECTION else 2)).astype(
-            np.int32
-        )
-        spares = np.full(SPARE_COLUMNS if self._documents >= FOLDS_FROM else 1, 2)  # no matrix is 0 wide
-        holders = np.concatenate([self._holders[kept], spares]).clip(max=self._documents)
-        idf = 1 + np.log((1 + self._documents) / (1 + holders))
+        min_frequency = 1 if self._documents < TINY_COLLECTION else 2
+        kept = np.flatnonzero(self._frequencies >= min_frequency).astype(np.int32)
+        spare_count = SPARE_COLUMNS if self._documents >= FOLDS_FROM else 1  # no matrix may be 0 wide
+        spares = np.full(spare_count, 2)  # weighed as the rarest kept features are
+        frequencies = np.concatenate([self._frequencies[kept], spares]).clip(max=self._documents)
+        idf = 1 + np.log((1 + self._documents) / (1 + frequencies))
         return Weighting(kept, idf.astype(np.float32))

@@ -8,7 +8,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from docman import PolarClassifier
-from docman.polar.forest import grow_forest
+from docman.polar.forest import ForestParameters, grow_forest
 
 
 @parametrize_with_checks(
@@ -54,5 +54,5 @@ def test_the_forest_parts_classes_that_no_one_direction_parts():
 
 
 def test_votes_are_shares_even_when_examples_contradict_each_other():
-    votes = grow_forest(np.ones((2, 3)), np.array([0, 2]), 3, trees=4).votes(np.eye(3))
+    votes = grow_forest(np.ones((2, 3)), np.array([0, 2]), 3, ForestParameters(trees=4)).votes(np.eye(3))
     assert votes.tolist() == [[0.5, 0, 0.5]] * 3

@@ -1,11 +1,13 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from docman.clustering.arrays import unit_rows
+from docman.arrays import unit_rows
 from docman.errors import InputError
-from docman.polar.examplewise import RIDGE, example_weights
-from docman.polar.orthogonal import bjorck_bowie, inverse_root, inverse_root_times, orthogonalize
+from docman.polar.orthogonal import bjorck_bowie, inverse_root, orthogonalize
+from docman.polar.ridge import RidgeParameters, conjugate_gradients, ridge_weights
 from docman.polar.textbook import defining_terms, polar_rows
 
 # The worked example of "Polar Orthogonalization" (Semantic Search Art, 2012).
@@ -79,45 +81,46 @@ def test_values_that_are_not_numbers_are_refused():
 
 
 @pytest.mark.parametrize("size", [60, 3])
-def test_lanczos_agrees_with_the_exact_inverse_root(size):
+def test_conjugate_gradients_agree_with_the_exact_inverse(size):
     random = np.random.default_rng(3)
     examples = random.normal(size=(size, 200)).astype(np.float32) / 14
-    gram, vector = examples @ examples.T, random.normal(size=size)
+    gram, vector = examples @ examples.T, random.normal(size=size).astype(np.float32)
     root = inverse_root(gram, 0.3)
     np.testing.assert_allclose(root @ root @ (gram + 0.3 * np.eye(size)), np.eye(size), atol=1e-5)
-    result = inverse_root_times(lambda block: gram @ block, vector, 0.3)
+    result = conjugate_gradients(lambda x: gram @ x + 0.3 * x, vector, tolerance=1e-5, max_steps=12)
     assert result.dtype == np.float32
-    np.testing.assert_allclose(result, root @ vector, atol=1e-3)
+    np.testing.assert_allclose(result, root @ root @ vector, atol=1e-3)
 
 
-def test_lanczos_ends_early_without_harm():
+def test_conjugate_gradients_end_early_without_harm():
     vector = np.array([2.0, 0.0, 4.0])
-    np.testing.assert_allclose(inverse_root_times(lambda x: 3 * x, vector, 1.0), vector / 2, atol=1e-6)
-    assert not inverse_root_times(lambda x: 3 * x, 0 * vector, 1.0).any()
+    solve = partial(conjugate_gradients, lambda x: 2 * x, tolerance=1e-5, max_steps=12)
+    np.testing.assert_allclose(solve(vector), vector / 2, atol=1e-6)
+    assert not solve(0 * vector).any()
 
 
 @pytest.mark.parametrize("size", [40, 3000])
-def test_example_weights_equal_orthogonalized_examples_times_orthogonalized_labels(size):
+def test_ridge_weights_equal_orthogonalized_examples_times_orthogonalized_labels(size):
     random = np.random.default_rng(4)
     terms = (
         sp.random_array((size, 300), density=0.03, random_state=random, dtype=np.float32, format="csr") / 2
     )
     context = unit_rows(random.normal(0.3, 1, (size, 8))).astype(np.float32)
     members = np.eye(3, dtype=bool)[context[:, :3].argmax(axis=1)]
-    weights = np.vstack(example_weights([terms, context], members, np.ones(members.shape, np.float32)))
+    weights = np.vstack(ridge_weights([terms, context], members, np.ones(members.shape, np.float32)))
 
     # T X equals X S, where S is the same inverse root taken over the features.
     examples = np.hstack([terms.toarray(), context])
-    root = inverse_root(examples.T @ examples, RIDGE * (1 + size / 5000))
+    root = inverse_root(examples.T @ examples, RidgeParameters().penalty * (1 + size / 5000))
     labels = members - members.mean(axis=0) / (1 + size / 75)
     np.testing.assert_allclose(examples @ weights, examples @ root @ root @ examples.T @ labels, atol=0.06)
 
 
-def test_example_weights_ignore_what_nobody_knows():
+def test_ridge_weights_ignore_what_nobody_knows():
     random = np.random.default_rng(5)
     examples = unit_rows(random.normal(size=(30, 50))).astype(np.float32)
     members, importance = np.eye(2, dtype=bool)[np.arange(30) % 2], np.ones((30, 2), np.float32)
     importance[:10, 1] = 0
-    (before,) = example_weights([examples], members, importance)
+    (before,) = ridge_weights([examples], members, importance)
     members[:10, 1] ^= True
-    np.testing.assert_array_equal(example_weights([examples], members, importance)[0], before)
+    np.testing.assert_array_equal(ridge_weights([examples], members, importance)[0], before)

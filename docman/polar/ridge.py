@@ -1,0 +1,146 @@
+"""Ridge regression, which is what orthogonalizing the examples before summing them comes to.
+
+With K the Gram matrix of the examples X, T = (K + λ)^(-1/2) turns them into nearly orthonormal rows T X.
+The same T applied to their labels Y says how much of each row a category takes:
+
+    weights = (T X)ᵀ (T Y) = Xᵀ (K + λ)⁻¹ Y
+
+The dual coefficients (K + λ)⁻¹ Y are found by conjugate gradients, which never form K.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from docman.arrays import Floats, Mask, Matrix
+
+Operator = Callable[[Floats], Floats]  # multiplies by a matrix that is never formed
+
+_WIDEST_PRECONDITIONER = 512  # columns; inverting a wider block costs more than the steps that it saves
+
+
+@dataclass(frozen=True)
+class RidgeParameters:
+    penalty: float = 0.3  # λ
+    penalty_doubles_at: int = 5000  # examples; among so many, some contradict each other
+    # How often a category occurs among few labels says more about the questions than about the collection.
+    # Its frequency is half believed at this many examples a category.
+    prior_half_at: int = 25
+    balanced_up_to: int = 100  # examples; a larger class is not weighed down any further
+    tolerance: float = 0.02  # of the residual; a closer solution changes no guess that matters
+    max_steps: int = 60
+
+
+DEFAULTS = RidgeParameters()
+
+
+def conjugate_gradients(
+    multiply: Operator,
+    targets: Floats,
+    *,
+    tolerance: float,
+    max_steps: int,
+    precondition: Operator = lambda residuals: residuals,
+    reorthogonalize: bool = False,
+) -> Floats:
+    """Solve A x = targets for a symmetric positive definite A, by preconditioned conjugate gradients.
+
+    `targets` is a vector, or a matrix whose columns are all solved at once (SciPy takes one at a time).
+    Without a good preconditioner, float32 rounding undoes earlier steps; `reorthogonalize` prevents that.
+    """
+
+    def dot(left: Floats, right: Floats) -> Floats:
+        return np.asarray(np.einsum("i...,i...->...", left, right))
+
+    solution, residuals = np.zeros_like(targets), targets
+    direction = precondition(residuals)
+    error = dot(residuals, direction)  # the squared residual, in the preconditioner's norm
+    small_enough = tolerance**2 * error
+    earlier: list[tuple[Floats, Floats, Floats]] = []
+    for _ in range(max_steps):
+        if (error <= small_enough).all():
+            break
+        for old_direction, old_image, old_curvature in earlier:
+            direction = direction - dot(direction, old_image) / old_curvature * old_direction
+        image = multiply(direction)
+        curvature = dot(direction, image).clip(1e-30)
+        if reorthogonalize:
+            earlier.append((direction, image, curvature))
+        step = error / curvature
+        solution = solution + step * direction
+        residuals = residuals - step * image
+        preconditioned = precondition(residuals)
+        previous_error, error = error, dot(residuals, preconditioned)
+        direction = preconditioned + error / previous_error.clip(1e-30) * direction
+    return solution
+
+
+def ridge_weights(
+    blocks: Sequence[Matrix], members: Mask, sample_weight: Floats, parameters: RidgeParameters = DEFAULTS
+) -> list[Floats]:
+    """For each block of the examples' features, (n, d) and dense or sparse, its (d, k) weights.
+
+    `members` is (n, k): whether each example is in each class. `sample_weight` is (n, k) too, and zero
+    where nobody knows.
+    """
+    known = (sample_weight > 0).astype(np.float32)
+    targets = (known * (members - _class_priors(members, sample_weight, parameters))).astype(np.float32)
+
+    # In the dual form, weighing an example more is the same as giving it a smaller penalty.
+    penalty = parameters.penalty * (1 + len(members) / parameters.penalty_doubles_at)
+    penalties = (penalty / sample_weight.max(axis=1, keepdims=True).clip(1e-9)).astype(np.float32)
+    transposed = [block.T for block in blocks]
+    approximate_inverse = _woodbury_preconditioner(blocks[-1], penalties)
+
+    def multiply(coefficients: Floats) -> Floats:
+        result = penalties * coefficients
+        for block, block_transposed in zip(blocks, transposed, strict=True):
+            result += block @ (block_transposed @ coefficients)
+        return np.asarray(known * result)
+
+    dual_coefficients = conjugate_gradients(
+        multiply,
+        targets,
+        tolerance=parameters.tolerance,
+        max_steps=parameters.max_steps,
+        precondition=lambda residuals: known * approximate_inverse(residuals),
+    )
+    return [block @ dual_coefficients for block in transposed]
+
+
+def balanced_weights(
+    members: Mask, weights: Floats | float = 1.0, parameters: RidgeParameters = DEFAULTS
+) -> Floats:
+    """(n, 1) sample weights that go halfway to equal classes, and keep the total of `weights`."""
+    weights = np.broadcast_to(weights, len(members))
+    classes = np.where(members.any(axis=1), members.argmax(axis=1), members.shape[1])
+    class_sizes = np.bincount(classes, weights).clip(max=parameters.balanced_up_to)
+    balanced = weights * class_sizes[classes] ** -0.5
+    return np.asarray(balanced * weights.sum() / balanced.sum(), np.float32)[:, None]
+
+
+def _class_priors(members: Mask, sample_weight: Floats, parameters: RidgeParameters) -> Floats:
+    """What to subtract from each class's targets: its share of the examples, fading as they grow many.
+
+    There is no intercept, so what is not subtracted is learned as a preference for the common classes.
+    """
+    totals = sample_weight.sum(axis=0).clip(1e-9)
+    shares = (sample_weight * members).sum(axis=0) / totals
+    return np.asarray(shares / (1 + totals / (parameters.prior_half_at * len(totals))))
+
+
+def _woodbury_preconditioner(block: Matrix, penalties: Floats) -> Operator:
+    """Inverts K + λ by the Woodbury identity, as if all but one narrow dense block were orthonormal.
+
+    What examples share lies mostly in that block, so the number of steps hardly grows with theirs.
+    """
+    diagonal = 1 / (penalties + 1)
+    if sp.issparse(block) or block.shape[1] > _WIDEST_PRECONDITIONER:
+        return lambda residuals: diagonal * residuals
+    scaled = diagonal * block
+    core = np.linalg.inv((scaled.T @ block) + np.eye(block.shape[1])).astype(scaled.dtype)
+    return lambda residuals: diagonal * residuals - scaled @ (core @ (scaled.T @ residuals))
