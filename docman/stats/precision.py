@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Integers, Mask
+from docman.arrays import Floats, Integers, Mask
 from docman.polar.model import AMBIGUOUS_MARGIN
 
 CONFIDENCE = 0.9  # that the filed documents are as precise as promised

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from docman.polar.arrays import Floats, Integers, stride
+from docman.arrays import Floats, Integers, stride
 from docman.polar.model import Guesses, Model
 from docman.polar.textbook import category_sums
 from docman.polar.vectors import Labels, Vectors

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from docman.arrays import unit_rows
 from docman.clustering import pruning
-from docman.clustering.arrays import unit_rows
 
 
 def clustered(size, seed=0):
