@@ -8,11 +8,11 @@ import numpy as np
 from docman.arrays import Integers
 from docman.errors import InputError, NotEnoughLabelsError, NotFoundError
 from docman.importing.labels import cell_names
+from docman.labels.decisions import decided_rows
 from docman.space.snapshot import Snapshot
 from docman.store import documents
 from docman.store.categories import clean_name, nearly_same
 from docman.workspace import Workspace
-from docman.workspace import rows as row_maps
 
 NONE_OF_THESE = "(none of these)"
 MOST_CATEGORIES = 500
@@ -83,7 +83,7 @@ def _from_labels(
     workspace: Workspace, snapshot: Snapshot, group: str | None, category: str | None, notes: list[str]
 ) -> Answers:
     ledger = workspace.ledger(group)
-    known, decisions = ledger.catalogue, row_maps.decided(snapshot, ledger).own
+    known, decisions = ledger.catalogue, decided_rows(snapshot, ledger).own
     if category is None and not ledger.group.exclusive:
         raise InputError("Each tag is judged alone. Name the one to evaluate with --category.")
     wanted = set(known.names) if category is None else {known.id_of(category)}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from docman.labels.decisions import decided_rows
 from docman.store import labels
 from docman.store.labels import Decision
 from docman.types.labels import TAGS
@@ -12,7 +13,7 @@ from docman.types.review import STATUSES
 from docman.workflow.review import verdicts
 from docman.workflow.review.state import group_state
 from docman.workflow.review.verdicts import ACCEPTED, FILED, LABELED
-from docman.workspace import Workspace, rows
+from docman.workspace import Workspace
 
 _MODEL = "docman"
 
@@ -38,7 +39,7 @@ class Outcomes:
         self.keys = np.sort(state.snapshot.keys[state.snapshot.alive])
         self._tags = _settled_tags(workspace) if state.exclusive else {}
         self.has_tags = bool(self._tags)
-        decided = rows.decided(state.snapshot, state.ledger)
+        decided = decided_rows(state.snapshot, state.ledger)
         self._decisions = decided.own | decided.shared
         with workspace.database.read() as db:
             accepted = labels.accepted(db, known)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, exists, func, select
 
 from docman.store import offers
 from docman.store.categories import Catalogue, GroupRow, catalogue
@@ -62,13 +62,14 @@ _EVENTS = (
     .order_by(labels.c.id)
 )
 _last_action = select(actions).order_by(actions.c.id.desc()).limit(1).subquery()
-_POSITION = select(
+_END_OF_HISTORY = select(
     _last_action.c.id,
     _last_action.c.at,
     select(func.coalesce(func.max(labels.c.id), 0)).scalar_subquery(),
     select(func.count()).where(actions.c.id > bindparam("after"), actions.c.kind == UNDO).scalar_subquery(),
     select(actions.c.at).where(actions.c.id == bindparam("after")).scalar_subquery(),
 )
+_ACCEPTING = select(actions.c.id).where(stands, exists().where(acceptances.c.action_id == actions.c.id))
 
 
 def record(
@@ -86,12 +87,12 @@ def record(
     rows = [
         (action, known.group.id, origin, offered.get(row.key), *row)
         for change in changes
-        for row in _spelled_out(change, known)
+        for row in _rows_of_change(change, known)
     ]
     insert_rows(db, labels, "action_id group_id origin offer_id document_key verdict category_id", rows)
 
 
-def _spelled_out(change: Change, known: Catalogue) -> list[Change]:
+def _rows_of_change(change: Change, known: Catalogue) -> list[Change]:
     key, verdict, category = change
     if verdict == "none":
         return [change, *(Change(key, "is not", id) for id in known.names)]
@@ -105,7 +106,7 @@ def _spelled_out(change: Change, known: Catalogue) -> list[Change]:
 def ledger(db: Connection, group: GroupRow, earlier: Ledger | None = None) -> Ledger:
     """The group as it stands. Given an `earlier` ledger, only the labels since are read."""
     known = catalogue(db, group)
-    position = db.execute(_POSITION, {"after": earlier._last_action if earlier else 0}).first()
+    position = db.execute(_END_OF_HISTORY, {"after": earlier._last_action if earlier else 0}).first()
     last_action, at, last_label, undos, earlier_at = position or (0, None, 0, 0, None)
     stamp = f"{last_action} {last_label} {at} {len(known.names)}"
     if (
@@ -203,6 +204,11 @@ def accepted(db: Connection, known: Catalogue) -> list[Acceptance]:
         Acceptance(action, known.survivors[category], list(map(int, keys.split(","))))
         for action, category, keys in db.execute(query)
     ]
+
+
+def accepting_actions(db: Connection) -> tuple[int, ...]:
+    """The standing bulk acceptances: far quicker to read than their documents."""
+    return tuple(db.execute(_ACCEPTING).scalars())
 
 
 def authors(db: Connection, action_ids: Iterable[int]) -> dict[int, tuple[str, str]]:

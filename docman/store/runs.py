@@ -42,7 +42,7 @@ queue_items = Table(
 )
 
 
-class Question(NamedTuple):
+class QueueEntry(NamedTuple):
     """An item of the queue. Categories are ids, and None is "none of these"."""
 
     key: int
@@ -99,7 +99,7 @@ def rounds(db: Connection, group: int) -> list[Round]:
     return found
 
 
-def save_queue(db: Connection, group: int, stamp: str, questions: Iterable[Question]) -> None:
+def save_queue(db: Connection, group: int, stamp: str, questions: Iterable[QueueEntry]) -> None:
     """Give the latest run its queue, unless another process has recorded a newer state meanwhile."""
     if (run := current(db, group, stamp)) is None:
         return
@@ -110,11 +110,11 @@ def save_queue(db: Connection, group: int, stamp: str, questions: Iterable[Quest
     insert_rows(db, queue_items, "run_id position document_key reason best runner_up margin candidates", rows)
 
 
-def queue(db: Connection, run: int, limit: int) -> list[Question]:
+def queue(db: Connection, run: int, limit: int) -> list[QueueEntry]:
     columns = queue_items.c["document_key", "reason", "best", "runner_up", "margin", "candidates"]
     query = select(*columns).where(queue_items.c.run_id == run).order_by(queue_items.c.position).limit(limit)
     return [
-        Question(key, reason, best, runner_up, margin, json.loads(candidates))
+        QueueEntry(key, reason, best, runner_up, margin, json.loads(candidates))
         for key, reason, best, runner_up, margin, candidates in db.execute(query)
     ]
 

@@ -3,11 +3,11 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, ForeignKey, Integer, Table, Text, bindparam, exists, func, select
+from sqlalchemy import Column, Connection, ForeignKey, Integer, Table, Text, bindparam, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from docman.store.history import stands
-from docman.store.schema import acceptances, actions, categories, groups, labels, metadata, offers, required
+from docman.store.schema import actions, categories, groups, labels, metadata, offers, required
 from docman.store.sql import as_list, listed, now
 from docman.types.sessions import OfferReason, SessionQuery
 
@@ -55,7 +55,6 @@ class Offered(NamedTuple):
 
 
 _QUERIES = select(*queries.c["kind", "text", "at"]).where(queries.c.session == bindparam("session"))
-_ACCEPTING = select(actions.c.id).where(stands, exists().where(acceptances.c.action_id == actions.c.id))
 _ANSWERED = (
     select(
         labels.c.document_key,
@@ -119,8 +118,3 @@ def answered(db: Connection, session: int, merged: list[int]) -> dict[int, Offer
     """How each document came to be labelled for the session's category, or for one merged into it."""
     rows = db.execute(_ANSWERED, {"session": session, "categories": as_list(merged)})
     return {key: Offered(*rest) for key, *rest in rows}
-
-
-def accepting_actions(db: Connection) -> tuple[int, ...]:
-    """The standing bulk acceptances: far quicker to read than their documents."""
-    return tuple(db.execute(_ACCEPTING).scalars())

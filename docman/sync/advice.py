@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from docman.store.labels import Ledger
-from docman.store.runs import Question
+from docman.store.runs import QueueEntry
 from docman.workflow.review import queue, verdicts
 from docman.workflow.review.state import NONE, group_state
 from docman.workspace import Workspace
@@ -23,11 +23,11 @@ def doubts(workspace: Workspace, ledger: Ledger, written: Sequence[tuple[int, in
     return [filing for filing in written if filing not in clear]
 
 
-def questions(workspace: Workspace, ledger: Ledger, among: Iterable[int], limit: int) -> list[Question]:
+def questions(workspace: Workspace, ledger: Ledger, among: Iterable[int], limit: int) -> list[QueueEntry]:
     return queue.questions(group_state(workspace, ledger.group.name), limit, among) if limit else []
 
 
-def offer(workspace: Workspace, group: str, asked: Sequence[Question]) -> None:
+def offer(workspace: Workspace, group: str, asked: Sequence[QueueEntry]) -> None:
     queue.offer(group_state(workspace, group), asked)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from docman.store.runs import Question
+from docman.store.runs import QueueEntry
 from docman.sync.taxonomy import Taxonomy
 from docman.types.mirror import HostKey, Mark, Mirror, Write
 
@@ -32,7 +32,7 @@ class Step:
     mark: Mark
     category: int | None = None
     reviews: str | None = None
-    question: Question | None = None
+    question: QueueEntry | None = None
 
 
 @dataclass

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from docman.store import hosts
 from docman.store.labels import Ledger
-from docman.store.runs import Question
+from docman.store.runs import QueueEntry
 from docman.sync import advice
 from docman.sync.planning import Plan, Step
 from docman.sync.taxonomy import Taxonomy
@@ -75,7 +75,7 @@ class ReviewTagPlanner:
         # Doubts about values that the host already shows come first, and may double the number of questions.
         urgent = [(key, category) for key, category in dict(doubted).items() if key in askable]
         asked = [
-            Question(key, "doubted filing", None, None, 0.0, [category])
+            QueueEntry(key, "doubted filing", None, None, 0.0, [category])
             for key, category in urgent[: max(0, 2 * size - still_open)]
         ]
         if (room := size - still_open - len(asked)) > 0:
@@ -103,7 +103,7 @@ class ReviewTagPlanner:
         has_its_category = self.ledger.group.exclusive and bool(decision.members)
         return has_its_category or category in decision.members | decision.rejected
 
-    def _can_be_answered(self, question: Question) -> bool:
+    def _can_be_answered(self, question: QueueEntry) -> bool:
         return (
             self.ledger.group.exclusive
             or self.taxonomy.key_of(self.field, question.candidates[0]) is not None

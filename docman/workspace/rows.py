@@ -2,29 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from docman.arrays import Floats, Integers
 from docman.errors import NotFoundError
-from docman.space.arrays import Floats, Rows
 from docman.space.snapshot import Snapshot
 from docman.store import documents, revisions, vocabulary
-from docman.store.labels import Decision, Ledger
 from docman.text import GAP, Tokens, encode
 from docman.types.documents import Hit, Passage
 from docman.workspace import Workspace
 
 _OPENING = 1200  # characters read of each hit, for its snippet
-
-
-class Decided(NamedTuple):
-    """Decisions by row, for documents that are in the collection."""
-
-    own: dict[int, Decision]  # given to the document itself: the training data
-    shared: dict[int, Decision]  # of exact copies without their own, which are not asked about
 
 
 def rows_of(workspace: Workspace, snapshot: Snapshot, ids: Iterable[str]) -> NDArray[np.intp]:
@@ -34,26 +25,11 @@ def rows_of(workspace: Workspace, snapshot: Snapshot, ids: Iterable[str]) -> NDA
     return rows
 
 
-def ids_of(workspace: Workspace, snapshot: Snapshot, rows: Rows) -> list[str]:
+def ids_of(workspace: Workspace, snapshot: Snapshot, rows: Integers) -> list[str]:
     return workspace.ids(snapshot.keys[rows].tolist())
 
 
-def decided(snapshot: Snapshot, ledger: Ledger) -> Decided:
-    own = dict(zip(snapshot.rows_of(ledger.decisions).tolist(), ledger.decisions.values(), strict=True))
-    own.pop(-1, None)
-    shared = {}
-    if snapshot.copy_keys:
-        rows, original = np.fromiter(own, np.intp), snapshot.original
-        by_age = sorted(
-            rows[np.bincount(original)[original[rows]] > 1].tolist(), key=lambda row: own[row].label_id
-        )
-        latest = {original[row]: own[row] for row in by_age}
-        copies = np.flatnonzero(np.isin(original, list(latest))).tolist()
-        shared = {row: latest[original[row]] for row in copies if row not in own}
-    return Decided(own, shared)
-
-
-def hits(workspace: Workspace, snapshot: Snapshot, rows: Rows, scores: Iterable[float]) -> list[Hit]:
+def hits(workspace: Workspace, snapshot: Snapshot, rows: Integers, scores: Iterable[float]) -> list[Hit]:
     """Hits whose snippets are their openings. One removed a moment ago is left out."""
     keys = snapshot.keys[rows].tolist()
     with workspace.database.read() as db:
@@ -88,7 +64,7 @@ def embed(workspace: Workspace, snapshot: Snapshot, title: str, text: str) -> tu
     return snapshot.space.embed(tokens_of(workspace, [title], [text]))
 
 
-def term_names(workspace: Workspace, snapshot: Snapshot, columns: Rows) -> list[str]:
+def term_names(workspace: Workspace, snapshot: Snapshot, columns: Integers) -> list[str]:
     """The commonest word of each column of `terms`; empty for a column that has none."""
     ids = snapshot.space.term_words[columns].tolist()
     with workspace.database.read() as db:

@@ -1,7 +1,7 @@
 """A collection connected to the loopback server, with a model whose opinions the test dictates."""
 
 from docman.store import documents
-from docman.store.runs import Question
+from docman.store.runs import QueueEntry
 
 GROUPS = {"tags": "tags", "document_type": "default", "correspondent": "correspondent"}
 REVIEW_TAGS, REVIEW_TYPE = "docman review: tags", "docman review: document type"
@@ -22,7 +22,7 @@ class ScriptedModel:
     def questions(self, workspace, ledger, among, limit):
         queue = self._resolve(workspace, ledger, self.queue)
         unanswered = [(key, best) for key, best in queue if key in among and key not in ledger.decisions]
-        return [Question(key, "between", best, None, 0.1, [best]) for key, best in unanswered[:limit]]
+        return [QueueEntry(key, "between", best, None, 0.1, [best]) for key, best in unanswered[:limit]]
 
     def offer(self, workspace, group, asked):
         pass

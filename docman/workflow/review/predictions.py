@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.clustering.arrays import unit_rows
+from docman.arrays import Mask, largest, unit_rows
 from docman.errors import InputError
+from docman.labels import acceptances
 from docman.labels.labeling import in_group
-from docman.polar.arrays import Mask, largest
 from docman.polar.vectors import Vectors
 from docman.space.graph import BY_WORDS, neighbour_count
 from docman.space.parts import CONTEXT_STRENGTH
-from docman.store import categories, documents, history, labels
+from docman.store import categories, documents
 from docman.types.labels import DEFAULT_GROUP
 from docman.types.review import STATUSES, Prediction, Predictions, Suggestions
 from docman.workflow.review import status, verdicts
@@ -39,8 +39,9 @@ def predictions(
     else:
         asked = rows.rows_of(workspace, state.snapshot, ids)
         found = verdicts.of_rows(state, asked)
-        order = np.argsort(asked)
-        found = found.take(np.argsort(order[np.searchsorted(asked[order], found.rows)], kind="stable"))
+        by_row = np.argsort(asked)
+        place_among_asked = by_row[np.searchsorted(asked[by_row], found.rows)]
+        found = found.take(np.argsort(place_among_asked, kind="stable"))
     if category is not None:
         found = found.take(_in_category(found, state.ledger.catalogue.id_of(category)))
     if wanted_status is not None:
@@ -126,5 +127,5 @@ def accept(workspace: Workspace, category: str, ids: Iterable[str] | None, group
         id, keys = known.id_of(category), documents.keys_of(db, chosen)
         if keys:
             summary = f"{len(keys):,} accepted as {known.names[id]}{in_group(known)}"
-            labels.accept(db, history.begin(db, workspace.who, "accept", summary), id, keys)
+            acceptances.accept(db, workspace.who, id, keys, summary)
     return len(keys)

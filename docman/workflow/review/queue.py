@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docman.labels.labeling import mention
-from docman.polar.arrays import Integers, Mask
+from docman.arrays import Integers, Mask
+from docman.labels import asking
 from docman.polar.model import Guesses
 from docman.polar.questions import questions as choose
-from docman.store import categories, documents, history, hosts, offers, runs
-from docman.store.runs import Question
-from docman.types.labels import DEFAULT_GROUP
+from docman.store import hosts, runs
+from docman.store.offers import Offer
+from docman.store.runs import QueueEntry
 from docman.types.review import QueueItem, QueueReason
 from docman.workflow.review import verdicts
 from docman.workflow.review.state import NONE, GroupState, Problem, group_state
 from docman.workspace import Workspace, rows
-from docman.workspace.arguments import check_limit, id_list
+from docman.workspace.arguments import check_limit
 
 CANDIDATES = 4
 _EVIDENCE = ("between", "spot check")  # the reasons whose margins say how sure a guess was
@@ -50,7 +50,7 @@ def queue(workspace: Workspace, limit: int | None, group: str | None) -> list[Qu
     return items(state, asked)
 
 
-def questions(state: GroupState, limit: int | None, among: Iterable[int] | None = None) -> list[Question]:
+def questions(state: GroupState, limit: int | None, among: Iterable[int] | None = None) -> list[QueueEntry]:
     """The head of the queue, optionally among some document keys. Nothing is recorded."""
     snapshot, sampled = state.snapshot, limit is not None and limit <= _FROM_SAMPLE
     wanted = snapshot.alive
@@ -60,18 +60,20 @@ def questions(state: GroupState, limit: int | None, among: Iterable[int] | None 
     return _as_questions(state, list(islice(_picks(state, wanted, sampled=sampled), limit)))
 
 
-def through_the_ambiguous(state: GroupState) -> list[Question]:
+def stored_queue(state: GroupState) -> list[QueueEntry]:
     """The head of the queue, then every other ambiguous document that nobody has skipped, closest calls first."""
     head, found = questions(state, _STORED_HEAD), verdicts.outcome(state).verdicts
     waiting = state.distinct.copy()
-    waiting[state.snapshot.original[state.skipped]] = False
+    waiting[state.skipped] = False
     waiting[state.snapshot.rows_of(question.key for question in head)] = False
     found = found.take((found.status == verdicts.AMBIGUOUS) & waiting[found.rows])
     found = found.take(np.unique(found.rows, return_index=True)[1])
     found = found.take(np.argsort(found.margin, kind="stable"))
     columns = (state.snapshot.keys[found.rows], found.best, found.runner_up, found.margin)
     return head + [
-        Question(key, "between", _id(best), _id(second), margin, [id for id in (best, second) if id != NONE])
+        QueueEntry(
+            key, "between", _id(best), _id(second), margin, [id for id in (best, second) if id != NONE]
+        )
         for key, best, second, margin in zip(*(column.tolist() for column in columns), strict=True)
     ]
 
@@ -80,19 +82,17 @@ def _id(category: int) -> int | None:
     return None if category == NONE else category
 
 
-def offer(state: GroupState, asked: Sequence[Question]) -> None:
+def offer(state: GroupState, asked: Sequence[QueueEntry]) -> None:
     """Record what the model thinks before anyone answers, which makes the answers evidence."""
-    details = {"method": state.method, offers.SLOTS: state.snapshot.revision.slots}
+    details = {"method": state.method}
     made = [
-        offers.Offer(key, reason, best, runner_up, margin if reason in _EVIDENCE else None, details)
+        Offer(key, reason, best, runner_up, margin if reason in _EVIDENCE else None, details)
         for key, reason, best, runner_up, margin, _ in asked
     ]
-    if made:
-        with state.workspace.database.write(durable=False) as db:
-            offers.record(db, state.ledger.group.id, None, made)
+    asking.offer(state.workspace, state.snapshot, asking.Asker(state.ledger.group.id), made)
 
 
-def items(state: GroupState, asked: Sequence[Question]) -> list[QueueItem]:
+def items(state: GroupState, asked: Sequence[QueueEntry]) -> list[QueueItem]:
     workspace, names = state.workspace, state.ledger.catalogue.names
     keys = [question.key for question in asked]
     margins = [round(question.margin, 3) for question in asked]
@@ -110,14 +110,10 @@ def items(state: GroupState, asked: Sequence[Question]) -> list[QueueItem]:
 
 
 def skip(workspace: Workspace, ids: Iterable[str], group: str | None) -> None:
-    if ids := id_list(ids):
-        with workspace.database.write() as db:
-            keys, found = documents.keys_of(db, ids), categories.get_group(db, group or DEFAULT_GROUP)
-            action = history.begin(db, workspace.who, "skip", f"{mention(ids)}: skipped")
-            offers.skip(db, action, found.id, None, keys)
+    asking.skip(workspace, ids, group)
 
 
-def _why(state: GroupState, question: Question, tag: str | None) -> str:
+def _why(state: GroupState, question: QueueEntry, tag: str | None) -> str:
     best, runner_up = (state.name(id) or "none of these" for id in (question.best, question.runner_up))
     if question.reason == "near nothing":
         return "near nothing that is labelled" if state.ledger.decisions else "typical of its cluster"
@@ -145,7 +141,7 @@ def _picks(state: GroupState, wanted: Mask, *, sampled: bool) -> Iterator[_Pick]
     """Each document once. Tags take turns, and the one with the fewest labels goes first."""
 
     def stream(problem: Problem) -> Iterator[_Pick]:  # fits nothing until its turn comes
-        yield from _Asker(state, problem, wanted).picks(sampled=sampled)
+        yield from _ProblemQueue(state, problem, wanted).picks(sampled=sampled)
 
     doubted, problems = _doubted_filings(state, wanted), state.problems or [Problem.without_categories()]
     yield from doubted
@@ -159,15 +155,14 @@ def _picks(state: GroupState, wanted: Mask, *, sampled: bool) -> Iterator[_Pick]
             yield pick
 
 
-class _Asker:
+class _ProblemQueue:
     """The questions of one problem, among the rows that are `wanted`."""
 
     def __init__(self, state: GroupState, problem: Problem, wanted: Mask) -> None:
         self._state, self._problem, self._fit = state, problem, state.fit(problem)
         self._open = wanted & (state.accepted(problem) < 0)
         self._open[state.settled(problem).rows] = False
-        # Exact copies share their answer, so one of them stands for all.
-        self._skipped = state.snapshot.original[state.skipped]
+        self._skipped = state.skipped
         self._fresh = self._open & state.distinct
         self._fresh[self._skipped] = False
 
@@ -184,30 +179,30 @@ class _Asker:
         skipped = self._skipped[left[self._skipped]]
         left[skipped] = False
         pool = np.concatenate([np.flatnonzero(left), skipped])
-        view = self._state.guess(self._problem, pool)
-        for at, far in enumerate(view.far.tolist()):
-            yield self._pick(pool, view, at, "near nothing" if far else "between")
+        guesses = self._state.guess(self._problem, pool)
+        for at, far in enumerate(guesses.far.tolist()):
+            yield self._pick(pool, guesses, at, "near nothing" if far else "between")
 
-    def _chosen(self, pool: Integers, view: Guesses) -> Iterator[_Pick]:
+    def _chosen(self, pool: Integers, guesses: Guesses) -> Iterator[_Pick]:
         state, problem = self._state, self._problem
         chosen = choose(
             state.vectors.context,
             pool,
-            view,
+            guesses,
             self._fit.model,
             problem.labels.rows,
             turn=int(problem.offered.sum() + self._open[self._skipped].sum()),
             spot_check_every=state.workspace.config.review.spot_check_every,
         )
-        return (self._pick(pool, view, at, reason) for at, reason in chosen)
+        return (self._pick(pool, guesses, at, reason) for at, reason in chosen)
 
-    def _pick(self, pool: Integers, view: Guesses, at: int, reason: QueueReason) -> _Pick:
+    def _pick(self, pool: Integers, guesses: Guesses, at: int, reason: QueueReason) -> _Pick:
         ids = self._problem.ids
-        best, runner_up = ids.item(view.best.item(at)), ids.item(view.runner_up.item(at))
-        return _Pick(pool.item(at), reason, best, runner_up, view.margin.item(at), self._problem)
+        best, runner_up = ids.item(guesses.best.item(at)), ids.item(guesses.runner_up.item(at))
+        return _Pick(pool.item(at), reason, best, runner_up, guesses.margin.item(at), self._problem)
 
 
-def _as_questions(state: GroupState, picks: list[_Pick]) -> list[Question]:
+def _as_questions(state: GroupState, picks: list[_Pick]) -> list[QueueEntry]:
     chosen = np.array([pick.row for pick in picks], np.intp)
     if state.exclusive and picks:
         candidates = _candidates(state, chosen)
@@ -217,7 +212,7 @@ def _as_questions(state: GroupState, picks: list[_Pick]) -> list[Question]:
     else:
         candidates = [pick.problem.ids[:-1].tolist() for pick in picks]
     return [
-        Question(key, reason, _id(best), _id(second), margin, own)
+        QueueEntry(key, reason, _id(best), _id(second), margin, own)
         for key, (_, reason, best, second, margin, _), own in zip(
             state.snapshot.keys[chosen].tolist(), picks, candidates, strict=True
         )

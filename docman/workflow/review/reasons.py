@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from docman.arrays import Integers, dense, largest
 from docman.errors import InputError, NotEnoughLabelsError
-from docman.polar.arrays import Integers, dense, largest
+from docman.labels import asking
 from docman.polar.model import AMBIGUOUS_MARGIN, Linear
 from docman.polar.textbook import defining_terms, polar_rows
 from docman.stats import validation
-from docman.store import offers
+from docman.store.offers import Offer
 from docman.types.review import Doubt, Example, Explanation, TellingPassage, WordWeight
 from docman.workflow.highlights import whole_passage
 from docman.workflow.review import evidence, status
@@ -28,7 +29,7 @@ def explain(
     row = rows.rows_of(workspace, state.snapshot, [id])
     status.require_labels(state)
     row = state.snapshot.original[row]
-    problem, first, second = _contest(state, row, category, against)
+    problem, first, second = _columns_to_compare(state, row, category, against)
     model, vectors = state.fit(problem).model, state.vectors[row]
     scores = model.scores(vectors)[0]
     score = float(scores[first] - scores[second])
@@ -62,7 +63,7 @@ def explain(
     )
 
 
-def _contest(
+def _columns_to_compare(
     state: GroupState, row: Integers, category: str | None, against: str | None
 ) -> tuple[Problem, int, int]:
     """The problem and the two columns to compare: those named, else the model's best two."""
@@ -116,16 +117,16 @@ def passage(workspace: Workspace, id: str, category: str | None, group: str | No
     row = rows.rows_of(workspace, state.snapshot, [id])
     vectors = state.vectors[row]
     # Where the model has no opinion, the words that set the document apart are the telling ones.
-    merit = 1e-3 * vectors.terms.data
+    importance = 1e-3 * vectors.terms.data
     named = None if category is None else state.ledger.catalogue.id_of(category)
     for problem in state.problems if named is None else [state.problem_of(named)]:
         if isinstance(scorer := (model := state.fit(problem).model).scorer, Linear):
             own = problem.ids[model.classes]
             candidates = own[largest(scorer.scores(vectors)[0], 2)] if named is None else [named]
             weights = scorer.of_terms(vectors.terms.indices)[:, np.isin(own, candidates) & (own != NONE)]
-            merit = np.maximum(merit, vectors.terms.data * weights.max(axis=1, initial=0))
-    count = min(_TELLING_WORDS, 1 + len(merit) // 4)
-    names = rows.term_names(workspace, state.snapshot, vectors.terms.indices[largest(merit, count)])
+            importance = np.maximum(importance, vectors.terms.data * weights.max(axis=1, initial=0))
+    count = min(_TELLING_WORDS, 1 + len(importance) // 4)
+    names = rows.term_names(workspace, state.snapshot, vectors.terms.indices[largest(importance, count)])
     forms = rows.word_forms(workspace, list(filter(None, names)))
     return whole_passage(workspace, state.snapshot.keys.item(row[0]), forms)
 
@@ -177,7 +178,6 @@ def doubts(workspace: Workspace, limit: int | None, group: str | None) -> list[D
             )
     if ranked:
         # A label given after this offer is a second look, and ends the doubt.
-        with workspace.database.write(durable=False) as db:
-            made = [offers.Offer(snapshot.keys.item(row), evidence.DOUBT) for _, row, _, _ in ranked]
-            offers.record(db, state.ledger.group.id, None, made)
+        made = [Offer(snapshot.keys.item(row), evidence.DOUBT) for _, row, _, _ in ranked]
+        asking.offer(workspace, snapshot, asking.Asker(state.ledger.group.id), made)
     return found

@@ -7,15 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
+from docman.arrays import Integers, Mask
+from docman.labels import acceptances, asking
+from docman.labels.decisions import decided_rows
 from docman.polar import learner
-from docman.polar.arrays import Integers, Mask
 from docman.polar.model import Guesses, Model
 from docman.polar.vectors import Labels, Vectors
 from docman.space.snapshot import Snapshot
-from docman.store import labels as stored_labels
-from docman.store import offers
 from docman.store.labels import Decision, Ledger
-from docman.workspace import Workspace, rows
+from docman.workspace import Workspace
 
 NONE = -1  # stands for "none of these" in arrays of category ids
 
@@ -45,7 +45,7 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A model, with the unlabelled rows that it was fitted beside and its view of them."""
+    """A model, with the unlabelled rows that it was fitted beside and its guesses for them."""
 
     model: Model
     sample: Integers
@@ -82,7 +82,7 @@ class GroupState:
 
     @cached_property
     def problems(self) -> list[Problem]:
-        decided, ids = rows.decided(self.snapshot, self.ledger), list(self.ledger.catalogue.names)
+        decided, ids = decided_rows(self.snapshot, self.ledger), list(self.ledger.catalogue.names)
         parts = [ids] if self.exclusive else [[id] for id in ids]
         return _problems(
             self.snapshot, {**decided.own, **decided.shared}, parts, ids, exclusive=self.exclusive
@@ -97,8 +97,8 @@ class GroupState:
 
         def find() -> Mask:
             snapshot = self.snapshot
-            wordy = np.diff(snapshot.space.terms.indptr) > 0
-            return np.asarray(snapshot.alive & wordy & (snapshot.original == np.arange(len(snapshot))))
+            has_words = np.diff(snapshot.space.terms.indptr) > 0
+            return np.asarray(asking.askable_rows(snapshot) & has_words)
 
         return self.workspace.memoize("distinct rows", self.snapshot.stamp, find)
 
@@ -117,7 +117,7 @@ class GroupState:
         return Fit(model, sample, model.guess(vectors, problem.known.within(sample)))
 
     def guess(self, problem: Problem, chosen: Integers) -> Guesses:
-        """The model's view of some rows. Exact copies get the same."""
+        """The model's guesses for some rows. Exact copies get the same."""
         originals, places = np.unique(self.snapshot.original[chosen], return_inverse=True)
         model = self.fit(problem).model
         if 2 * len(originals) > len(self.snapshot):  # scoring all is faster than copying most
@@ -129,35 +129,29 @@ class GroupState:
         decided = problem.known[problem.known.classes >= 0]
         if not len(problem.declined):
             return decided
-        view = self.guess(problem, problem.declined)
+        guesses = self.guess(problem, problem.declined)
         standing = problem.declined[
-            ((view.best == problem.none) | view.far) & (self.accepted(problem)[problem.declined] < 0)
+            ((guesses.best == problem.none) | guesses.far) & (self.accepted(problem)[problem.declined] < 0)
         ]
         classes = np.concatenate([decided.classes, np.full(len(standing), problem.none)])
         return Labels.of_classes(np.concatenate([decided.rows, standing]), classes, problem.none)
 
     @cached_property
     def skipped(self) -> Integers:
-        """The skipped rows, in the order of their last skips."""
-        with self.workspace.database.read() as db:
-            found = self.snapshot.rows_of(offers.skipped(db, self.ledger.group.id, None))
-        return found[found >= 0]
-
-    @cached_property
-    def _acceptances(self) -> list[stored_labels.Acceptance]:
-        with self.workspace.database.read() as db:
-            return stored_labels.accepted(db, self.ledger.catalogue)
+        """The rows that stand for the skipped documents, in the order skipped."""
+        return asking.skipped_rows(self.workspace, self.snapshot, asking.Asker(self.ledger.group.id))
 
     def accepted(self, problem: Problem) -> Integers:
         """For each row, the column in which it was accepted and that no label overrides; else -1."""
+        category = acceptances.accepted_into(
+            self.workspace, self.snapshot, self.ledger.catalogue, problem.ids.item(0)
+        )
+        taken = np.flatnonzero(category != acceptances.NOT_ACCEPTED)
         columns = np.full(len(self.snapshot), -1, np.int32)
-        for _, category, keys in self._acceptances:
-            if category in problem.ids:
-                found = self.snapshot.rows_of(keys)
-                columns[found[found >= 0]] = problem.column(category)
+        columns[taken] = np.searchsorted(problem.ids[:-1], category[taken])
         known = problem.known
-        overridden = (known.classes >= 0) | ~known.allowed[np.arange(len(known)), columns[known.rows]]
-        columns[known.rows[overridden]] = -1
+        ruled_out = ~known.allowed[np.arange(len(known)), columns[known.rows]]
+        columns[known.rows[(known.classes >= 0) | ruled_out]] = -1
         return columns
 
 
@@ -179,8 +173,8 @@ def _problems(
     exclusive: bool,
 ) -> list[Problem]:
     # Newest first, so that of copies with different labels the latest is the one that is trained on.
-    by_age = sorted(decisions, key=lambda row: -decisions[row].label_id)
-    decided, columns = np.array(by_age, np.intp), {id: at for at, id in enumerate(ids)}
+    newest_first = sorted(decisions, key=lambda row: -decisions[row].label_id)
+    decided, columns = np.array(newest_first, np.intp), {id: at for at, id in enumerate(ids)}
 
     def table(categories: list[frozenset[int]]) -> Mask:
         cells = np.zeros((len(decided), len(ids)), bool)
@@ -188,20 +182,27 @@ def _problems(
         cells[at, [columns[id] for some in categories for id in some]] = True
         return cells
 
-    members = table([decisions[row].members for row in by_age])
-    rejected = table([decisions[row].rejected for row in by_age])
-    offered = np.array([decisions[row].offer is not None for row in by_age], bool)
-    said_none = np.array([decisions[row].none for row in by_age], bool)
+    members = table([decisions[row].members for row in newest_first])
+    rejected = table([decisions[row].rejected for row in newest_first])
+    offered = np.array([decisions[row].offer is not None for row in newest_first], bool)
+    said_none = np.array([decisions[row].none for row in newest_first], bool)
 
     def problem(part: list[int]) -> Problem:
-        own = [columns[id] for id in part]
-        yes, no = members[:, own], rejected[:, own]
-        placed = yes.any(axis=1, keepdims=True)
-        allowed = np.hstack([np.where(placed, yes, ~no), ~placed])
-        said = np.flatnonzero(exclusive | ~allowed.all(axis=1))
-        known = Labels(decided[said], allowed[said])
-        once = np.unique(snapshot.original[known.rows], return_index=True)[1]
-        declined = known.rows[said_none[said] & (known.classes < 0)]
-        return Problem(np.array([*part, NONE]), known[once], known, offered[said][once], declined)
+        own_columns = [columns[id] for id in part]
+        is_member, is_rejected = members[:, own_columns], rejected[:, own_columns]
+        # A member may be nothing else. Any other document may be whatever it was not rejected from, or none.
+        has_category = is_member.any(axis=1, keepdims=True)
+        allowed = np.hstack([np.where(has_category, is_member, ~is_rejected), ~has_category])
+        # A label on one tag says nothing of another.
+        informative = np.flatnonzero(exclusive | ~allowed.all(axis=1))
+        known = Labels(decided[informative], allowed[informative])
+        one_of_each_copy = np.unique(snapshot.original[known.rows], return_index=True)[1]
+        return Problem(
+            ids=np.array([*part, NONE]),
+            labels=known[one_of_each_copy],
+            known=known,
+            offered=offered[informative][one_of_each_copy],
+            declined=known.rows[said_none[informative] & (known.classes < 0)],
+        )
 
     return [problem(part) for part in parts]

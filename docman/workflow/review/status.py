@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from docman.arrays import Floats, Integers
 from docman.errors import NotEnoughLabelsError
-from docman.polar.arrays import Floats, Integers
 from docman.polar.questions import spot_checked
 from docman.stats.precision import tally
 from docman.store import runs
@@ -18,14 +18,14 @@ from docman.workspace import Workspace
 def classify(workspace: Workspace, group: str | None) -> GroupStatus:
     state = group_state(workspace, group)
     require_labels(state)
-    standing, questions = _standing(state), queue.through_the_ambiguous(state)
+    summary, questions = _group_status(state), queue.stored_queue(state)
     with workspace.database.write(durable=False) as db:
         runs.save_queue(db, state.ledger.group.id, state.stamp, questions)
-    return standing
+    return summary
 
 
 def status(workspace: Workspace, group: str | None) -> GroupStatus:
-    return _standing(group_state(workspace, group))
+    return _group_status(group_state(workspace, group))
 
 
 def require_labels(state: GroupState) -> None:
@@ -49,7 +49,7 @@ def _missing(state: GroupState) -> str | None:
     return None
 
 
-def _standing(state: GroupState) -> GroupStatus:
+def _group_status(state: GroupState) -> GroupStatus:
     """Once there is a model, each state that somebody looks at becomes a round."""
     workspace, group, missing = state.workspace, state.ledger.group, _missing(state)
     outcome = verdicts.outcome(state)

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from docman.arrays import Arrays, Floats, Integers, Mask
 from docman.errors import StoreError
-from docman.polar.arrays import Floats, Integers, Mask
 from docman.polar.model import Guesses
 from docman.space import array_cache
-from docman.space.arrays import Arrays
 from docman.stats.precision import Checks, Evidence, passes, tally
 from docman.types.review import STATUSES
 from docman.workflow.review import evidence
@@ -66,28 +65,28 @@ class Outcome:
 def outcome(state: GroupState) -> Outcome:
     """The whole group, fully up to date."""
     name = ("outcome", state.ledger.group.id)
-    return state.workspace.memoize(name, state.stamp, lambda: _shelved(state) or _derived(state))
+    return state.workspace.memoize(name, state.stamp, lambda: _cached(state) or _derived(state))
 
 
 def of_rows(state: GroupState, rows: Integers) -> Verdicts:
     """The verdicts of a few rows, without scoring the others."""
-    if done := _shelved(state):
+    if done := _cached(state):
         return done.verdicts.take(np.isin(done.verdicts.rows, rows))
     rows = np.unique(rows)
     return combined(state, rows, lambda problem: _judged(state, problem, rows))
 
 
-def guessed(state: GroupState, problem: Problem, rows: Integers, view: Guesses) -> Verdicts:
-    """Verdicts from the model's view alone, as if nobody had decided on these rows."""
+def guessed(state: GroupState, problem: Problem, rows: Integers, guesses: Guesses) -> Verdicts:
+    """Verdicts from the model's guesses alone, as if nobody had decided on these rows."""
     status = np.full(len(rows), UNRELATED, np.int8)
-    status[view.ambiguous & ~view.far] = AMBIGUOUS
-    clear = np.flatnonzero(view.clear(problem.none))
+    status[guesses.ambiguous & ~guesses.far] = AMBIGUOUS
+    clear = np.flatnonzero(guesses.clear(problem.none))
     if len(clear):
-        filed = passes(view.best[clear], view.margin[clear], _filing(state, problem).bars)
+        filed = passes(guesses.best[clear], guesses.margin[clear], _filing(state, problem).thresholds)
         status[clear] = np.where(filed, FILED, SUGGESTED)
-    best = np.where(view.nearness < _NO_GUESS, problem.none, view.best)
-    runner_up = np.where(best == view.best, view.runner_up, problem.none)
-    return Verdicts(rows, problem.ids[best], problem.ids[runner_up], view.margin.copy(), status)
+    best = np.where(guesses.nearness < _NO_GUESS, problem.none, guesses.best)
+    runner_up = np.where(best == guesses.best, guesses.runner_up, problem.none)
+    return Verdicts(rows, problem.ids[best], problem.ids[runner_up], guesses.margin.copy(), status)
 
 
 def combined(state: GroupState, rows: Integers, judge: Callable[[Problem], Verdicts]) -> Verdicts:
@@ -110,19 +109,21 @@ def combined(state: GroupState, rows: Integers, judge: Callable[[Problem], Verdi
 
 class _Filing(NamedTuple):
     checks: Checks
-    bars: Integers
+    thresholds: Integers
     slots: int
 
 
 def _filing(state: GroupState, problem: Problem) -> _Filing:
     def decide() -> _Filing:
         (checks, slots), fit = evidence.gather(state, problem), state.fit(problem)
-        view = fit.guesses.take(fit.guesses.clear(problem.none) & (state.accepted(problem)[fit.sample] < 0))
-        guesses = tally(view.best, view.margin, problem.none)
-        bars = Evidence.of(checks, problem.none).filing_thresholds(
+        guesses = fit.guesses.take(
+            fit.guesses.clear(problem.none) & (state.accepted(problem)[fit.sample] < 0)
+        )
+        guesses = tally(guesses.best, guesses.margin, problem.none)
+        thresholds = Evidence.of(checks, problem.none).filing_thresholds(
             guesses, state.workspace.config.filing.precision
         )
-        return _Filing(checks, bars, slots)
+        return _Filing(checks, thresholds, slots)
 
     return state.workspace.memoize(("filing", int(problem.ids[0])), state.stamp, decide)
 
@@ -157,11 +158,11 @@ def _derived(state: GroupState) -> Outcome:
     return _outcome(state, arrays)
 
 
-def _shelved(state: GroupState) -> Outcome | None:
-    shelved = array_cache.load(_folder(state))
-    if shelved is None or shelved.facts.get("stamp") != state.stamp:
+def _cached(state: GroupState) -> Outcome | None:
+    cached = array_cache.load(_folder(state))
+    if cached is None or cached.facts.get("stamp") != state.stamp:
         return None
-    return _outcome(state, {name: array.copy() for name, array in shelved.arrays.items()})
+    return _outcome(state, {name: array.copy() for name, array in cached.arrays.items()})
 
 
 def _outcome(state: GroupState, arrays: Arrays) -> Outcome:

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from docman.arrays import Floats, Integers
 from docman.errors import InputError, NotEnoughLabelsError
-from docman.polar.arrays import Floats, Integers
+from docman.labels import acceptances
 from docman.stats.border import Cuts
-from docman.store import history, labels, sessions
+from docman.store import sessions
 from docman.types.sessions import Border, Estimate, OfferReason, SessionHit
 from docman.workflow.sessions import offering, progress, ranking
 from docman.workflow.sessions.handle import Handle
@@ -60,8 +61,7 @@ def accept(session: Handle, cut: int | None) -> Border:
     with session.workspace.database.write() as db:
         name = session.catalogue(db).names[session.category]
         summary = f"{len(keys):,} documents above the border: accepted as {name}"
-        action = history.begin(db, session.workspace.who, "accept", summary)
-        labels.accept(db, action, session.category, keys)
+        action = acceptances.accept(db, session.workspace.who, session.category, keys, summary)
         sessions.end(db, action, session.category, state.snapshot.revision.slots)
     return drawn
 

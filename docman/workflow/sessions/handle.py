@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from docman.errors import InputError, NotFoundError
-from docman.labels import labeling
-from docman.store import Connection, categories, documents, history, offers, revisions, sessions
+from docman.labels import asking, labeling
+from docman.store import Connection, categories, documents, history, revisions, sessions
 from docman.store.categories import Catalogue
 from docman.types.documents import Hits
 from docman.types.labels import DEFAULT_GROUP, Labeled, Verdict
 from docman.workspace import Workspace
-from docman.workspace.arguments import id_list
 
 LONGEST_TEXT = 100_000  # characters of a note or a description
 
@@ -100,12 +99,8 @@ def mark(session: Handle, ids: Iterable[str], relevant: bool) -> Labeled:
 
 
 def skip(session: Handle, ids: Iterable[str]) -> None:
-    if ids := id_list(ids):
-        with session.workspace.database.write() as db:
-            known, keys = session.catalogue(db), documents.keys_of(db, ids)
-            summary = f"{labeling.mention(ids)}: skipped for {known.names[session.category]}"
-            action = history.begin(db, session.workspace.who, "skip", summary)
-            offers.skip(db, action, known.group.id, session.category, keys)
+    with session.workspace.database.write() as db:
+        asking.skip(session.workspace, ids, session.catalogue(db).group.name, session.category)
 
 
 def note(session: Handle, id: str, text: str) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from docman.arrays import Floats, Integers, largest
+from docman.labels import asking
 from docman.polar import regions
-from docman.polar.arrays import Floats, Integers, largest
-from docman.store import offers
+from docman.store.offers import Offer
 from docman.types.sessions import OfferReason, SessionHit
 from docman.workflow.sessions import ranking
 from docman.workflow.sessions.handle import Handle
@@ -39,15 +40,13 @@ def skipped_hits(session: Handle) -> list[SessionHit]:
 
 def offered(state: SessionState, chosen: Sequence[Choice]) -> list[SessionHit]:
     """Record the offers, which tell the stopping rule and the border how each answer came about."""
-    session, details = state.session, {"slots": state.snapshot.revision.slots}
-    made = [
-        offers.Offer(int(state.snapshot.keys[row]), reason, session.category, None, score, details)
-        for row, score, reason in chosen
-    ]
-    if not made:
+    if not chosen:
         return []
-    with session.workspace.database.write(durable=False) as db:
-        offers.record(db, state.catalogue.group.id, session.category, made)
+    session, keys = state.session, state.snapshot.keys
+    made = [Offer(keys.item(row), reason, session.category, None, score) for row, score, reason in chosen]
+    asker = asking.Asker(state.catalogue.group.id, session.category)
+    with session.workspace.database.write(durable=False):  # one transaction for both
+        asking.offer(session.workspace, state.snapshot, asker, made)
         return as_hits(state, chosen)
 
 

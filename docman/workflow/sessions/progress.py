@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from docman.arrays import Integers, Mask
 from docman.errors import InputError
-from docman.polar.arrays import Integers, Mask
 from docman.stats import stopping
 from docman.store import documents, sessions
 from docman.types.sessions import Answer, OfferReason, SessionStatus

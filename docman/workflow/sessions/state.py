@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from docman.polar.arrays import Integers, Mask
+from docman.arrays import Integers, Mask
+from docman.labels import acceptances, asking, decisions
 from docman.space.snapshot import Snapshot
-from docman.store import labels, offers, sessions
+from docman.store import sessions
 from docman.store.categories import Catalogue
+from docman.store.labels import Ledger
 from docman.types.sessions import SessionQuery
 from docman.workflow.sessions.handle import Handle
-from docman.workspace import rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,52 +54,44 @@ class SessionState:
 
 
 def session_state(session: Handle) -> SessionState:
-    workspace, category = session.workspace, session.category
+    """The session as it stands now. It is derived once for each state of the documents and labels."""
+    workspace = session.workspace
     snapshot, ledger = workspace.snapshot(), workspace.ledger(session.group)
-    known, decided = session.checked(ledger.catalogue), rows.decided(snapshot, ledger)
+    with workspace.database.read() as db:
+        queries = sessions.queries_of(db, session.category)
+    stamp = snapshot.stamp, ledger.stamp, queries
+    return workspace.memoize(
+        ("session state", session.category), stamp, lambda: _derive(session, snapshot, ledger, queries)
+    )
+
+
+def _derive(session: Handle, snapshot: Snapshot, ledger: Ledger, queries: list[SessionQuery]) -> SessionState:
+    workspace, category = session.workspace, session.category
+    known = session.checked(ledger.catalogue)
     answers: list[tuple[int, int, bool]] = []
     rivals: dict[int, list[int]] = {}
-    exclusive = known.group.exclusive
-    for row, decision in decided.own.items():
+    for row, decision in decisions.decided_rows(snapshot, ledger).own.items():
         if category in decision.members or category in decision.rejected:
             answers.append((decision.label_id, row, category in decision.members))
-        elif exclusive and decision.members:
+        elif known.group.exclusive and decision.members:
             rivals.setdefault(min(decision.members), []).append(row)
     _, read, relevant = np.array(sorted(answers), np.intp).reshape(-1, 3).T
 
-    with workspace.database.read() as db:
-        skipped = snapshot.rows_of(offers.skipped(db, known.group.id, category))
-        queries, accepting = sessions.queries_of(db, category), sessions.accepting_actions(db)
-    stamp = (snapshot.stamp, accepting, tuple(known.survivors.items()))
-    untaken, accepted = workspace.memoize(
-        ("untaken rows", category), stamp, lambda: _untaken(session, snapshot, known)
-    )
-    settled = snapshot.original[np.concatenate([read, *rivals.values()])]
-    unread = untaken.copy()
-    unread[settled] = False
-    skipped = snapshot.original[skipped[skipped >= 0]]
+    with workspace.database.read():  # one transaction for both
+        skipped = asking.skipped_rows(workspace, snapshot, asking.Asker(known.group.id, category))
+        accepted_into = acceptances.accepted_into(workspace, snapshot, known, category)
+    undecided = asking.askable_rows(snapshot)
+    undecided[snapshot.original[np.concatenate([read, *rivals.values()])]] = False
+    unread = undecided & (accepted_into == acceptances.NOT_ACCEPTED)
     return SessionState(
-        session,
-        snapshot,
-        known,
-        read,
-        relevant.astype(bool),
-        rivals,
-        unread,
-        np.array(list(dict.fromkeys(skipped[unread[skipped]].tolist())), np.intp),
-        accepted[~np.isin(accepted, settled)] if len(accepted) else accepted,
-        queries,
+        session=session,
+        snapshot=snapshot,
+        catalogue=known,
+        read=read,
+        relevant=relevant.astype(bool),
+        rivals=rivals,
+        unread=unread,
+        skipped=skipped[unread[skipped]],
+        accepted=np.flatnonzero(undecided & (accepted_into == category)),
+        queries=queries,
     )
-
-
-def _untaken(session: Handle, snapshot: Snapshot, known: Catalogue) -> tuple[Mask, Integers]:
-    """The distinct documents that no bulk acceptance has taken, and those accepted into this category."""
-    with session.workspace.database.read() as db:
-        acceptances = labels.accepted(db, known)
-    taken_by = np.zeros(len(snapshot), np.int32)
-    for acceptance in acceptances:
-        if known.group.exclusive or acceptance.category == session.category:
-            taken = snapshot.rows_of(acceptance.keys)
-            taken_by[snapshot.original[taken[taken >= 0]]] = acceptance.category
-    distinct = snapshot.alive & (snapshot.original == np.arange(len(snapshot)))
-    return distinct & (taken_by == 0), np.flatnonzero(taken_by == session.category)
