@@ -119,9 +119,9 @@ def _filing(state: GroupState, problem: Problem) -> _Filing:
         guesses = fit.guesses.take(
             fit.guesses.clear(problem.none) & (state.accepted(problem)[fit.sample] < 0)
         )
-        guesses = tally(guesses.best, guesses.margin, problem.none)
+        counts = tally(guesses.best, guesses.margin, problem.none)
         thresholds = Evidence.of(checks, problem.none).filing_thresholds(
-            guesses, state.workspace.config.filing.precision
+            counts, state.workspace.config.filing.precision
         )
         return _Filing(checks, thresholds, slots)
 

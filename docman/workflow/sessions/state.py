@@ -59,7 +59,7 @@ def session_state(session: Handle) -> SessionState:
     snapshot, ledger = workspace.snapshot(), workspace.ledger(session.group)
     with workspace.database.read() as db:
         queries = sessions.queries_of(db, session.category)
-    stamp = snapshot.stamp, ledger.stamp, queries
+    stamp = snapshot.stamp, ledger.stamp, tuple(queries)
     return workspace.memoize(
         ("session state", session.category), stamp, lambda: _derive(session, snapshot, ledger, queries)
     )
