@@ -9,6 +9,7 @@ from sklearn.preprocessing import normalize
 
 import docman
 from docman import Document
+from docman.labels.decisions import decided_rows
 from docman.space import graph
 from docman.space.building import from_texts
 from docman.space.pairs import IDF_POWER, REPEAT_WEIGHT
@@ -124,6 +125,6 @@ def test_an_exact_copy_shares_its_twins_answer_unless_it_has_its_own(collection)
     collection.label(["other"], "mine")
     collection.label(["space-1"], "space")
     snapshot, (first, copy, other) = snapshot_and_rows(collection, "space-1", "copy", "other")
-    own, shared = rows.decided(snapshot, collection._workspace.ledger(None))
+    own, shared = decided_rows(snapshot, collection._workspace.ledger(None))
     assert own.keys() == {first, other}
     assert shared == {copy: own[first]}
