@@ -88,6 +88,7 @@ class NearCopySettings:
 class ServeSettings:
     port: Annotated[int, Rule("a port number, up to 65535", lambda value: 0 <= value < 1 << 16)]
     max_request_mb: Limit
+    max_upload_mb: Limit
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import get_args
 from docman import config
 from docman.errors import InputError, NotFoundError, StoreError
 from docman.importing import removal
-from docman.store import Database, backups, drafts, migrate, sources, verify
+from docman.store import Database, backups, drafts, migrate, sources, uploads, verify
 from docman.store.database import FILE_NAME, UnusableError
 from docman.types.backup import Backup, Restored
 from docman.types.documents import Progress
@@ -27,8 +27,8 @@ def checked_target(workspace: Workspace, path: Path, *, overwrite: bool) -> Path
     target, folder = path.resolve(), workspace.folder.resolve()
     if target.is_dir():
         raise InputError(f"{path} is a folder. Name a file in it, such as {path / 'backup.db'}.")
-    is_in_cache = folder / "cache" in target.parents
-    if target.name in _DATABASE_FILES or target == folder / config.FILE_NAME or is_in_cache:
+    is_in_own_folder = folder / "cache" in target.parents or folder / uploads.FOLDER in target.parents
+    if target.name in _DATABASE_FILES or target == folder / config.FILE_NAME or is_in_own_folder:
         raise InputError(f"{path} is the name of a collection's own file. Choose another.")
     if target.exists():
         with workspace.database.read() as db:
@@ -46,11 +46,12 @@ def back_up(workspace: Workspace, path: Path, *, overwrite: bool) -> Backup:
             f"or {path.stem}.jsonl for a dump of the labels. For a table, use `docman export`."
         )
     target = checked_target(workspace, path, overwrite=overwrite)
-    with (
-        backups.backing_up(workspace.database, target, partial(workspace.progress, "Backing up")) as draft,
-        closing(Database(draft, 0, shown_as=workspace.database.path)) as copy,
-    ):
-        return _verified(copy, path, "No backup was written. A dump (FILE.jsonl) may still save the labels")
+    with backups.backing_up(workspace.database, target, partial(workspace.progress, "Backing up")) as draft:
+        uploads.pack(uploads.folder_of(workspace.folder), draft)
+        with closing(Database(draft, 0, shown_as=workspace.database.path)) as copy:
+            return _verified(
+                copy, path, "No backup was written. A dump (FILE.jsonl) may still save the labels"
+            )
 
 
 def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> Restored:
@@ -80,6 +81,7 @@ def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> R
             migrate.prepare(copy, back_up=False)
             backup = _verified(copy, path, "Nothing was restored. Try an earlier backup")
             settings = backups.take_settings(copy)
+            uploads.restore(copy, folder)
             kept = _overwrite_in_place(folder, copy, wait_seconds, progress)
         if kept is None:
             kept = _set_aside(folder, settings)

@@ -16,6 +16,7 @@ from docman.collection.labels import LabelMethods
 from docman.collection.review import ReviewMethods
 from docman.collection.sessions import SessionMethods
 from docman.config import Config
+from docman.store import uploads
 from docman.store.categories import clean_name
 from docman.types import Progress
 from docman.workspace import Workspace, language
@@ -81,6 +82,7 @@ def open(
     )
     try:
         language.apply_configured(workspace)
+        uploads.follow_move(workspace.database)
     except BaseException:
         workspace.close()
         raise

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
 from docman.collection.base import CollectionBase
-from docman.store import documents, sources
+from docman.store import documents, sources, uploads
 from docman.types import Columns, Imported, Skipped
 
 
@@ -36,6 +37,20 @@ class FileMethods(CollectionBase):
         )
         return add_files(self._workspace, [paths] if isinstance(paths, str | PathLike) else paths, request)
 
+    def upload(self, files: Iterable[tuple[str, BinaryIO]]) -> Imported:
+        """Keep files in the folder `uploads`, and add them. Each is a name, which may include folders, and its content.
+
+        Backups include them, and each is deleted when the last of its documents is removed.
+        """
+        from docman.importing.uploads import keep
+
+        return self.add_files(keep(self._workspace, files))
+
+    @property
+    def uploads(self) -> Path:
+        """The folder that `upload` keeps files in."""
+        return uploads.folder_of(self._workspace.folder)
+
     def skipped(self) -> list[Skipped]:
         """What gave no text when each file was last read."""
         with self._workspace.database.read() as db:
@@ -46,3 +61,21 @@ class FileMethods(CollectionBase):
         with self._workspace.database.read() as db:
             found = sources.origins(db, documents.keys_of(db, [str(id)]))
         return next((origin.file() for origin in found.values()), None)
+
+    def pictured(self, ids: Iterable[str]) -> set[str]:
+        """Those of the documents that have page pictures: each is a PDF or image file that is still there."""
+        from docman.pictures import pages
+
+        return pages.pictured(self._workspace, ids)
+
+    def page_count(self, id: str) -> int:
+        """How many page pictures a document has."""
+        from docman.pictures import pages
+
+        return pages.count(self._workspace, str(id))
+
+    def page_picture(self, id: str, number: int = 1, *, width: int = 1000) -> bytes:
+        """A JPEG of one page, counted from 1, that is at most `width` pixels wide."""
+        from docman.pictures import pages
+
+        return pages.picture(self._workspace, str(id), number, width)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from docman.space import array_cache
-from docman.store import document_writes, documents
+from docman.store import document_writes, documents, uploads
 from docman.workspace import Workspace
 from docman.workspace.arguments import id_list
 
@@ -16,6 +16,9 @@ def remove(workspace: Workspace, ids: Iterable[str]) -> int:
     with workspace.database.write() as db:
         keys = documents.keys_of(db, id_list(ids), removed_too=True)
         removed = document_writes.remove(db, keys)
+        unneeded = uploads.without_documents(db, uploads.folder_of(workspace.folder), keys)
+    for path in unneeded:
+        path.unlink(missing_ok=True)
     erase_traces(workspace)
     return removed
 

@@ -84,7 +84,7 @@ def is_in_maildir(path: str) -> bool:
 
 
 def _belongs_to_collection(name: str) -> bool:
-    return name.startswith(FILE_NAME) or name in ("cache", "backups", "config.toml")
+    return name.startswith(FILE_NAME) or name in ("cache", "backups", "uploads", "config.toml")
 
 
 def is_gone(path: str) -> bool:

@@ -13,7 +13,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from threading import Lock
@@ -21,6 +21,8 @@ from threading import Lock
 from docman.importing.batch import extract
 from docman.readers import watchdog
 from docman.readers.source import MEGABYTE, Item, Piece
+
+Report = Callable[[int | None], None]
 
 _WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
@@ -41,15 +43,16 @@ class WorkerCrash:
 
 
 class WorkerPool:
-    """Starts a process whenever `run` is called and none is idle."""
+    """Starts a process whenever `run` is called and none is idle. It runs `serve` of the given module."""
 
-    def __init__(self) -> None:
+    def __init__(self, module: str = __name__) -> None:
+        self._module = module
         self._lock = Lock()
         self._idle: list[subprocess.Popen[bytes]] = []
         self._started: list[subprocess.Popen[bytes]] = []
 
     def run(self, job: bytes) -> bytes | WorkerCrash:
-        """The pickled batch for a pickled list of items."""
+        """The reply to a job. For parsers, that is the pickled batch for a pickled list of items."""
         with self._lock:
             process = self._idle.pop() if self._idle else self._start()
         assert process.stdin and process.stdout
@@ -67,7 +70,7 @@ class WorkerPool:
     def _start(self) -> "subprocess.Popen[bytes]":
         # With -P, no file in the working folder can stand in for a module.
         process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            [sys.executable, "-P", "-c", f"from {self._module} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -110,8 +113,8 @@ def _close_and_wait(process: "subprocess.Popen[bytes]") -> int:
     return process.wait()
 
 
-def serve() -> None:
-    """Answer jobs until the pipe closes."""
+def answer_jobs(answer: Callable[[bytes, Report], bytes]) -> None:
+    """A worker's main loop, until the pipe closes. `answer` may report its position in the job as it goes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a parser prints must not pass for a reply.
@@ -121,16 +124,22 @@ def serve() -> None:
         pickle.dump(value, replies)
         replies.flush()
 
+    with suppress(EOFError):
+        while True:
+            reply(answer(pickle.load(sys.stdin.buffer), reply))
+
+
+def serve() -> None:
+    answer_jobs(_parse)
+
+
+def _parse(job: bytes, report: Report) -> bytes:
     def announced(items: list[Item]) -> Iterator[Item]:
         for position, item in enumerate(items):
             if isinstance(item, Piece):
-                reply(position)
+                report(position)
             yield item
         watchdog.rest()
-        reply(None)
+        report(None)
 
-    with suppress(EOFError):
-        while True:
-            job = pickle.load(sys.stdin.buffer)
-            batch = extract(announced(pickle.loads(job)))
-            reply(pickle.dumps(batch))
+    return pickle.dumps(extract(announced(pickle.loads(job))))

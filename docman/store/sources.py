@@ -218,6 +218,7 @@ class Origin(NamedTuple):
     path: str
     target: str  # the real path at that time, with links resolved
     is_whole_file: bool
+    size: int | None  # in bytes at that time; None if it was not read to the end
 
     def file(self) -> Path | None:
         """The file, unless it is gone or a link has since been put in its way that leads to another."""
@@ -228,11 +229,15 @@ class Origin(NamedTuple):
 def origins(db: Connection, keys: Iterable[int]) -> dict[int, Origin]:
     """The file of each of these documents that has one."""
     is_whole = records.c.mark.is_(None) & (records.c.part == "")
-    query = select(records.c.document_key, files.c.path, files.c.target, is_whole).join_from(records, files)
+    query = select(records.c.document_key, files.c.path, files.c.target, is_whole, files.c.stamp).join_from(
+        records, files
+    )
     rows = db.execute(query.where(records.c.document_key.in_(among(keys)), ~records.c.gone))
     return {
-        key: Origin(os.fsdecode(path), os.fsdecode(target or path), whole)
-        for key, path, target, whole in rows
+        key: Origin(
+            os.fsdecode(path), os.fsdecode(target or path), whole, int(stamp.split()[0]) if stamp else None
+        )
+        for key, path, target, whole, stamp in rows
     }
 
 

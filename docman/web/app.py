@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 from docman import Collection
 from docman.errors import InputError
 from docman.web import failures
-from docman.web.api import documents, hosts, labels, sessions, sorting
+from docman.web.api import documents, files, hosts, labels, sessions, sorting
 from docman.web.guard import Guard
 from docman.web.leases import ReviewLeases
 from docman.web.pages import documents as document_pages
@@ -53,10 +53,11 @@ def create_app(collection: Collection, token: str, host_names: Iterable[str] = (
         dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the schema; the guard checks the token
         responses={"default": {"model": failures.Failure, "description": "A failure, with its cause."}},
     )
-    for calls in (documents, labels, sorting, sessions, hosts):
+    # The files' routes come first, since a document's id may hold slashes and would match them too.
+    for calls in (files, documents, labels, sorting, sessions, hosts):
         api.include_router(calls.router)
     app.include_router(api)
     for pages in (overview, search, review, session_pages, document_pages):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("docman.web", "static")]))
-    return Guard(app, token, host_names, collection.config.serve.max_request_mb)
+    return Guard(app, token, host_names, collection.config.serve)

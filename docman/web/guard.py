@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from docman.config import ServeSettings
 from docman.web.callers import name_browser
 from docman.web.failures import failure
 
@@ -28,8 +29,8 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str, host_names: Iterable[str], max_request_mb: int) -> None:
-        self._app, self._token, self._max_request_mb = app, token, max_request_mb
+    def __init__(self, app: ASGIApp, token: str, host_names: Iterable[str], limits: ServeSettings) -> None:
+        self._app, self._token, self._limits = app, token, limits
         self._host_names = {"localhost", *(name.lower() for name in host_names)}
         # Browsers send a cookie to every port of a host, so it must not be the token itself.
         self._cookie_value = hmac.new(token.encode(), b"browser", "sha256").hexdigest()
@@ -50,7 +51,7 @@ class Guard:
             handler = self._admit(request)
         except HTTPException as refusal:
             handler = failure(request, refusal)
-        await handler(scope, self._bounded(receive), send_with_headers)
+        await handler(scope, self._bounded(scope["path"], receive), send_with_headers)
 
     def _admit(self, request: Request) -> ASGIApp:
         path = request.scope["path"]
@@ -64,7 +65,7 @@ class Guard:
         if request.method == "GET" and not path.startswith("/api") and _same(offered, self._token):
             return self._sign_in(request)
         self._check_token(request)
-        self._check_size(int(request.headers.get("content-length", 0)))
+        self._check_size(path, int(request.headers.get("content-length", 0)))
         return self._app
 
     def _check_host(self, host: str) -> None:
@@ -92,14 +93,12 @@ class Guard:
                 {"www-authenticate": "Bearer"},
             )
 
-    def _check_size(self, size: int) -> None:
-        if size > self._max_request_mb << 20:
-            raise HTTPException(
-                413,
-                f"The request is over {self._max_request_mb} MB. Split it, or raise serve.max_request_mb.",
-            )
+    def _check_size(self, path: str, size: int) -> None:
+        setting = "max_upload_mb" if path == "/api/files" else "max_request_mb"
+        if size > (limit := getattr(self._limits, setting)) << 20:
+            raise HTTPException(413, f"The request is over {limit} MB. Split it, or raise serve.{setting}.")
 
-    def _bounded(self, receive: Receive) -> Receive:
+    def _bounded(self, path: str, receive: Receive) -> Receive:
         """A body that comes in chunks states no length beforehand."""
         size = 0
 
@@ -107,7 +106,7 @@ class Guard:
             nonlocal size
             message = await receive()
             size += len(message.get("body", b""))
-            self._check_size(size)
+            self._check_size(path, size)
             return message
 
         return counting
