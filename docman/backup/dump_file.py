@@ -11,7 +11,7 @@ from typing import IO, Any, Literal
 from pydantic import TypeAdapter, ValidationError
 
 from docman.errors import InputError, NotFoundError
-from docman.store.dump.records import KINDS, VERSION, Dump, Label
+from docman.store.dump.records import KINDS, READABLE_VERSIONS, VERSION, Dump, Label
 from docman.text.content import storable
 from docman.types.backup import DUMP_FORMAT
 
@@ -85,7 +85,7 @@ def _check_header(line: str, path: Path) -> None:
         raise InputError(
             f"{path} is not a dump from `docman backup`. For labels in a table, use `docman add --labels`."
         )
-    if header.get("version") != VERSION:
+    if header.get("version") not in READABLE_VERSIONS:
         raise InputError(f"{path} was written by a newer release of docman. Upgrade docman to apply it.")
 
 

@@ -2,13 +2,15 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import docman
 from docman.cli.terminal.output import remark
-from docman.errors import InputError
+from docman.errors import DocmanError, InputError
 
 if TYPE_CHECKING:
     from docman import (
@@ -34,13 +36,28 @@ def chosen_group(
     collection: "Collection", group: str | None, tag: bool, *, create: bool = False
 ) -> str | None:
     """The group that --group and --tag name. With both, a new group is one of tags."""
-    if group and create:
-        is_new = group not in [one.name for one in collection.groups()]
-        if tag or is_new:
-            collection.create_group(group, "tags" if tag else "exclusive")
-        if is_new:
-            remark(f"Created the group {group!r}.")
-    return group or (docman.TAGS if tag else None)
+    with group_to_write(collection, group, tag) if create else nullcontext():
+        return group or (docman.TAGS if tag else None)
+
+
+@contextmanager
+def group_to_write(collection: "Collection", group: str | None, tag: bool) -> Iterator[str | None]:
+    """The chosen group, created if need be. If the command fails, a new group is taken away again."""
+    before = collection.groups()
+    is_new = False
+    if group:
+        exists = group in [one.name for one in before]
+        if tag or not exists:
+            is_new = collection.create_group(group, "tags" if tag else "exclusive") not in before
+    try:
+        yield chosen_group(collection, group, tag)
+    except BaseException:
+        if group and is_new:
+            with suppress(DocmanError):  # it has been used after all
+                collection.delete_group(group)
+        raise
+    if is_new:
+        remark(f"Created the group {group!r}.")
 
 
 def read_ids(arguments: list[str]) -> list[str]:

@@ -11,13 +11,16 @@ from docman.collection.evaluation import EvaluationMethods
 from docman.collection.exporting import ExportMethods
 from docman.collection.files import FileMethods
 from docman.collection.finding import FindingMethods
+from docman.collection.history import HistoryMethods
 from docman.collection.hosts import HostMethods
 from docman.collection.labels import LabelMethods
 from docman.collection.review import ReviewMethods
 from docman.collection.sessions import SessionMethods
 from docman.config import Config
 from docman.store import uploads
+from docman.errors import InputError
 from docman.store.categories import clean_name
+from docman.store.history import has_steps, rename_reviewer
 from docman.types import Progress
 from docman.workspace import Workspace, language
 
@@ -27,6 +30,7 @@ class Collection(
     FileMethods,
     FindingMethods,
     LabelMethods,
+    HistoryMethods,
     ReviewMethods,
     SessionMethods,
     ExportMethods,
@@ -55,6 +59,22 @@ class Collection(
     def acting_as(self, who: str) -> Self:
         """The same open collection for another person, with an undo of their own."""
         return type(self)(self._workspace.acting_as(clean_name(who)))
+
+    def rename_reviewer(self, name: str, *, join: bool = False) -> Self:
+        """Put the caller's steps under another name, and return the collection acting as that.
+
+        A name that has steps already needs `join`, since the two can never be told apart again.
+        """
+        renamed = self.acting_as(name)
+        if renamed.who != self.who:
+            with self._workspace.database.write() as db:
+                if not join and has_steps(db, renamed.who) and has_steps(db, self.who):
+                    raise InputError(
+                        f"There are steps by {renamed.who} already. "
+                        "Choose another name, or join the two if both are you."
+                    )
+                rename_reviewer(db, self.who, renamed.who)
+        return renamed
 
     def close(self) -> None:
         self._workspace.close()

@@ -1,23 +1,41 @@
-"""Labels, categories, groups and the history."""
+"""Labels, categories and groups."""
 
 from collections.abc import Iterable
 
 from docman.collection.base import CollectionBase
 from docman.errors import InputError
-from docman.labels import labeling
-from docman.store import categories, history
-from docman.types import Action, Category, Group, GroupKind, Label, Labeled
-from docman.workspace.arguments import check_limit
+from docman.labels import category_editing, labeling, opinions
+from docman.store import categories
+from docman.types import (
+    Agreement,
+    Category,
+    CategoryChange,
+    Disagreement,
+    Group,
+    GroupKind,
+    Label,
+    Labeled,
+    Opinion,
+    Verdict,
+)
 
 
 class LabelMethods(CollectionBase):
-    def label(self, ids: Iterable[str], category: str | None, *, group: str | None = None) -> Labeled:
-        """Put documents in a category, which is created on first use; None means none of these."""
-        return labeling.decide(self._workspace, ids, "none" if category is None else "is", category, group)
+    def label(
+        self, ids: Iterable[str], category: str | None, *, group: str | None = None, settle: bool = False
+    ) -> Labeled:
+        """Put documents in a category, which is created on first use; None means none of these.
 
-    def reject(self, ids: Iterable[str], category: str, *, group: str | None = None) -> Labeled:
+        Contradicting another person opens a conflict. With `settle`, this label is the last word instead.
+        """
+        verdict: Verdict = "none" if category is None else "is"
+        return labeling.decide(self._workspace, ids, verdict, category, group, settle=settle)
+
+    def reject(
+        self, ids: Iterable[str], category: str, *, group: str | None = None, settle: bool = False
+    ) -> Labeled:
         """Say that documents are not in a category."""
-        return labeling.decide(self._workspace, ids, "is not", category, group)
+        return labeling.decide(self._workspace, ids, "is not", category, group, settle=settle)
 
     def unlabel(self, ids: Iterable[str], category: str | None = None, *, group: str | None = None) -> int:
         """Take back the documents' labels on one category, or on all. Returns how many had any."""
@@ -27,32 +45,36 @@ class LabelMethods(CollectionBase):
         """The labels that stand, removed documents' too: in every group unless one is named."""
         return labeling.standing(self._workspace, ids, group)
 
-    def undo(self) -> Action:
-        """Revert the caller's own last action, whole, and return it."""
-        with self._workspace.database.write() as db:
-            return history.undo_last(db, self._workspace.who)
+    def opinions(self, ids: Iterable[str] | None = None, *, group: str | None = None) -> list[Opinion]:
+        """What each person said of some documents, or of all, whether or not it stands."""
+        return opinions.opinions(self._workspace, ids, group)
 
-    def history(self, limit: int | None = 20, *, offset: int = 0) -> list[Action]:
-        """Everyone's actions, latest first."""
-        check_limit(limit)
-        check_limit(offset, "offset")
-        with self._workspace.database.read() as db:
-            return history.recent(db, limit, offset)
+    def conflicts(self, *, group: str | None = None) -> list[Disagreement]:
+        """The documents on which people disagree, until someone settles it. Oldest first."""
+        return opinions.conflicts(self._workspace, group)
+
+    def agreement(self, category: str | None = None, *, group: str | None = None) -> list[Agreement]:
+        """How often each pair of people agreed, on one category or on the whole group."""
+        return opinions.agreement(self._workspace, category, group)
 
     def categories(self, *, group: str | None = None) -> list[Category]:
         """A group's categories, oldest first."""
-        return labeling.list_categories(self._workspace, group)
+        return category_editing.listed(self._workspace, group)
 
-    def rename_category(self, category: str, new_name: str, *, group: str | None = None) -> None:
-        labeling.rename(self._workspace, category, new_name, group)
+    def rename_category(self, category: str, new_name: str, *, group: str | None = None) -> CategoryChange:
+        return category_editing.rename(self._workspace, category, new_name, group)
 
-    def merge_category(self, category: str, into: str, *, group: str | None = None) -> None:
-        """Move a category's members to another, and drop it."""
-        labeling.merge(self._workspace, category, into, group)
+    def merge_category(
+        self, category: str, into: str, *, group: str | None = None, dry_run: bool = False
+    ) -> CategoryChange:
+        """Move a category's members to another, and drop it. A dry run only counts the labels concerned."""
+        return category_editing.merge(self._workspace, category, into, group, dry_run=dry_run)
 
-    def delete_category(self, category: str, *, group: str | None = None) -> None:
-        """Drop a category and its labels. `undo` brings both back."""
-        labeling.delete(self._workspace, category, group)
+    def delete_category(
+        self, category: str, *, group: str | None = None, dry_run: bool = False
+    ) -> CategoryChange:
+        """Drop a category and its labels. `undo` brings both back. A dry run only counts them."""
+        return category_editing.delete(self._workspace, category, group, dry_run=dry_run)
 
     def groups(self) -> list[Group]:
         with self._workspace.database.read() as db:
@@ -64,3 +86,8 @@ class LabelMethods(CollectionBase):
             raise InputError(f"A group's kind is 'exclusive' or 'tags', not {kind!r}.")
         with self._workspace.database.write() as db:
             return Group(categories.ensure_group(db, name, kind).name, kind)
+
+    def delete_group(self, name: str) -> None:
+        """Take away a group that has never been used."""
+        with self._workspace.database.write() as db:
+            categories.delete_group(db, name)

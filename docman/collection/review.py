@@ -20,9 +20,9 @@ from docman.types import (
 class ReviewMethods(CollectionBase):
     def queue(self, limit: int | None = 10, *, group: str | None = None) -> list[QueueItem]:
         """The questions most worth answering next. Labels given in answer become evidence for filing."""
-        from docman.workflow.review import queue
+        from docman.workflow.review import conflicts
 
-        return queue.queue(self._workspace, limit, group)
+        return conflicts.queue(self._workspace, limit, group)
 
     def question(
         self, about: str | Doubt | None = None, *, group: str | None = None, avoid: Iterable[str] = ()

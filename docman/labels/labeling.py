@@ -1,14 +1,15 @@
-"""Record people's decisions, and manage the categories that they are about."""
+"""Record people's decisions, and list those that stand."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
-from docman.errors import InputError
-from docman.store import Connection, categories, documents, history, labels
+from docman.store import Connection, categories, conflicts, documents, history, labels
 from docman.store.categories import Catalogue
 from docman.store.labels import Change, Origin
-from docman.types.labels import DEFAULT_GROUP, Category, Label, Labeled, Verdict
+from docman.store.replay import Decision, in_words
+from docman.store.steps import NAMED_DOCUMENTS
+from docman.types.labels import DEFAULT_GROUP, Label, Labeled, Verdict
 from docman.workspace import Workspace
 from docman.workspace.arguments import id_list
 
@@ -22,12 +23,13 @@ def decide(
     *,
     origin: Origin = "person",
     in_session: bool = False,
+    settle: bool = False,
 ) -> Labeled:
     """Give documents one label, as one action. Joins the caller's transaction if there is one."""
     ids = id_list(ids)
     name = None if verdict == "none" else categories.clean_name(category or "")
     if not ids:
-        return Labeled((), name, False, None, {})
+        return Labeled((), name, False, None, {}, None)
     with workspace.database.write() as db:
         keys = documents.keys_of(db, ids)
         before = categories.catalogue(db, categories.ensure_group(db, group or DEFAULT_GROUP))
@@ -35,12 +37,20 @@ def decide(
         action = history.begin(db, workspace.who, "label", f"{mention(ids)}: {decision}{in_group(before)}")
         known, target = (before, None) if name is None else with_category(db, action, before, name)
         replaces = verdict == "none" or (verdict == "is" and known.group.exclusive)
-        replaced = _other_categories(db, known, dict(zip(keys, ids, strict=True)), target) if replaces else {}
+        id_by_key = dict(zip(keys, ids, strict=True))
+        replaced = _other_categories(db, known, id_by_key, target) if replaces else {}
         changes = [Change(key, verdict, target) for key in keys]
-        labels.record(db, action, known, changes, origin=origin, session=target if in_session else None)
+        session = target if in_session else None
+        effects = labels.record(db, action, known, changes, origin=origin, session=session, settle=settle)
+    disputed = {
+        id_by_key[key]: "; ".join(f"{said.who}: {in_words(said.decision, known)}" for said in others)
+        for key, others in effects.opened.items()
+    }
+    settled = tuple(id_by_key[key] for key in dict.fromkeys(effects.settled))
+    replaced = {id: old for id, old in replaced.items() if id not in disputed and id not in settled}
     created = known is not before
     similar = categories.nearly_same(name, before.names.values()) if name and created else None
-    return Labeled(tuple(ids), name, created, similar, replaced)
+    return Labeled(tuple(ids), name, created, similar, replaced, action, disputed, settled)
 
 
 def _other_categories(
@@ -66,7 +76,7 @@ def with_category(db: Connection, action: int, known: Catalogue, name: str) -> t
 def unlabel(workspace: Workspace, ids: Iterable[str], category: str | None, group: str | None) -> int:
     ids = id_list(ids)
     with workspace.database.write() as db:
-        keys, known = documents.keys_of(db, ids, removed_too=True), _catalogue(db, group)
+        keys, known = documents.keys_of(db, ids, removed_too=True), catalogue_of(db, group)
         target = None if category is None else known.id_of(category)
         labeled = [
             key
@@ -82,75 +92,54 @@ def unlabel(workspace: Workspace, ids: Iterable[str], category: str | None, grou
 
 
 def standing(workspace: Workspace, ids: Iterable[str] | None, group: str | None) -> list[Label]:
-    found = []
     with workspace.database.read() as db:
         keys = None if ids is None else documents.keys_of(db, id_list(ids), removed_too=True)
-        for row in [categories.get_group(db, group)] if group else categories.all_groups(db):
-            known = categories.catalogue(db, row)
-            decisions = (
-                labels.ledger(db, row).decisions if keys is None else labels.decisions_of(db, known, keys)
-            )
-            authors = labels.authors(db, (decision.action for decision in decisions.values()))
-            for id, decision in zip(documents.ids_of(db, list(decisions)), decisions.values(), strict=True):
-                verdicts: list[tuple[str | None, Verdict]] = [(None, "none")] if decision.none else []
-                verdicts += [(known.names[one], "is") for one in sorted(decision.members)]
-                verdicts += [(known.names[one], "is not") for one in sorted(decision.rejected)]
-                who, at = authors[decision.action]
-                found += [
-                    Label(id, row.name, *verdict, who, datetime.fromisoformat(at)) for verdict in verdicts
-                ]
-    return found
+        groups = [categories.get_group(db, group)] if group else categories.all_groups(db)
+        return [label for row in groups for label in _standing_in(db, categories.catalogue(db, row), keys)]
 
 
-def list_categories(workspace: Workspace, group: str | None) -> list[Category]:
-    ledger = workspace.ledger(group)
-    with workspace.database.read() as db:
-        removed = documents.removed_keys(db)
-    decisions = [decision for key, decision in ledger.decisions.items() if key not in removed]
-    members = Counter(id for decision in decisions for id in decision.members)
-    rejected = Counter(id for decision in decisions for id in decision.rejected)
-    return [
-        Category(name, ledger.group.name, members[id], rejected[id])
-        for id, name in ledger.catalogue.names.items()
-    ]
+def _standing_in(db: Connection, known: Catalogue, keys: list[int] | None) -> Iterator[Label]:
+    """Each document's labels. In a conflict the other side's come first, and last those that docman goes by."""
+    decisions = (
+        labels.ledger(db, known.group).decisions if keys is None else labels.decisions_of(db, known, keys)
+    )
+    authors = labels.authors(db, (decision.action for decision in decisions.values()))
+    disputes = defaultdict(list)
+    for conflict in conflicts.current(db, known, keys):
+        disputes[conflict.key].append(conflict)
+
+    for id, (key, decision) in zip(documents.ids_of(db, list(decisions)), decisions.items(), strict=True):
+        sides = [(said, conflict.matter) for conflict in disputes.get(key, ()) for said in conflict.dissent]
+        for said, matter in sides:
+            for category, verdict in _verdicts(said.decision):
+                if matter in (None, category):
+                    yield _label(id, known, category, verdict, said.who, said.at, disputed=True)
+        matters = {matter for _, matter in sides}
+        for category, verdict in _verdicts(decision):
+            is_disputed = None in matters or category in matters
+            yield _label(id, known, category, verdict, *authors[decision.action], disputed=is_disputed)
 
 
-def rename(workspace: Workspace, old: str, new: str, group: str | None) -> None:
-    with workspace.database.write() as db:
-        known, new = _catalogue(db, group), categories.clean_name(new)
-        id = known.id_of(old)
-        if known.find(new) not in (None, id):
-            raise InputError(f"There is a category {new!r} already. To join the two, merge them.")
-        action = history.begin(
-            db, workspace.who, "rename", f"{known.names[id]} renamed to {new}{in_group(known)}"
-        )
-        categories.rename(db, action, id, new)
+def _verdicts(decision: Decision) -> Iterator[tuple[int | None, Verdict]]:
+    if decision.none:
+        yield None, "none"
+    yield from ((category, "is") for category in sorted(decision.members))
+    yield from ((category, "is not") for category in sorted(decision.rejected))
 
 
-def merge(workspace: Workspace, category: str, into: str, group: str | None) -> None:
-    with workspace.database.write() as db:
-        known = _catalogue(db, group)
-        id, target = known.id_of(category), known.id_of(into)
-        if id == target:
-            raise InputError(f"{category!r} cannot be merged into itself. Name two categories.")
-        summary = f"{known.names[id]} merged into {known.names[target]}{in_group(known)}"
-        categories.retire(db, history.begin(db, workspace.who, "merge", summary), id, merged_into=target)
-
-
-def delete(workspace: Workspace, category: str, group: str | None) -> None:
-    with workspace.database.write() as db:
-        known = _catalogue(db, group)
-        id = known.id_of(category)
-        action = history.begin(db, workspace.who, "delete", f"{known.names[id]} deleted{in_group(known)}")
-        categories.retire(db, action, id)
+def _label(
+    id: str, known: Catalogue, category: int | None, verdict: Verdict, who: str, at: str, *, disputed: bool
+) -> Label:
+    name = None if category is None else known.names[category]
+    return Label(id, known.group.name, name, verdict, who, datetime.fromisoformat(at), disputed)
 
 
 def mention(ids: Sequence[str]) -> str:
-    """Documents as the history names them."""
-    return ", ".join(ids) if len(ids) <= 3 else f"{len(ids):,} documents"
+    """Documents as a stored summary names them. Their titles take the place of the ids when it is read."""
+    return ", ".join(ids) if len(ids) <= NAMED_DOCUMENTS else f"{len(ids):,} documents"
 
 
-def _catalogue(db: Connection, group: str | None) -> Catalogue:
+def catalogue_of(db: Connection, group: str | None) -> Catalogue:
     return categories.catalogue(db, categories.get_group(db, group or DEFAULT_GROUP))
 
 

@@ -6,13 +6,25 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy.exc import IntegrityError
 
 from docman.errors import InputError, NotFoundError
-from docman.store.schema import categories, category_changes, groups
-from docman.types.labels import GroupKind
+from docman.store.history import stands
+from docman.store.schema import acceptances, actions, categories, category_changes, groups, labels
+from docman.types.labels import DEFAULT_GROUP, TAGS, GroupKind
 
 LONGEST_NAME = 200
+
+# The changes that end a category. A merge under schema 0001 is "retired" too, and keeps the target's rejections.
+RETIRING = ("merged", "retired")
+
+
+class NameTakenError(Exception):
+    """Two categories of a group would have the same name."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
 
 
 class GroupRow(NamedTuple):
@@ -25,6 +37,12 @@ class GroupRow(NamedTuple):
         return self.kind == "exclusive"
 
 
+class Merge(NamedTuple):
+    action: int
+    category: int
+    into: int
+
+
 @dataclass(frozen=True)
 class Catalogue:
     """A group's categories. Ids survive renaming and are never reused."""
@@ -32,6 +50,7 @@ class Catalogue:
     group: GroupRow
     names: dict[int, str]  # of the categories that exist now, oldest first
     survivors: dict[int, int]  # from each current or merged category to the current one that has its members
+    merges: tuple[Merge, ...] = ()  # those that stand, oldest first
 
     def find(self, name: str) -> int | None:
         wanted = clean_name(name)
@@ -49,6 +68,12 @@ _CATEGORIES = (
     select(*categories.c["id", "name", "retired", "merged_into"])
     .where(categories.c.group_id == bindparam("group"))
     .order_by(categories.c.id)
+)
+_MERGES = (
+    select(*category_changes.c["action_id", "category_id", "merged_into"])
+    .join(actions)
+    .where(category_changes.c.change == "merged", stands)
+    .order_by(category_changes.c.action_id)
 )
 
 
@@ -100,6 +125,19 @@ def ensure_group(db: Connection, name: str, kind: GroupKind | None = None) -> Gr
     return group
 
 
+def delete_group(db: Connection, name: str) -> None:
+    """Delete a group that nothing refers to."""
+    group = get_group(db, name)
+    if group.name in (DEFAULT_GROUP, TAGS):
+        raise InputError(f"Every collection has the group {group.name!r}, so it cannot be deleted.")
+    try:
+        db.execute(delete(groups).where(groups.c.id == group.id))
+    except IntegrityError:
+        raise InputError(
+            f"The group {group.name!r} has a history, so it stays. Delete its categories instead."
+        ) from None
+
+
 def catalogue(db: Connection, group: GroupRow) -> Catalogue:
     rows = db.execute(_CATEGORIES, {"group": group.id}).all()
     names = {id: name for id, name, retired, _ in rows if not retired}
@@ -111,7 +149,8 @@ def catalogue(db: Connection, group: GroupRow) -> Catalogue:
             survivor = merged[survivor]
         if survivor in names:
             survivors[id] = survivor
-    return Catalogue(group, names, survivors)
+    merges = [Merge(*row) for row in db.execute(_MERGES)] if merged else []
+    return Catalogue(group, names, survivors, tuple(merge for merge in merges if merge.category in merged))
 
 
 def create(db: Connection, group: GroupRow, name: str, action: int | None) -> int:
@@ -134,18 +173,61 @@ def ensure_pinned(db: Connection, group: GroupRow, name: str) -> int:
 
 
 def rename(db: Connection, action: int, id: int, name: str) -> None:
-    _record_change(db, action, id, "renamed")
-    db.execute(update(categories).where(categories.c.id == id).values(name=clean_name(name)))
+    _record_change(db, action, id, "renamed", new_name=clean_name(name))
+    replay(db, [id])
 
 
 def retire(db: Connection, action: int, id: int, *, merged_into: int | None = None) -> None:
     """Delete a category, or merge it into another. Its labels stay in the history."""
-    _record_change(db, action, id, "retired")
-    db.execute(update(categories).where(categories.c.id == id).values(retired=True, merged_into=merged_into))
+    _record_change(db, action, id, "retired" if merged_into is None else "merged", merged_into=merged_into)
+    replay(db, [id])
 
 
-def _record_change(db: Connection, action: int, id: int, change: str) -> None:
-    name = select(categories.c.name).where(categories.c.id == id).scalar_subquery()
+def _record_change(
+    db: Connection,
+    action: int,
+    id: int,
+    change: str,
+    *,
+    new_name: str | None = None,
+    merged_into: int | None = None,
+) -> None:
+    name = db.execute(select(categories.c.name).where(categories.c.id == id)).scalar_one()
+    result = {"new_name": new_name or name, "merged_into": merged_into}
     db.execute(
-        insert(category_changes).values(action_id=action, category_id=id, change=change, old_name=name)
+        insert(category_changes).values(
+            action_id=action, category_id=id, change=change, old_name=name, **result
+        )
     )
+
+
+def replay(db: Connection, ids: Iterable[int]) -> None:
+    """Give categories the name and the state that their standing changes lead to."""
+    for id in sorted(ids):
+        query = select(category_changes, stands.label("stands")).join(actions)
+        query = query.where(category_changes.c.category_id == id).order_by(category_changes.c.id)
+        changes = db.execute(query).all()
+        if not changes:  # a session, a host or a dump made it as it is
+            continue
+        standing = [change for change in changes if change.stands]
+        names = [changes[0].old_name, *(one.new_name for one in standing if one.change == "renamed")]
+        ending = next((change for change in standing if change.change in RETIRING), None)
+        state = {
+            "name": names[-1],
+            "retired": ending is not None or not (standing or _is_needed(db, id)),
+            "merged_into": ending.merged_into if ending else None,
+        }
+        try:
+            db.execute(update(categories).where(categories.c.id == id).values(state))
+        except IntegrityError:
+            raise NameTakenError(names[-1]) from None
+
+
+def _is_needed(db: Connection, category: int) -> bool:
+    """Whether a category must stay although the step that created it is undone."""
+    references = (labels.c.category_id, acceptances.c.category_id, category_changes.c.merged_into)
+    uses = [
+        exists().where(column == category, column.table.c.action_id == actions.c.id, stands)
+        for column in references
+    ]
+    return any(db.execute(select(categories.c.pinned, *uses).where(categories.c.id == category)).one())

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -18,6 +19,7 @@ from docman.errors import StoreError
 
 FILE_NAME = "docman.db"
 OLDEST_SQLITE = (3, 35, 0)  # the first with RETURNING
+NEW_ACTIONS = "new actions"  # in `Connection.info`: the numbers of the actions that this transaction began
 
 _PRAGMAS = """
     PRAGMA foreign_keys = ON;
@@ -136,6 +138,7 @@ class Database:
             hide_parameters=True,  # or a traceback would quote documents
         )
         self._current = threading.local()
+        self._recordings: ContextVar[tuple[list[int], ...]] = ContextVar("recordings", default=())
         self._closed = False
 
     def read(self) -> AbstractContextManager[Connection]:
@@ -148,6 +151,16 @@ class Database:
         With `durable=False` a power cut may lose it, until the next durable write.
         """
         return self._transaction(writes=True, durable=durable)
+
+    @contextmanager
+    def recording(self) -> Iterator[list[int]]:
+        """Collect the numbers of the actions that are committed in this context."""
+        numbers: list[int] = []
+        token = self._recordings.set((*self._recordings.get(), numbers))
+        try:
+            yield numbers
+        finally:
+            self._recordings.reset(token)
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
@@ -212,8 +225,11 @@ class Database:
             connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
             self._current.connection = connection
             self._current.writes, self._current.durable = writes, durable
+            new_actions = connection.info[NEW_ACTIONS] = list[int]()
             try:
                 yield connection
                 connection.commit()
             finally:
                 self._current.connection = None
+        for numbers in self._recordings.get():
+            numbers.extend(new_actions)

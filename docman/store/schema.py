@@ -13,6 +13,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
     text,
 )
 
@@ -131,8 +132,10 @@ category_changes = Table(
     Column("id", Integer, primary_key=True),
     required("action_id", ForeignKey("actions.id"), index=True),
     required("category_id", ForeignKey("categories.id")),
-    required("change", Text),  # created, renamed or retired
+    required("change", Text),  # created, renamed, merged or retired
     required("old_name", Text),
+    Column("new_name", Text),  # null if schema 0001 had the change undone, and so lost its result
+    Column("merged_into", ForeignKey("categories.id")),
 )
 
 offers = Table(
@@ -164,6 +167,20 @@ labels = Table(
     required("verdict", Text),  # is, is not, none, or cleared
     required("origin", Text),  # person, import or host
     Column("offer_id", ForeignKey("offers.id")),
+    # A second opinion from a dump. It is replayed first, so that the collection's own labels outrank it.
+    required("yields", Boolean, server_default=false()),
+)
+
+# Append-only: an action opened or settled a conflict between people.
+conflicts = Table(
+    "conflicts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("action_id", ForeignKey("actions.id")),
+    required("document_key", ForeignKey("documents.key"), index=True),
+    required("group_id", ForeignKey("groups.id")),
+    Column("category_id", ForeignKey("categories.id")),  # the tag in dispute; null in an exclusive group
+    required("is_open", Boolean),
 )
 
 acceptances = Table(

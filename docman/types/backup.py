@@ -40,6 +40,7 @@ class Conflict:
     here: str
     dumped: str
     replaced: bool
+    queued: bool = False  # it is another person's opinion, and now a conflict in the review queue
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Applied:
     missing: tuple[str, ...]  # the dump's ids of documents that have decisions, and were not found
     categories: int  # new ones
     sessions: int  # new ones
+    second_opinions: int = 0  # documents decided here already, on which another person's labels were added
 
 
 @dataclass(frozen=True)

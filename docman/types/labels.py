@@ -1,6 +1,6 @@
 """Groups, categories, labels and the history of actions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, TypeAlias
 
@@ -27,11 +27,15 @@ class Category:
     group: str
     labeled: int
     rejected: int
+    number: int = field(default=0, compare=False)  # it survives a renaming
 
 
 @dataclass(frozen=True)
 class Label:
-    """A decision that stands. `category` is None for "none of these"."""
+    """A decision that stands. `category` is None for "none of these".
+
+    While people disagree about a document, the labels of both sides stand, and are `disputed`.
+    """
 
     id: str
     group: str
@@ -39,6 +43,7 @@ class Label:
     verdict: Verdict
     who: str
     at: datetime
+    disputed: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,11 +55,24 @@ class Labeled:
     created: bool
     similar_name: str | None  # an older category spelt nearly like the created one
     replaced: dict[str, str]  # the category that each relabelled document had before
+    action: int | None = None  # the number of the step, for `undo`; None if nothing was labelled
+    disputed: dict[str, str] = field(default_factory=dict)  # what others said, where that is now a conflict
+    settled: tuple[str, ...] = ()  # the documents whose conflicts this has settled
+
+
+@dataclass(frozen=True)
+class CategoryChange:
+    """How many documents the renaming, merging or deleting of a category touches."""
+
+    action: int | None  # the number of the step, for `undo`; None in a dry run
+    labeled: int  # as in the category
+    rejected: int  # as not in it; for a merge, those that lose an "is not" label
+    accepted: int
 
 
 @dataclass(frozen=True)
 class Action:
-    """One step of the history; `undo` reverts it whole. `ids` are its first few documents."""
+    """One step of the history; `undo(number)` reverts it whole. `ids` are its first few documents."""
 
     number: int
     kind: str
@@ -63,3 +81,4 @@ class Action:
     at: datetime
     undone: bool
     ids: tuple[str, ...]
+    undone_by: str | None = None

@@ -12,7 +12,8 @@ from starlette.types import ASGIApp
 from docman import Collection
 from docman.errors import InputError
 from docman.web import failures
-from docman.web.api import documents, files, hosts, labels, sessions, sorting
+from docman.web.api import documents, files, hosts, labels, parameters, sessions, sorting
+from docman.web.action_header import ActionHeader
 from docman.web.guard import Guard
 from docman.web.leases import ReviewLeases
 from docman.web.pages import documents as document_pages
@@ -42,6 +43,7 @@ def create_app(collection: Collection, token: str, host_names: Iterable[str] = (
         generate_unique_id_function=lambda route: route.name,
         lifespan=lifespan,
     )
+    app.add_middleware(ActionHeader, collection)
     app.state.collection = collection
     app.state.leases = ReviewLeases()
     app.state.webhook = webhook
@@ -50,7 +52,10 @@ def create_app(collection: Collection, token: str, host_names: Iterable[str] = (
 
     api = APIRouter(
         prefix="/api",
-        dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the schema; the guard checks the token
+        dependencies=[
+            Depends(HTTPBearer(auto_error=False)),  # for the schema; the guard checks the token
+            Depends(parameters.refuse_unknown),
+        ],
         responses={"default": {"model": failures.Failure, "description": "A failure, with its cause."}},
     )
     # The files' routes come first, since a document's id may hold slashes and would match them too.

@@ -9,7 +9,7 @@ from docman.types.questions import Question, QuestionReason
 from docman.types.review import Doubt
 from docman.types.sessions import OfferReason, SessionHit
 from docman.workflow.finding import near_copies
-from docman.workflow.review import predictions, queue, reasons
+from docman.workflow.review import conflicts, predictions, reasons
 from docman.workflow.sessions import border, handle, offering, words
 from docman.workflow.sessions.handle import Handle
 from docman.workspace import Workspace
@@ -31,7 +31,7 @@ def in_group(
     """The head of a group's queue, or the question about one document or doubtful label."""
     if isinstance(about, Doubt):
         return _sorting(workspace, group, about.id, "doubted label", about.why, (about.labeled, about.likely))
-    item = _first_free(queue.queue(workspace, len(avoid) + 1, group), avoid)
+    item = _first_free(conflicts.queue(workspace, len(avoid) + 1, group), avoid)
     if item and about in (None, item.id):
         return _sorting(workspace, group, item.id, item.reason, item.why, item.candidates)
     if about is None:

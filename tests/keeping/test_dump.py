@@ -211,7 +211,7 @@ def test_a_dump_holds_no_title_or_text(empty):
         (lambda text: text[:-40], "not valid JSON"),
         (lambda text: text + text, "follow the end"),
         (lambda text: "", "not a dump"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer release"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer release"),
         (lambda text: text.replace('"verdict": "is"', '"verdict": "maybe"'), "line 166: verdict"),
         (lambda text: text.replace('"category": 1', '"category": 8'), "has the category 8"),
         (lambda text: text.replace('"category": 1', '"category": null'), "needs a category"),

@@ -10,13 +10,27 @@ import docman
 from docman.store import migrate, verify
 from docman.store.dump import records
 
+RELEASED = {"0001"}
+VERSIONS = sorted(folder.name for folder in FIXTURES.iterdir())
+
 
 def load(version, folder):
     Path(folder).mkdir()
     execute(f"{folder}/docman.db", (FIXTURES / version / "docman.sql").read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("version", migrate.known_versions())
+def without_names(held):
+    """Summaries once named documents by id, and now do by title."""
+    return held | {
+        "history": [[at, summary.rpartition(": ")[2], undone] for at, summary, undone in held["history"]]
+    }
+
+
+def test_every_released_version_has_a_fixture():
+    assert RELEASED <= set(VERSIONS) <= set(migrate.known_versions())
+
+
+@pytest.mark.parametrize("version", VERSIONS)
 def test_a_collection_of_each_version_opens_whole_and_can_be_worked_on(version):
     load(version, "archive")
     stored = rows("archive/docman.db")
@@ -25,7 +39,8 @@ def test_a_collection_of_each_version_opens_whole_and_can_be_worked_on(version):
     with docman.open("archive", who="ann") as collection:
         assert rows("archive/docman.db").keys() >= verify.declared().tables.keys()
         assert collection.check().problems == ()
-        assert contents(collection) == json.loads((FIXTURES / version / "contents.json").read_text())
+        held = json.loads((FIXTURES / version / "contents.json").read_text())
+        assert without_names(contents(collection)) == without_names(held)
         assert [hit.id for hit in collection.search("grusse 北京 year:2025")] == ["memo"]
 
         labels = standing(collection)

@@ -47,6 +47,13 @@ class Group:
         self.delete(name)
         self.names.add(heir)
 
+    def merge(self, name, into):
+        in_neither = {
+            id for (id, category), old in self.verdicts.items() if (category, old) == (name, "is not")
+        }
+        self.drop(lambda id, category, old: (category, old) == (into, "is not") and id not in in_neither)
+        self.replace(name, into, rejections_too=False)
+
     def delete(self, name):
         self.names.remove(name)
         self.drop(lambda _, category, __: category == name)
@@ -131,7 +138,7 @@ class Machine(RuleBasedStateMachine):
         model = self.groups[group]
         allowed = name != into and {name, into} <= model.names
         if self.attempt(allowed, lambda: self.collection.merge_category(name, into, group=group)):
-            model.replace(name, into, rejections_too=False)
+            model.merge(name, into)
 
     @rule(name=names, group=groups)
     def delete(self, name, group):

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 _SHOWN = 10
+_OUTCOMES = {  # by whether a differing decision is replaced, and whether it is queued
+    (True, False): "Replaced by the dump's",
+    (False, True): "Both kept, as conflicts for `docman review`",
+    (False, False): "Kept, unless you give --replace",
+}
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="A whole backup; or a dump, if it ends in .jsonl or .jsonl.gz.")
 ]
@@ -105,8 +110,10 @@ def _report(applied: "Applied") -> None:
         f"and {counted(applied.sessions, 'session')}."
         + (f" Already here: {counted(applied.present, 'decision')}." if applied.present else "")
     )
-    for replaced, outcome in ((True, "Replaced by the dump's"), (False, "Kept, unless you give --replace")):
-        if conflicts := [one for one in applied.conflicts if one.replaced == replaced]:
+    if applied.second_opinions:
+        say(f"Added other people's opinions on {counted(applied.second_opinions, 'document')} decided here.")
+    for state, outcome in _OUTCOMES.items():
+        if conflicts := [one for one in applied.conflicts if (one.replaced, one.queued) == state]:
             remark(f"{outcome}: {counted(len(conflicts), 'differing decision')}.")
             for one in conflicts[:_SHOWN]:
                 remark(f"  {one.id}: {one_line(one.here):.80} here; {one_line(one.dumped):.80} in the dump")

@@ -8,9 +8,10 @@ import docman
 from docman.cli.opening import opened
 from docman.cli.options import CategoryName, GroupName, Json, Limit, Tag, chosen_group
 from docman.cli.terminal.output import print_json, print_table, remark, say
+from docman.display import counted
 
 if TYPE_CHECKING:
-    pass
+    from docman import CategoryChange
 
 commands = typer.Typer()
 category_commands = typer.Typer(no_args_is_help=True, help="Rename, merge or delete a category.")
@@ -63,13 +64,24 @@ def merge(
 ) -> None:
     """Move a category's members into another, and drop it."""
     with opened(ctx) as collection:
-        collection.merge_category(category, into, group=chosen_group(collection, group, tag))
-    say(f"Merged {category} into {into}. `docman undo` separates them again.")
+        change = collection.merge_category(category, into, group=chosen_group(collection, group, tag))
+    say(f"Merged {category} into {into}: {_members(change)} moved{_rejections(change)}.")
+    remark(f"`docman undo {change.action}` separates them again.")
 
 
 @category_commands.command()
 def delete(ctx: typer.Context, category: CategoryName, group: GroupName = None, tag: Tag = False) -> None:
     """Drop a category and its labels."""
     with opened(ctx) as collection:
-        collection.delete_category(category, group=chosen_group(collection, group, tag))
-    say(f"Deleted {category}. `docman undo` brings it back with its labels.")
+        change = collection.delete_category(category, group=chosen_group(collection, group, tag))
+    say(f"Deleted {category}: {_members(change)} taken off{_rejections(change)}.")
+    remark(f"`docman undo {change.action}` brings it back with its labels.")
+
+
+def _members(change: "CategoryChange") -> str:
+    accepted = f" and {counted(change.accepted, 'acceptance')}" if change.accepted else ""
+    return counted(change.labeled, "label") + accepted
+
+
+def _rejections(change: "CategoryChange") -> str:
+    return f", {counted(change.rejected, '“is not” label')} dropped" if change.rejected else ""

@@ -6,7 +6,7 @@ import typer
 
 import docman
 from docman.cli.opening import opened
-from docman.cli.options import CategoryName, GroupName, Ids, Tag, chosen_group, read_ids
+from docman.cli.options import CategoryName, GroupName, Ids, Tag, chosen_group, group_to_write, read_ids
 from docman.cli.terminal.output import remark, remark_on_changes, say
 from docman.display import counted
 from docman.wording import command
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
+Settle = Annotated[
+    bool, typer.Option("--settle", help="Overrule other people's labels, and leave no conflict.")
+]
+
 
 @commands.command()
 def label(
@@ -27,6 +31,7 @@ def label(
         typer.Argument(metavar="CATEGORY ID...", help="A category, then ids or - to read them from a pipe."),
     ],
     none: Annotated[bool, typer.Option("--none", help="None of these: give ids only.")] = False,
+    settle: Settle = False,
     group: GroupName = None,
     tag: Tag = False,
 ) -> None:
@@ -34,9 +39,8 @@ def label(
     category, ids = (None, arguments) if none else (arguments[0], arguments[1:])
     if not ids:
         raise typer.BadParameter("Give a category and then at least one id.")
-    with opened(ctx) as collection:
-        chosen = chosen_group(collection, group, tag, create=True)
-        labeled = collection.label(read_ids(ids), category, group=chosen)
+    with opened(ctx) as collection, group_to_write(collection, group, tag) as chosen:
+        labeled = collection.label(read_ids(ids), category, group=chosen, settle=settle)
         remark_on_changes(labeled)
         if labeled.created and labeled.category:
             _remark_on_namesakes(collection, labeled.category, chosen or docman.DEFAULT_GROUP)
@@ -56,13 +60,16 @@ def _remark_on_namesakes(collection: "Collection", category: str, group: str) ->
 
 @commands.command()
 def reject(
-    ctx: typer.Context, category: CategoryName, ids: Ids, group: GroupName = None, tag: Tag = False
+    ctx: typer.Context,
+    category: CategoryName,
+    ids: Ids,
+    settle: Settle = False,
+    group: GroupName = None,
+    tag: Tag = False,
 ) -> None:
     """Say that documents are not in a category."""
-    with opened(ctx) as collection:
-        labeled = collection.reject(
-            read_ids(ids), category, group=chosen_group(collection, group, tag, create=True)
-        )
+    with opened(ctx) as collection, group_to_write(collection, group, tag) as chosen:
+        labeled = collection.reject(read_ids(ids), category, group=chosen, settle=settle)
     remark_on_changes(labeled)
     say(f"Labelled {counted(len(labeled.ids), 'document')} as not {labeled.category}.")
 

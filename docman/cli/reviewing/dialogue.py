@@ -10,7 +10,7 @@ from docman.cli.terminal.keys import Quit, act
 from docman.cli.terminal.output import console, one_line, remark, remark_on_changes, safe, say
 from docman.cli.terminal.prompts import is_interactive, read_line
 from docman.cli.terminal.question_view import QuestionView
-from docman.cli.terminal.undo_key import UndoKey
+from docman.cli.terminal.undo_keys import UndoKeys
 from docman.display import counted
 
 Actions = dict[str, Callable[[], object]]
@@ -22,15 +22,16 @@ class Dialogue:
     def __init__(self, collection: Collection, group: str | None) -> None:
         self._collection, self._group = collection, group
         self._of_tags = Group(group or "", "tags") in collection.groups()
-        self._undo_key = UndoKey(collection)
+        self._keys = UndoKeys(collection)
         self._steps: list[tuple[str, bool]] = []  # each document dealt with, and whether it was answered
+        self._undone: list[tuple[str, bool]] = []
 
     @property
     def answers(self) -> int:
         return sum(answered for _, answered in self._steps)
 
     def ask_queue(self, limit: int | None) -> None:
-        with suppress(Quit):
+        with suppress(Quit), self._keys.recording():
             while limit is None or self.answers < limit:
                 question = self._collection.question(group=self._group)
                 if question is None or (question.id, False) in self._steps:
@@ -44,7 +45,7 @@ class Dialogue:
         doubts = self._collection.doubts(limit, group=self._group)
         if not doubts:
             remark("No label is contradicted by the others.")
-        with suppress(Quit):
+        with suppress(Quit), self._keys.recording():
             while (at := len(self._steps)) < len(doubts):
                 question = self._collection.question(doubts[at], group=self._group)
                 assert question is not None
@@ -63,6 +64,8 @@ class Dialogue:
             "skip": skip,
             "u": self._undo,
             "undo": self._undo,
+            "r": self._redo,
+            "redo": self._redo,
             "m": more,
             "e": explain,
         }
@@ -73,7 +76,7 @@ class Dialogue:
             actions["g"] = lambda: act(prompt, back | self._answers(question, together))
         actions |= self._answers(question, [question.id])
         group_key = " [g]roup with near-copies" if question.copies else ""
-        keys = f"[s]kip [u]ndo [m]ore [e]xplain{group_key} [q]uit"
+        keys = f"[s]kip [u]ndo [r]edo [m]ore [e]xplain{group_key} [q]uit"
         if not is_interactive():
             keys = f"{choices}  {keys}"  # the error for a wrong piped answer lists them all
         while actions[act(keys, actions)] in (more, explain):
@@ -137,8 +140,12 @@ class Dialogue:
         self._steps.append((id, False))
 
     def _undo(self) -> None:
-        self._undo_key()
-        del self._steps[-1:]
+        self._keys.undo()
+        self._undone.append(self._steps.pop())
+
+    def _redo(self) -> None:
+        self._keys.redo()
+        self._steps.append(self._undone.pop())
 
     def _explain(self, question: Question) -> None:
         views.print_explanation(self._collection.explain(question.id, question.category, group=self._group))

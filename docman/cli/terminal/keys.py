@@ -6,7 +6,16 @@ from docman.cli.terminal.output import console, remark, safe
 from docman.cli.terminal.prompts import QUIT, is_interactive, read_key
 from docman.errors import DocmanError, InputError
 
-_SPELLED_OUT = {"yes": "y", "no": "n", "none": "n", "skip": "s", "undo": "u", "quit": QUIT, "accept": "a"}
+_SPELLED_OUT = {
+    "yes": "y",
+    "no": "n",
+    "none": "n",
+    "skip": "s",
+    "undo": "u",
+    "redo": "r",
+    "quit": QUIT,
+    "accept": "a",
+}
 
 
 class Quit(Exception):

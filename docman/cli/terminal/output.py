@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import docman
+from docman.display import counted
 from docman.wording import CONTROLS
 
 if TYPE_CHECKING:
@@ -116,3 +117,9 @@ def remark_on_changes(labeled: "Labeled", *, mend: str = "undo and label again")
         remark(f"{id} was labelled {before!r} before; that label is replaced.")
     if len(labeled.replaced) > _REPLACED_LISTED:
         remark(f"So are {len(labeled.replaced) - _REPLACED_LISTED:,} more.")
+    for id, others in list(labeled.disputed.items())[:_REPLACED_LISTED]:
+        remark(f"{id} has another label too ({others}). Both are kept.")
+    if labeled.disputed:
+        remark(f"{counted(len(labeled.disputed), 'conflict')} to settle in the review queue.")
+    if labeled.settled:
+        remark(f"Settled {counted(len(labeled.settled), 'conflict')}.")

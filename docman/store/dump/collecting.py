@@ -1,14 +1,15 @@
 """Read a collection's standing history as the records of a dump."""
 
 import json
+from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
-from docman.store import sessions
+from docman.store import replay, sessions
 from docman.store.categories import all_groups, catalogue
 from docman.store.dump import records
-from docman.store.history import UNDO, stands
-from docman.store.schema import acceptances, actions, categories, documents, groups, labels, offers
+from docman.store.history import REVISING, stands
+from docman.store.schema import acceptances, actions, categories, conflicts, documents, groups, labels, offers
 from docman.text.content import content_hash
 
 
@@ -26,14 +27,20 @@ def collect(db: Connection) -> records.Dump:
     queries = {
         "group": select(groups).order_by(groups.c.id),
         "action": select(*actions.c["id", "kind", "summary", "who", "at"])
-        .where(stands, actions.c.kind != UNDO)
+        .where(stands, actions.c.kind.not_in(REVISING))
         .order_by("id"),
         "session": select(*sessions.sessions.c["category_id", "started_at"]).order_by("started_at"),
         "label": select(
-            *labels.c["action_id", "document_key", "group_id", "category_id", "verdict", "origin", "offer_id"]
+            *labels.c[
+                "action_id", "document_key", "group_id", "category_id", "verdict", "origin", "offer_id"
+            ],
+            labels.c.yields,
         )
         .where(labels.c.action_id.in_(standing))
         .order_by(labels.c.id),
+        "conflict": select(*conflicts.c["action_id", "document_key", "group_id", "category_id", "is_open"])
+        .where(conflicts.c.action_id.in_(standing))
+        .order_by(conflicts.c.id),
         "acceptance": select(*acceptances.c["action_id", "document_key", "category_id"])
         .where(acceptances.c.action_id.in_(standing))
         .order_by("action_id"),
@@ -48,7 +55,30 @@ def collect(db: Connection) -> records.Dump:
     dump = records.Dump(category=_categories(db), document=identities(db), offer=_offers(db))
     for name, query in queries.items():
         getattr(dump, name).extend(map(records.KINDS[name]._make, db.execute(query)))
+    void = _rejections_ended_by_merges(db)
+    for at, label in enumerate(dump.label):
+        if label.verdict == "is not" and (label.document, label.category) in void:
+            dump.label[at] = label._replace(verdict="cleared")
     return dump
+
+
+def _rejections_ended_by_merges(db: Connection) -> set[tuple[int, int | None]]:
+    """Pairs of document and category. A dump does not say when its merges were made, so it spells these out."""
+    void: set[tuple[int, int | None]] = set()
+    for group in all_groups(db):
+        known = catalogue(db, group)
+        if not known.merges:
+            continue
+        targets = {merge.into for merge in known.merges}
+        rejecting = select(labels.c.document_key).where(
+            labels.c.category_id.in_(targets), labels.c.verdict == "is not"
+        )
+        events = replay.events_of(db, group, db.execute(rejecting.distinct()).scalars().all())
+        with_merges = replay.outcome(events, known)
+        for key, without in replay.outcome(events, replace(known, merges=())).items():
+            holding = with_merges[key].rejected if key in with_merges else frozenset()
+            void |= {(key, category) for category in without.rejected - holding}
+    return void
 
 
 def _categories(db: Connection) -> list[records.Category]:

@@ -1,48 +1,46 @@
 """Add a dump's history to a collection's own. What is there already is not added again."""
 
 import json
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from sqlalchemy import Connection, bindparam, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from docman.store import categories, documents, labels, offers, schema, sessions
+from docman.store import categories, conflicts, labels, offers, schema, sessions
 from docman.store.categories import Catalogue
-from docman.store.dump import records
+from docman.store.dump import merging_labels, records
 from docman.store.dump.placing import Placement
+from docman.store.dump.tally import Clash, Tally
 from docman.store.history import stands
-from docman.store.labels import Decision
 from docman.store.sql import insert_rows
-from docman.types.backup import Applied, Conflict
+from docman.types.backup import Applied
 
 # From a count of the first slots in the dump's collection to the count that stands for them here.
 SlotTranslation = Callable[[int], int]
-Clash = tuple[str, str]  # what stands here, and what was dumped
 
 
 class Merger:
     """Chooses the records that the collection lacks, and then writes them with the actions they belong to."""
 
     def __init__(self, db: Connection, dump: records.Dump, placement: Placement, *, replace: bool) -> None:
-        self._db, self._dump, self._placement, self._replace = db, dump, placement, replace
-        self._applied = self._present = 0
-        self._conflicts: list[Conflict] = []
-        self._missing: set[int] = set()
+        self._db, self._dump, self._placement = db, dump, placement
+        self._tally = Tally(db, placement.keys, replace=replace)
         self._sessions: dict[int, tuple[Catalogue, int]] = {}
 
     def merge(self, translate_slots: SlotTranslation) -> Applied:
         new_sessions = self._start_sessions()
         offer_ids, skips = self._write_offers(translate_slots)
-        chosen_labels = self._choose_labels()
+        chosen_labels = merging_labels.choose(self._db, self._dump, self._placement, self._tally)
         accepted = self._choose_acceptances()
         notes = self._choose_notes()
         endings = self._choose_endings()
 
-        needed = {one.action for chosen in (chosen_labels, accepted, notes, endings) for one in chosen}
+        chosen = (chosen_labels.labels, chosen_labels.entries, accepted, notes, endings)
+        needed = {one.action for some in chosen for one in some}
         action_ids = self._placement.copy_actions(needed.union(skips.values()))
 
-        self._write_labels(chosen_labels, action_ids, offer_ids)
+        self._write_labels(chosen_labels.labels, action_ids, offer_ids)
+        self._write_conflicts(chosen_labels, action_ids)
         self._write_acceptances(accepted, action_ids)
         for note in notes:
             key = self._placement.keys[note.document]
@@ -55,12 +53,13 @@ class Merger:
             self._db.execute(skip, [{"offer": id, "skipped_by": action_ids[by]} for id, by in skips.items()])
 
         return Applied(
-            decisions=self._applied,
-            present=self._present,
-            conflicts=tuple(self._conflicts),
-            missing=tuple(one.id for one in self._dump.document if one.number in self._missing),
+            decisions=self._tally.applied,
+            present=self._tally.present,
+            conflicts=tuple(self._tally.conflicts),
+            missing=tuple(one.id for one in self._dump.document if one.number in self._tally.missing),
             categories=self._placement.new_categories,
             sessions=new_sessions,
+            second_opinions=self._tally.second_opinions,
         )
 
     def _write_labels(
@@ -76,11 +75,21 @@ class Merger:
                 label.verdict,
                 label.origin,
                 offer_ids.get(label.offer),
+                label.yields,
             )
             for label in chosen
         ]
-        columns = "action_id document_key group_id category_id verdict origin offer_id"
+        columns = "action_id document_key group_id category_id verdict origin offer_id yields"
         insert_rows(self._db, schema.labels, columns, rows)
+
+    def _write_conflicts(self, chosen: merging_labels.ChosenLabels, action_ids: dict[int, int]) -> None:
+        placement = self._placement
+        for one in chosen.entries:
+            about = placement.keys[one.document], placement.categories[one.category]
+            entry = conflicts.Entry(action_ids[one.action], *about, one.is_open)
+            conflicts.log(self._db, placement.groups[one.group].id, [entry])
+        for (group, key, matter), is_open in chosen.conflicts.items():
+            conflicts.log(self._db, group, [conflicts.Entry(placement.restore_action, key, matter, is_open)])
 
     def _write_acceptances(self, chosen: list[records.Acceptance], action_ids: dict[int, int]) -> None:
         keys, category_ids = self._placement.keys, self._placement.categories
@@ -96,26 +105,6 @@ class Merger:
 
     def _session(self, record: records.Query | records.Note | records.Ending) -> int:
         return self._sessions[record.session][1]
-
-    def _key(self, document: int) -> int | None:
-        """The key here of a document that has a dumped decision. If it has none, it is reported as missing."""
-        if document not in self._placement.keys:
-            self._missing.add(document)
-        return self._placement.keys.get(document)
-
-    def _should_apply(
-        self, key: int, known: Catalogue, *, present: bool, clash: Clash | None, outranks: bool = False
-    ) -> bool:
-        """Whether to apply one dumped decision. It is also counted, and listed if it is a conflict."""
-        if present:
-            self._present += 1
-            return False
-        wanted = self._replace or outranks or not clash
-        if clash:
-            (id,) = documents.ids_of(self._db, [key])
-            self._conflicts.append(Conflict(id, known.group.name, *clash, replaced=wanted))
-        self._applied += wanted
-        return wanted
 
     def _start_sessions(self) -> int:
         retired, started = {one.number for one in self._dump.category if one.retired}, 0
@@ -172,34 +161,6 @@ class Merger:
         )
         return ids, skips
 
-    def _choose_labels(self) -> list[records.Label]:
-        """The whole history of each document whose dumped decision adds to what stands here."""
-        events = defaultdict(list)
-        for label in self._dump.label:
-            change = label.document, label.verdict, self._placement.categories[label.category]
-            events[label.group].append((*change, 0, 0, label.origin, None))
-        chosen = set()
-        for group, dumped in events.items():
-            known, keys = self._placement.catalogues[group], self._placement.keys
-            decisions = labels.outcome(dumped, known)
-            own = labels.events_of(self._db, known.group, (keys[one] for one in decisions if one in keys))
-            before = labels.outcome(own, known)
-            after = labels.outcome(
-                [*own, *((keys[one], *rest) for one, *rest in dumped if one in keys)], known
-            )
-            for document, theirs in decisions.items():
-                if (key := self._key(document)) is not None:
-                    mine = before.get(key)
-                    loses = mine is not None and not _includes(after.get(key), mine)
-                    clash = (_describe(mine, known), _describe(theirs, known)) if mine and loses else None
-                    # As when a table is imported again, a person's correction outranks its label column.
-                    corrects = mine is not None and mine.origin == "import" != theirs.origin
-                    if self._should_apply(
-                        key, known, present=_includes(mine, theirs), clash=clash, outranks=corrects
-                    ):
-                        chosen.add((group, document))
-        return [label for label in self._dump.label if (label.group, label.document) in chosen]
-
     def _choose_acceptances(self) -> list[records.Acceptance]:
         def question(known: Catalogue, category: int) -> tuple[int, int | None]:
             """What an acceptance answers: a whole exclusive group, or one tag."""
@@ -222,12 +183,12 @@ class Merger:
         }
         chosen = []
         for (document, asked), (acceptance, known, theirs) in latest.items():
-            if (key := self._key(document)) is not None:
+            if (key := self._tally.key_of(document)) is not None:
                 mine = own.get((key, asked))
                 clash = (
                     None if mine is None else _quoted("accepted as", known.names[mine], known.names[theirs])
                 )
-                if self._should_apply(key, known, present=mine == theirs, clash=clash):
+                if self._tally.should_apply(key, known, present=mine == theirs, clash=clash):
                     chosen.append(acceptance)
         return chosen
 
@@ -236,33 +197,14 @@ class Merger:
         latest = {(note.session, note.document): note for note in self._dump.note if note.session in own}
         chosen = []
         for note in latest.values():
-            if note.text and (key := self._key(note.document)) is not None:
+            if note.text and (key := self._tally.key_of(note.document)) is not None:
                 mine = own[note.session].get(key)
                 clash = None if mine is None else _quoted("note", mine, note.text)
-                if self._should_apply(
+                if self._tally.should_apply(
                     key, self._sessions[note.session][0], present=mine == note.text, clash=clash
                 ):
                     chosen.append(note)
         return chosen
-
-
-def _includes(whole: Decision | None, part: Decision) -> bool:
-    """Whether `whole` says everything that `part` says."""
-    return (
-        whole is not None
-        and whole.members >= part.members
-        and whole.rejected >= part.rejected
-        and whole.none >= part.none
-    )
-
-
-def _describe(decision: Decision, known: Catalogue) -> str:
-    def each(verdict: str, ids: Iterable[int]) -> list[str]:
-        return [f"{verdict} {known.names[id]}" for id in sorted(ids)]
-
-    if decision.none:
-        return "none of these"
-    return ", ".join(each("is", decision.members) + each("is not", decision.rejected))
 
 
 def _quoted(what: str, mine: str, theirs: str) -> Clash:

@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple, get_args
 from docman.store.labels import Origin
 from docman.types.labels import GroupKind, Verdict
 
-VERSION = 1
+VERSION = 2
+READABLE_VERSIONS = (1, 2)  # a field that an earlier version lacks has a default
 
 
 class Group(NamedTuple):
@@ -71,6 +72,15 @@ class Label(NamedTuple):
     verdict: Verdict | Literal["cleared"]
     origin: Origin
     offer: int | None
+    yields: bool = False
+
+
+class Conflict(NamedTuple):
+    action: int
+    document: int
+    group: int
+    category: int | None
+    is_open: bool
 
 
 class Acceptance(NamedTuple):
@@ -110,6 +120,7 @@ class Dump:
     session: list[Session] = field(default_factory=list)
     offer: list[Offer] = field(default_factory=list)
     label: list[Label] = field(default_factory=list)
+    conflict: list[Conflict] = field(default_factory=list)
     acceptance: list[Acceptance] = field(default_factory=list)
     query: list[Query] = field(default_factory=list)
     note: list[Note] = field(default_factory=list)

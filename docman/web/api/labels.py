@@ -18,11 +18,15 @@ class About(Body):
     group: str | None = None
 
 
-class Labeling(About):
+class Deciding(About):
+    settle: bool = Field(False, description="Overrule other people's labels, and leave no conflict.")
+
+
+class Labeling(Deciding):
     category: str | None = Field(description="Created on first use. null means none of these.")
 
 
-class Rejecting(About):
+class Rejecting(Deciding):
     category: str
 
 
@@ -39,20 +43,56 @@ class Renaming(OneCategory):
     name: str
 
 
-class Merging(OneCategory):
+class Deleting(OneCategory):
+    dry_run: bool = Field(False, description="Only count the labels concerned.")
+
+
+class Merging(Deleting):
     into: str
+
+
+class Touched(Body):
+    """The fields of `CategoryChange`, which the answers add to what was asked."""
+
+    action: int | None
+    labeled: int
+    rejected: int
+    accepted: int
+
+
+class Renamed(Renaming, Touched):
+    pass
+
+
+class Merged(Merging, Touched):
+    pass
+
+
+class Deleted(Deleting, Touched):
+    pass
+
+
+class Step(Body):
+    action: int | None = Field(
+        None, strict=True, description="The step's number. Default: the caller's last."
+    )
+
+
+class NewName(Body):
+    name: str
+    join: bool = Field(False, description="Needed if there are steps under that name already.")
 
 
 @router.post("/label", response_model=shape_of(docman.Labeled))
 def label(collection: Caller, body: Labeling) -> object:
     """Put documents in a category."""
-    return as_json(collection.label(body.ids, body.category, group=body.group))
+    return as_json(collection.label(body.ids, body.category, group=body.group, settle=body.settle))
 
 
 @router.post("/reject", response_model=shape_of(docman.Labeled))
 def reject(collection: Caller, body: Rejecting) -> object:
     """Say that documents are not in a category."""
-    return as_json(collection.reject(body.ids, body.category, group=body.group))
+    return as_json(collection.reject(body.ids, body.category, group=body.group, settle=body.settle))
 
 
 @router.post("/unlabel")
@@ -62,9 +102,21 @@ def unlabel(collection: Caller, body: Unlabeling) -> Count:
 
 
 @router.post("/undo", response_model=shape_of(docman.Action))
-def undo(collection: Caller) -> object:
-    """Revert the caller's own last action, whole."""
-    return as_json(collection.undo())
+def undo(collection: Caller, body: Step | None = None) -> object:
+    """Take back one step, whole. Later steps stand."""
+    return as_json(collection.undo(body.action if body else None))
+
+
+@router.post("/redo", response_model=shape_of(docman.Action))
+def redo(collection: Caller, body: Step | None = None) -> object:
+    """Restore an undone step."""
+    return as_json(collection.redo(body.action if body else None))
+
+
+@router.post("/reviewer/rename", name="rename_caller")
+def rename_reviewer(collection: Caller, body: NewName) -> NewName:
+    """Put the caller's steps under another name."""
+    return NewName(name=collection.rename_reviewer(body.name, join=body.join).who, join=body.join)
 
 
 @router.get("/labels", response_model=page_of(docman.Label))
@@ -76,6 +128,31 @@ def labels(
 ) -> object:
     """The labels that stand, with who gave them."""
     return window.of(collection.labels(id, group=group))
+
+
+@router.get("/opinions", response_model=page_of(docman.Opinion))
+def opinions(
+    collection: Caller,
+    window: Paging,
+    id: Annotated[list[str] | None, Query()] = None,
+    group: str | None = None,
+) -> object:
+    """What each person said, whether or not it stands."""
+    return window.of(collection.opinions(id, group=group))
+
+
+@router.get("/conflicts", response_model=page_of(docman.Disagreement))
+def conflicts(collection: Caller, window: Paging, group: str | None = None) -> object:
+    """The documents on which people disagree."""
+    return window.of(collection.conflicts(group=group))
+
+
+@router.get("/agreement", response_model=page_of(docman.Agreement))
+def agreement(
+    collection: Caller, window: Paging, category: str | None = None, group: str | None = None
+) -> object:
+    """How often each pair of people agreed."""
+    return window.of(collection.agreement(category, group=group))
 
 
 @router.get("/history", response_model=page_of(docman.Action))
@@ -95,20 +172,20 @@ def groups(collection: Caller, window: Paging) -> object:
 
 
 @router.post("/categories/rename")
-def rename_category(collection: Caller, body: Renaming) -> Renaming:
-    collection.rename_category(body.category, body.name, group=body.group)
-    return body
+def rename_category(collection: Caller, body: Renaming) -> Renamed:
+    change = collection.rename_category(body.category, body.name, group=body.group)
+    return Renamed(**body.model_dump(), **as_json(change))
 
 
 @router.post("/categories/merge")
-def merge_category(collection: Caller, body: Merging) -> Merging:
+def merge_category(collection: Caller, body: Merging) -> Merged:
     """Move a category's members to another, and drop it."""
-    collection.merge_category(body.category, body.into, group=body.group)
-    return body
+    change = collection.merge_category(body.category, body.into, group=body.group, dry_run=body.dry_run)
+    return Merged(**body.model_dump(), **as_json(change))
 
 
 @router.post("/categories/delete")
-def delete_category(collection: Caller, body: OneCategory) -> OneCategory:
+def delete_category(collection: Caller, body: Deleting) -> Deleted:
     """Drop a category and its labels. Undo brings both back."""
-    collection.delete_category(body.category, group=body.group)
-    return body
+    change = collection.delete_category(body.category, group=body.group, dry_run=body.dry_run)
+    return Deleted(**body.model_dump(), **as_json(change))

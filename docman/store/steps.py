@@ -1,0 +1,88 @@
+"""Read the history as people see it: one `Action` for each step, with its documents named by title."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import permutations
+from typing import Any
+
+from sqlalchemy import Connection, Row, select, union_all
+
+from docman.errors import NotFoundError
+from docman.store import documents
+from docman.store.documents import Stored
+from docman.store.history import REVISING, is_step
+from docman.store.schema import acceptances, actions, labels, offers
+from docman.store.sessions import notes
+from docman.types.labels import Action
+
+NAMED_DOCUMENTS = 3  # a summary counts more than this many, instead of naming them
+_LISTED_DOCUMENTS = 20
+_LONGEST_TITLE = 60
+_LARGEST_NUMBER = 2**63 - 1
+
+_undoing = actions.alias()
+_ACTIONS = select(actions, _undoing.c.who.label("undoer")).outerjoin_from(
+    actions, _undoing, actions.c.undone_by == _undoing.c.id
+)
+
+
+def recent(db: Connection, limit: int | None, offset: int = 0, who: str | None = None) -> list[Action]:
+    query = _ACTIONS.where(is_step).order_by(actions.c.id.desc()).limit(limit).offset(offset)
+    if who is not None:
+        query = query.where(actions.c.who == who)
+    return [_action(db, row) for row in db.execute(query).all()]
+
+
+def get(db: Connection, number: int) -> Action:
+    """The step with this number."""
+    is_number = type(number) is int and 0 < number <= _LARGEST_NUMBER
+    row = db.execute(_ACTIONS.where(actions.c.id == number)).first() if is_number else None
+    if row is None or row.kind in REVISING or row.part_of is not None:
+        raise NotFoundError(
+            f"There is no step {number!r:.40}. The history lists the steps with their numbers."
+        )
+    return _action(db, row)
+
+
+def _action(db: Connection, row: Row[Any]) -> Action:
+    touched = _documents(db, row.id)
+    return Action(
+        number=row.id,
+        kind=row.kind,
+        summary=_with_titles(row.summary, touched),
+        who=row.who,
+        at=datetime.fromisoformat(row.at),
+        undone=row.undone_by is not None,
+        ids=tuple(document.id for document in touched),
+        undone_by=row.undoer,
+    )
+
+
+def _documents(db: Connection, action: int) -> list[Stored]:
+    """The first few documents that an action is about."""
+    query = union_all(
+        select(labels.c.document_key).where(labels.c.action_id == action).distinct(),
+        select(acceptances.c.document_key).where(acceptances.c.action_id == action),
+        select(offers.c.document_key).where(offers.c.skipped_by == action),
+        select(notes.c.document_key).where(notes.c.action_id == action),
+    )
+    keys = dict.fromkeys(db.execute(query.limit(_LISTED_DOCUMENTS)).scalars())
+    found = documents.by_keys(db, keys)
+    return [found[key] for key in keys]
+
+
+def _with_titles(summary: str, touched: Sequence[Stored]) -> str:
+    """Replace the ids that a summary starts with."""
+    if 0 < len(touched) <= NAMED_DOCUMENTS:
+        for order in permutations(touched):
+            ids = ", ".join(document.id for document in order)
+            if summary.startswith(f"{ids}: "):
+                return ", ".join(map(_name, order)) + summary.removeprefix(ids)
+    return summary
+
+
+def _name(document: Stored) -> str:
+    title = " ".join(document.title.split())
+    if len(title) > _LONGEST_TITLE:
+        title = title[: _LONGEST_TITLE - 1].rstrip() + "…"
+    return f"“{title}”" if title else document.id
