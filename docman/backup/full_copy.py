@@ -141,14 +141,13 @@ def _overwrite_in_place(folder: Path, copy: Database, wait_seconds: float, progr
     """
     if not (folder / FILE_NAME).exists():
         return None
-    with closing(Database(folder / FILE_NAME, wait_seconds)) as database:
-        try:
+    try:
+        with closing(Database(folder / FILE_NAME, wait_seconds)) as database:
             with database.read() as db:
-                if migrate.stored_version(database, db) is None:
-                    return None
+                migrate.stored_version(database, db)
             return backups.overwrite(database, copy, partial(progress, "Restoring"))
-        except UnusableError:
-            return None
+    except UnusableError:
+        return None
 
 
 def _set_aside(folder: Path, settings: bytes | None) -> Path | None:

@@ -17,8 +17,8 @@ from docman.collection.labels import LabelMethods
 from docman.collection.review import ReviewMethods
 from docman.collection.sessions import SessionMethods
 from docman.config import Config
-from docman.store import uploads
 from docman.errors import InputError
+from docman.store import uploads
 from docman.store.categories import clean_name
 from docman.store.history import has_steps, rename_reviewer
 from docman.types import Progress

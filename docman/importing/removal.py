@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from docman.space import array_cache
-from docman.store import document_writes, documents, uploads
+from docman.store import backups, document_writes, documents, drafts, uploads
 from docman.workspace import Workspace
 from docman.workspace.arguments import id_list
 
@@ -30,4 +30,6 @@ def erase_traces(workspace: Workspace) -> None:
         workspace.indexes.forget_removed(db)
     folders = (path for path in workspace.cache.iterdir() if path.is_dir())
     array_cache.discard(folder for folder in folders if folder.name not in _SELF_CLEANING_CACHES)
+    for folder in (workspace.folder, workspace.folder / backups.KEPT_FOLDER):
+        drafts.discard_abandoned(folder)  # a killed restore or upgrade has left a whole copy
     workspace.database.flush_log()

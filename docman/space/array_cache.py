@@ -1,4 +1,8 @@
-"""Named arrays in `cache/`, mapped from disk. They can be appended to, and deleted at any time."""
+"""Named arrays in `cache/`, mapped from disk. They can be appended to, and deleted at any time.
+
+An array is compared with its checksum before it is used. A large one is spared that while its file's size and
+times are those of the last comparison.
+"""
 
 import json
 import math
@@ -6,9 +10,10 @@ import mmap
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -19,8 +24,10 @@ from numpy.typing import NDArray
 from docman.arrays import Arrays
 from docman.errors import StoreError
 
-FORMAT = 4  # raise it whenever anything cached changes its layout or meaning
+FORMAT = 5  # raise it whenever anything cached changes its layout or meaning
 _MANIFEST = "manifest.json"
+_VERIFIED = "_verified"  # a file that holds the `_stamp` of each array when it was last known to be sound
+_ALWAYS_VERIFIED_BYTES = 1 << 18
 _MODULUS = 1 << 64
 _open_for_owner = partial(os.open, mode=0o600)
 Result = TypeVar("Result")
@@ -35,32 +42,81 @@ class CachedArrays:
     arrays: Arrays
     facts: Mapping[str, Any]
     checksums: Mapping[str, int]
+    stamps: Mapping[str, str] = field(default_factory=dict)
 
     def path(self, name: str) -> str:
         return f"{self.folder}{os.sep}{name}.{self.generation}"
 
     def intact(self) -> bool:
-        """Whether the arrays are safe to read: reading a mapped file past its end kills the process."""
+        """Whether the files are as they were when loaded. Reading a mapped file past its end kills the process."""
         try:
-            return all(
-                os.stat(self.path(name)).st_size >= array.nbytes for name, array in self.arrays.items()
-            )
+            return _stamps(self) == self.stamps
         except OSError:
             return False
 
 
 def load(folder: Path) -> CachedArrays | None:
-    """What was last committed in a folder; None if anything is missing, cut short or of another format."""
+    """What was last committed in a folder; None if anything is missing, spoilt or of another format."""
+    cached = _load_unverified(folder)
+    if cached is None:
+        return None
+    verified = _read_verified(cached)
+    for name, array in cached.arrays.items():
+        is_trusted = array.nbytes > _ALWAYS_VERIFIED_BYTES and verified.get(name) == cached.stamps[name]
+        if not is_trusted and _checksum(array) != cached.checksums.get(name):
+            return None
+    if verified != cached.stamps:
+        _write_verified(cached)
+    return cached
+
+
+def _load_unverified(folder: Path) -> CachedArrays | None:
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
-        if manifest["format"] != FORMAT:
+        if manifest["format"] != FORMAT or manifest.pop("crc") != _crc(manifest):
             return None
         cached = CachedArrays(folder, manifest["generation"], {}, manifest["facts"], manifest["checksums"])
         for name, (dtype, shape) in manifest["arrays"].items():
             cached.arrays[name] = _mapped(cached.path(name), np.dtype(dtype), shape)
+        return replace(cached, stamps=_stamps(cached))
     except (OSError, ValueError, KeyError, TypeError):
         return None
-    return cached
+
+
+def _stamps(cached: CachedArrays) -> dict[str, str]:
+    """For each array, what changes whenever its file is written to."""
+    statuses = {name: os.stat(cached.path(name)) for name in cached.arrays}
+    return {name: f"{one.st_size} {one.st_mtime_ns} {one.st_ctime_ns}" for name, one in statuses.items()}
+
+
+def _read_verified(cached: CachedArrays) -> dict[str, str]:
+    try:
+        with open(cached.path(_VERIFIED), "rb") as file:
+            return dict(json.load(file))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _write_verified(cached: CachedArrays) -> None:
+    """It only saves time, so a failure does not matter."""
+    with (
+        suppress(OSError),
+        open(cached.path(_VERIFIED), "w", encoding="utf-8", opener=_open_for_owner) as file,
+    ):
+        json.dump(cached.stamps, file)
+
+
+def _crc(manifest: Mapping[str, Any]) -> int:
+    return zlib.crc32(json.dumps(manifest).encode())
+
+
+def is_ours(cache: Path) -> bool:
+    """Whether a folder has been used as a cache, by any release."""
+    for path in (*cache.glob(f"*/{_MANIFEST}"), *cache.glob(f"*/*/{_MANIFEST}")):
+        with suppress(OSError, ValueError, TypeError):
+            if {"format", "generation", "arrays"} <= set(json.loads(path.read_bytes())):
+                return True
+    return False
 
 
 def save(folder: Path, pieces: Iterable[Arrays], facts: Mapping[str, Any]) -> CachedArrays:
@@ -98,13 +154,16 @@ def commit(cached: CachedArrays, facts: Mapping[str, Any]) -> CachedArrays:
     layouts = {name: (array.dtype.str, array.shape) for name, array in cached.arrays.items()}
     manifest = {"format": FORMAT, "generation": cached.generation, "arrays": layouts, "facts": facts}
     manifest["checksums"] = cached.checksums
+    manifest["crc"] = _crc(manifest)
     draft = Path(cached.path(_MANIFEST))
     with open(draft, "w", encoding="utf-8", opener=_open_for_owner) as file:
         json.dump(manifest, file)
     draft.replace(cached.folder / _MANIFEST)
     current = (".json", f".{cached.generation}")
     discard(path for path in cached.folder.glob("*.*") if path.suffix not in current)
-    return replace(cached, facts=facts)
+    committed = replace(cached, facts=facts, stamps=_stamps(cached))
+    _write_verified(committed)
+    return committed
 
 
 def zero(cached: CachedArrays, name: str, starts: Iterable[int], ends: Iterable[int]) -> None:
@@ -116,7 +175,7 @@ def zero(cached: CachedArrays, name: str, starts: Iterable[int], ends: Iterable[
             erased += _checksum(array[start:end])
             file.seek(int(start) * row_bytes)
             file.write(bytes(int(end - start) * row_bytes))
-    if erased and (stored := load(cached.folder)):  # the caller's may predate an earlier erasure
+    if erased and (stored := _load_unverified(cached.folder)):  # the caller's may predate an earlier erasure
         checksums = {**stored.checksums, name: (stored.checksums[name] - erased) % _MODULUS}
         commit(replace(stored, checksums=checksums), stored.facts)
 
@@ -124,7 +183,7 @@ def zero(cached: CachedArrays, name: str, starts: Iterable[int], ends: Iterable[
 def sound(folder: Path) -> bool:
     """Whether all that was committed in and below a folder is there as it was written. Reads it all."""
     for manifest in folder.rglob(_MANIFEST):
-        cached = load(manifest.parent)
+        cached = _load_unverified(manifest.parent)
         if cached is None:
             return False
         if any(_checksum(array) != cached.checksums.get(name) for name, array in cached.arrays.items()):

@@ -86,7 +86,7 @@ def overwrite(database: Database, source: Database, step: Step) -> Path:
             kept.append(keep(database, "before-restore"))
         step(done, total)
 
-    with source.connection() as new, database.connection() as old:
+    with source.connection() as new, database.writing_connection() as old:
         old.exec_driver_sql("PRAGMA synchronous = FULL")
         reader, writer = new.connection.driver_connection, old.connection.driver_connection
         assert reader is not None and writer is not None

@@ -70,6 +70,36 @@ def explaining(path: Path) -> Iterator[None]:
         raise explained(path, error_code(error)) from error
 
 
+def emptied(path: Path) -> UnusableError:
+    return UnusableError(
+        f"{path} is empty, so what it held is lost. Bring a backup back with `docman restore FILE --replace`, "
+        "or delete the file to start anew."
+    )
+
+
+@contextmanager
+def write_lock(path: Path, seconds: float) -> Iterator[None]:
+    """Keep every other thread and process from writing to this database, or checkpointing it.
+
+    SQLite's own lock does not do that: the checkpoint after a commit runs once it is released. Before SQLite 3.51.3,
+    a checkpoint that overlaps another connection's write can lose pages (sqlite.org/wal.html, "The WAL-Reset Bug").
+    The only other checkpoint is that of the last connection to close, which has the file to itself.
+    """
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(f"{path}-writing", mode=0o600)
+    try:
+        lock.acquire(timeout=seconds, poll_interval=0.002)
+    except Timeout:
+        raise explained(path, sqlite3.SQLITE_BUSY) from None
+    except OSError as error:
+        raise StoreError(f"Cannot write in {path.parent}: {error.strerror}. Make it writable.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def _make_side_files_writable(path: Path) -> None:
     """Opening a read-only database leaves read-only -wal and -shm files, which block writes ever after."""
     for side_file in (Path(f"{path}-wal"), Path(f"{path}-shm")):
@@ -120,7 +150,9 @@ class Database:
     A transaction opened inside another on the same thread joins it, so that steps compose into one.
     """
 
-    def __init__(self, path: Path, wait_seconds: float, *, shown_as: Path | None = None) -> None:
+    def __init__(
+        self, path: Path, wait_seconds: float, *, shown_as: Path | None = None, is_new: bool = False
+    ) -> None:
         """`shown_as` is the name that messages use, for a temporary copy of a file that the user knows."""
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
             raise StoreError(
@@ -129,6 +161,10 @@ class Database:
             )
         self.path, self.shown_as = path, shown_as or path
         self.wait_seconds = wait_seconds
+        if (
+            not is_new and not path.stat().st_size
+        ):  # SQLite would delete its log, which may hold all that is left
+            raise emptied(self.shown_as)
         _make_side_files_writable(path)
         self._engine = create_engine(
             "sqlite://",
@@ -170,10 +206,16 @@ class Database:
         with explaining(self.shown_as), self._engine.connect() as connection:
             yield connection
 
+    @contextmanager
+    def writing_connection(self) -> Iterator[Connection]:
+        """The same under the `write_lock`. Whatever writes or checkpoints must use this."""
+        with write_lock(self.path, self.wait_seconds), self.connection() as connection:
+            yield connection
+
     def flush_log(self) -> None:
         """Empty the write-ahead log, which would otherwise keep copies of erased text."""
         deadline = time.monotonic() + self.wait_seconds
-        with self.connection() as connection:
+        with self.writing_connection() as connection:
             # A blocked checkpoint says so in its result, and does not wait for another checkpoint.
             while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 if time.monotonic() > deadline:
@@ -219,7 +261,7 @@ class Database:
                 raise RuntimeError("A durable write cannot join one that a power cut may lose.")
             yield self._current.connection
             return
-        with self.connection() as connection:
+        with self.writing_connection() if writes else self.connection() as connection:
             if writes:
                 connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

@@ -3,17 +3,28 @@
 import sqlite3
 import threading
 import time
+from contextlib import closing
+from pathlib import Path
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from docman.config import packaged
 from docman.errors import StoreError
-from docman.store import backups
-from docman.store.database import Database, UnusableError, error_code, explained, explaining
+from docman.store import backups, drafts
+from docman.store.database import (
+    Database,
+    UnusableError,
+    emptied,
+    error_code,
+    explained,
+    explaining,
+    write_lock,
+)
 
 APPLICATION_ID = 0x646F636D  # "docm"
 PAGE_SIZE = 16_384  # texts waste less of a large page, and are written in fewer calls
+_CREATION_SECONDS = 60  # to wait for another process that is creating the same collection
 
 _alembic_lock = threading.Lock()  # Alembic keeps its context in module globals
 
@@ -25,14 +36,14 @@ def known_versions() -> list[str]:
     )
 
 
-def stored_version(database: Database, db: Connection) -> str | None:
-    """The database's schema version; None if it is empty."""
+def stored_version(database: Database, db: Connection) -> str:
+    """The database's schema version. Raises if this release cannot use it."""
     path = database.shown_as
     tables = db.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
     if not tables:
         if database.path.stat().st_size == 1:  # SQLite takes any single byte for an empty database
             raise explained(path, sqlite3.SQLITE_NOTADB)
-        return None
+        raise emptied(path)
     if db.exec_driver_sql("PRAGMA application_id").scalar() != APPLICATION_ID:
         raise UnusableError(f"{path} is another program's database, and was left as it is. Choose another.")
     query = "SELECT version_num FROM alembic_version"
@@ -44,25 +55,40 @@ def stored_version(database: Database, db: Connection) -> str | None:
     return version
 
 
+def create(path: Path) -> None:
+    """Make a new database, unless another process is first. It appears whole, so an empty file is always damage."""
+    with write_lock(path, _CREATION_SECONDS):
+        if path.exists():
+            return
+        drafts.discard_abandoned(path.parent)
+        with drafts.replacing(path) as draft:
+            draft.touch(mode=0o600)
+            with closing(Database(draft, 0, shown_as=path, is_new=True)) as database:
+                _migrate(database, is_new=True, back_up=False)
+
+
 def prepare(database: Database, *, back_up: bool = True) -> None:
     """Make sure that the schema is the latest. An upgrade keeps a copy first, and is all or nothing."""
-    latest = known_versions()[-1]
     with database.read() as db:
-        is_latest = stored_version(database, db) == latest
+        is_latest = stored_version(database, db) == known_versions()[-1]
         # A backup that was put in place by hand has no write-ahead log yet.
         has_log = db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
-    if is_latest and has_log:
-        return
-    with _alembic_lock, database.connection() as db:
+    if not (is_latest and has_log):
+        _migrate(database, is_new=False, back_up=back_up)
+
+
+def _migrate(database: Database, *, is_new: bool, back_up: bool) -> None:
+    with database.writing_connection() as db, _alembic_lock:
         db.exec_driver_sql(f"PRAGMA page_size = {PAGE_SIZE}")  # only a new database takes it
         _switch_to_wal(database, db)
         # With foreign keys on, altering a table by copying it would delete or orphan child rows.
         db.exec_driver_sql("PRAGMA foreign_keys = OFF")
         try:
             db.exec_driver_sql("BEGIN IMMEDIATE")
-            version = stored_version(database, db)  # another process may have upgraded it meanwhile
-            if version != latest:
-                if version and back_up:
+            # Another process may have upgraded it meanwhile.
+            version = None if is_new else stored_version(database, db)
+            if version != known_versions()[-1]:
+                if back_up:
                     backups.keep(database, f"before-upgrade-from-{version}")
                 _upgrade(database, db)
             db.commit()

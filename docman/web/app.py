@@ -12,8 +12,8 @@ from starlette.types import ASGIApp
 from docman import Collection
 from docman.errors import InputError
 from docman.web import failures
-from docman.web.api import documents, files, hosts, labels, parameters, sessions, sorting
 from docman.web.action_header import ActionHeader
+from docman.web.api import documents, files, hosts, labels, parameters, sessions, sorting
 from docman.web.guard import Guard
 from docman.web.leases import ReviewLeases
 from docman.web.pages import documents as document_pages

@@ -5,13 +5,17 @@ import os
 import re
 import shutil
 import sqlite3
+import time
 from contextlib import closing
+from pathlib import Path
 
+import numpy as np
 import pytest
 from keeping.states import execute, rows
 from samples import SUBJECTS, make_documents
 
 import docman
+from docman.space import array_cache
 from docman.space.weights import FOLDS_FROM
 
 keeps_mapped_files = pytest.mark.skipif(os.name != "posix", reason="Windows lets nobody change a mapped file")
@@ -50,7 +54,23 @@ def halve(path):
     os.truncate(path, path.stat().st_size // 2)
 
 
+def overwrite_at_the_same_length(path):
+    """As a faulty program would, which also keeps the time of the last change."""
+    status = path.stat()
+    with path.open("r+b") as file:
+        file.write(b"\x7f" * status.st_size)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def change_a_shape(path):
+    path.write_text(re.sub(r'", \[[2-9]', '", [1', path.read_text()))
+
+
 SPOILERS = {
+    "arrays overwritten": each(
+        "*", lambda path: path.suffix == ".json" or overwrite_at_the_same_length(path)
+    ),
+    "digits changed in manifests": each("*.json", change_a_shape),
     "deleted": shutil.rmtree,
     "emptied": each("*", lambda path: os.truncate(path, 0)),
     "arrays cut short": each("*", lambda path: path.suffix == ".json" or halve(path)),
@@ -71,6 +91,18 @@ def test_a_spoilt_cache_is_rebuilt_unasked(collection, how):
     SPOILERS[how](collection.folder / "cache")
     with docman.open(collection.folder) as reopened:
         assert answers(reopened) == expected
+
+
+@keeps_mapped_files
+def test_a_large_array_is_verified_again_only_once_its_file_was_touched(tmp_path, monkeypatch):
+    saved = array_cache.save(tmp_path / "part", [{"large": np.arange(100_000)}], {})
+    with monkeypatch.context() as patch:
+        patch.delattr(array_cache, "_checksum")
+        assert array_cache.load(tmp_path / "part")
+    assert array_cache.load(shutil.copytree(tmp_path / "part", tmp_path / "copy"))
+    time.sleep(0.02)  # the clock of file times ticks coarsely
+    overwrite_at_the_same_length(Path(saved.path("large")))
+    assert not saved.intact() and array_cache.load(tmp_path / "part") is None
 
 
 def test_an_earlier_cache_put_back_is_not_believed(collection):

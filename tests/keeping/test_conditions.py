@@ -154,6 +154,8 @@ def replaced(script):
     [
         (lambda path: path.write_text("Dear diary, " * 50), "not a docman database"),
         (lambda path: path.write_text("x"), "not a docman database"),
+        (lambda path: os.truncate(path, 0), "is empty"),
+        (replaced("PRAGMA journal_mode = WAL"), "is empty"),
         (replaced("CREATE TABLE notes (body); INSERT INTO notes VALUES ('mine')"), "another program's"),
         (lambda path: execute(path, "UPDATE alembic_version SET version_num = '9999'"), "newer release"),
         (lambda path: execute(path, "DROP TABLE alembic_version"), "damaged"),
