@@ -225,9 +225,12 @@ def replay(db: Connection, ids: Iterable[int]) -> None:
 
 def _is_needed(db: Connection, category: int) -> bool:
     """Whether a category must stay although the step that created it is undone."""
-    references = (labels.c.category_id, acceptances.c.category_id, category_changes.c.merged_into)
     uses = [
-        exists().where(column == category, column.table.c.action_id == actions.c.id, stands)
-        for column in references
+        exists().where(condition, table.c.action_id == actions.c.id, stands)
+        for table, condition in (
+            (labels, (labels.c.category_id == category) & (labels.c.verdict != "cleared")),
+            (acceptances, acceptances.c.category_id == category),
+            (category_changes, category_changes.c.merged_into == category),
+        )
     ]
     return any(db.execute(select(categories.c.pinned, *uses).where(categories.c.id == category)).one())

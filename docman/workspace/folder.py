@@ -12,12 +12,18 @@ from docman.store.database import FILE_NAME
 def refuse_foreign_cache(folder: Path) -> None:
     """A new collection must not adopt someone's folder named cache, since docman deletes what is there."""
     cache = folder / "cache"
-    has_content = any(path.is_file() and path.stat().st_size for path in cache.rglob("*"))
-    if has_content and not array_cache.is_ours(cache):
+    if not all(map(_is_leftover, cache.glob("*"))) and not array_cache.is_ours(cache):
         raise InputError(
             f"{folder} has a cache folder of its own, which docman would take over. "
             "Choose a new or empty folder for the collection."
         )
+
+
+def _is_leftover(path: Path) -> bool:
+    """Whether this is a lock file or an empty folder such as docman leaves in a cache that it has emptied."""
+    return path.stem in ("search", "space") and (
+        path.suffix == ".lock" or (path.is_dir() and not any(path.iterdir()))
+    )
 
 
 def create_files(folder: Path) -> None:

@@ -1,14 +1,22 @@
 """Any sequence of changes leaves the collection as it leaves a few plain dictionaries."""
 
-import copy
 import shutil
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 from keeping.states import LONG, standing
 
 import docman
@@ -18,7 +26,7 @@ ids = st.sampled_from("123")
 some_ids = st.lists(ids, min_size=1, max_size=2, unique=True)
 texts = st.lists(st.sampled_from(WORDS), max_size=2).map(" ".join)
 names = st.sampled_from("ABC")
-groups = st.sampled_from(["default", "tags"])
+group_names = st.sampled_from(["default", "tags"])
 
 
 class Group:
@@ -59,6 +67,14 @@ class Group:
         self.drop(lambda _, category, __: category == name)
 
 
+class Step(NamedTuple):
+    number: int
+    group: str
+    change: Callable[[Group], None]
+    # Whether it refers to the categories as they then were, so that it means something else in another history.
+    is_anchored: bool
+
+
 class Machine(RuleBasedStateMachine):
     def __init__(self, template):
         super().__init__()
@@ -68,22 +84,29 @@ class Machine(RuleBasedStateMachine):
         self.texts = dict.fromkeys("12", "alpha")  # None once removed
         self.last_texts = dict(self.texts)
         self.collection.add(docman.Document(id, text=text) for id, text in self.texts.items())
-        self.groups = {"default": Group(exclusive=True), "tags": Group(exclusive=False)}
-        self.earlier = []
+        self.steps = []  # those that stand
+
+    @property
+    def groups(self):
+        """What a history of only the standing steps gives."""
+        groups = {"default": Group(exclusive=True), "tags": Group(exclusive=False)}
+        for step in self.steps:
+            step.change(groups[step.group])
+        return groups
 
     def teardown(self):
         self.collection.close()
         shutil.rmtree(self.folder)
 
-    def attempt(self, allowed, call):
-        """Make a call that must be refused unless `allowed`, and otherwise is one step for undo."""
+    def attempt(self, allowed, call, group, change, *, is_anchored=True):
+        """Make a call that must be refused unless `allowed`, and otherwise is one step that makes the `change`."""
         if allowed:
-            call()
-            self.earlier.append(copy.deepcopy(self.groups))
+            with self.collection.recording() as numbers:
+                call()
+            self.steps.append(Step(*numbers, group, change, is_anchored))
         else:
             with pytest.raises(docman.DocmanError):
                 call()
-        return allowed
 
     def present(self, chosen):
         return all(self.texts.get(id) is not None for id in chosen)
@@ -100,60 +123,83 @@ class Machine(RuleBasedStateMachine):
             assert self.collection.remove([id]) == self.present([id])
             self.texts[id] = None
 
-    @rule(chosen=some_ids, name=names, group=groups, verdict=st.sampled_from(["is", "is", "is not"]))
+    @rule(chosen=some_ids, name=names, group=group_names, verdict=st.sampled_from(["is", "is", "is not"]))
     def label(self, chosen, name, group, verdict):
         method = self.collection.label if verdict == "is" else self.collection.reject
-        if self.attempt(self.present(chosen), lambda: method(chosen, name, group=group)):
-            for id in chosen:
-                self.groups[group].decide(id, name, verdict)
 
-    @rule(id=ids, group=groups)
+        def change(model):
+            for id in chosen:
+                model.decide(id, name, verdict)
+
+        self.attempt(
+            self.present(chosen), lambda: method(chosen, name, group=group), group, change, is_anchored=False
+        )
+
+    @rule(id=ids, group=group_names)
     def none_of_these(self, id, group):
-        if self.attempt(self.present([id]), lambda: self.collection.label([id], None, group=group)):
-            model = self.groups[group]
+        def change(model):
             model.verdicts |= {(id, name): "is not" for name in model.names}
             model.none.add(id)
 
-    @rule(id=ids, name=st.none() | names, group=groups)
+        self.attempt(
+            self.present([id]), lambda: self.collection.label([id], None, group=group), group, change
+        )
+
+    @rule(id=ids, name=st.none() | names, group=group_names)
     def unlabel(self, id, name, group):
-        model = self.groups[group]
-        labeled = {category for other, category in model.verdicts if other == id}
-        if name in labeled or (name is None and (labeled or id in model.none)):
-            self.attempt(True, lambda: self.collection.unlabel([id], name, group=group))
+        def change(model):
             model.drop(lambda other, category, _: other == id and name in (None, category))
             model.none.discard(id)
 
-    @rule(name=names, new=names, group=groups)
+        before = self.groups[group]
+        labeled = {category for other, category in before.verdicts if other == id}
+        if name in labeled or (name is None and (labeled or id in before.none)):
+            self.attempt(True, lambda: self.collection.unlabel([id], name, group=group), group, change)
+
+    @rule(name=names, new=names, group=group_names)
     def rename(self, name, new, group):
-        model = self.groups[group]
-        allowed = name in model.names and new not in model.names - {name}
-        if (
-            self.attempt(allowed, lambda: self.collection.rename_category(name, new, group=group))
-            and new != name
-        ):
-            model.replace(name, new, rejections_too=True)
+        def change(model):
+            if new != name:
+                model.replace(name, new, rejections_too=True)
 
-    @rule(name=names, into=names, group=groups)
+        known = self.groups[group].names
+        allowed = name in known and new not in known - {name}
+        self.attempt(allowed, lambda: self.collection.rename_category(name, new, group=group), group, change)
+
+    @rule(name=names, into=names, group=group_names)
     def merge(self, name, into, group):
-        model = self.groups[group]
-        allowed = name != into and {name, into} <= model.names
-        if self.attempt(allowed, lambda: self.collection.merge_category(name, into, group=group)):
-            model.merge(name, into)
+        allowed = name != into and {name, into} <= self.groups[group].names
+        merge = partial(self.collection.merge_category, name, into, group=group)
+        self.attempt(allowed, merge, group, lambda model: model.merge(name, into))
 
-    @rule(name=names, group=groups)
+    @rule(name=names, group=group_names)
     def delete(self, name, group):
-        model = self.groups[group]
-        if self.attempt(name in model.names, lambda: self.collection.delete_category(name, group=group)):
-            model.delete(name)
+        delete = partial(self.collection.delete_category, name, group=group)
+        self.attempt(name in self.groups[group].names, delete, group, lambda model: model.delete(name))
 
     @rule()
     def undo(self):
-        if self.earlier:
-            self.collection.undo()
-            self.groups = self.earlier.pop()
+        if self.steps:
+            assert self.collection.undo().number == self.steps.pop().number
         else:
             with pytest.raises(docman.NotFoundError):
                 self.collection.undo()
+
+    @precondition(lambda self: self.steps)
+    @rule(place=st.integers(0, 40), redo=st.booleans())
+    def undo_out_of_order(self, place, redo):
+        """It is as if the step had never been taken. Where the model cannot say that, a redo must restore all."""
+        place %= len(self.steps)
+        step = self.steps[place]
+        try:
+            self.collection.undo(step.number)
+        except docman.InputError as refusal:
+            assert "another category is named" in str(refusal)
+            return
+        if redo or any(later.is_anchored and later.group == step.group for later in self.steps[place:]):
+            assert self.collection.redo().number == step.number
+        else:
+            del self.steps[place]
 
     @rule(word=st.sampled_from(WORDS))
     def search(self, word):
