@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from docman.arrays import Arrays
 from docman.clustering import pruning
+from docman.space import boilerplate
 from docman.space.features import Features, fit_features
 from docman.space.graph import (
     BY_TOPIC,
@@ -49,6 +50,7 @@ class Vocabulary:
 def fit(batches: Batches, vocabulary: Vocabulary, step_done: Callable[[], None] = lambda: None) -> Arrays:
     """The arrays of a space. Calls `step_done` `STEPS` times."""
     arrays = fit_features(vocabulary.ids, vocabulary.words, vocabulary.stems, stop_words(vocabulary.language))
+    arrays |= boilerplate.fit(batches())
     features = Features(arrays)
     word_counts = np.zeros(len(features.stem_numbers), np.int64)
 

@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from docman.arrays import Arrays, count_pairs
+from docman.space.boilerplate import Boilerplate
 from docman.space.sparse import from_entries, pack, unpack
 from docman.text import GAP, Tokens, is_unspaced
 from docman.text.encoding import field_bounds, ranges
@@ -50,12 +51,14 @@ class Features:
         self.single = self.known + NEW_WORD_FEATURES  # the number of columns for single words
         self.stem_numbers = arrays["stem_numbers"]
         self._word_terms = unpack("word_terms", arrays, self.single)
+        self.boilerplate = Boilerplate(arrays)
 
     def terms(self, tokens: Tokens) -> sp.csr_array:
-        """Documents × `single`: stems without stop words, with the title's counted more."""
+        """Documents × `single`: stems without stop words, with the title's counted more and boilerplate less."""
         bounds = field_bounds(tokens)
         starts, documents = bounds[::2].astype(np.int32), len(bounds) // 2
         weights = np.repeat(np.tile(np.array([TITLE_WEIGHT, 1], np.float32), documents), np.diff(bounds))
+        weights *= self.boilerplate.token_weights(tokens)
         new = tokens >= len(self.stem_numbers)
         known_words = (weights, np.where(new, GAP, tokens), starts)
         counts = sp.csr_array(known_words, shape=(documents, len(self.stem_numbers))) @ self._word_terms

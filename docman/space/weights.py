@@ -47,7 +47,11 @@ class Weighting:
             columns[dropped] = len(self.kept) + counts.indices[dropped] % spares
         present = np.flatnonzero(columns >= 0)
         columns = columns.take(present)
-        term_frequencies = 1 + self.repeat_weight * np.log(counts.data.take(present), dtype=np.float32)
+        occurrences = counts.data.take(present).astype(np.float32, copy=False)
+        # A count below one, as a word of boilerplate has, is taken as it is.
+        term_frequencies = np.minimum(occurrences, 1) + self.repeat_weight * np.log(
+            np.maximum(occurrences, 1)
+        )
         values = term_frequencies * self.idf.take(columns)
         offsets = present.searchsorted(counts.indptr).astype(np.int32)
         vectors = sp.csr_array((values, columns, offsets), shape=(counts.shape[0], self.width))
