@@ -4,7 +4,7 @@ import gzip
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -26,7 +26,7 @@ _REFERENCES = {
 def write(dump: Dump, draft: Path, path: Path) -> None:
     """Write the dump into `draft`, compressed if its final name, `path`, says so."""
     with _open(draft, "wt", compressed=_is_compressed(path)) as file:
-        file.writelines(json.dumps(line) + "\n" for line in _lines(dump))
+        file.writelines(json.dumps(line, default=date.isoformat) + "\n" for line in _lines(dump))
 
 
 def read(path: Path) -> Dump:
@@ -113,7 +113,7 @@ class _Reader:
             self._check_field(name, value)
         if kind == "label":
             self._check_label(record)
-        if kind in ("note", "ending"):
+        if kind in ("date", "note", "ending"):
             self._check_unique(kind, record.action)
         if "number" in record._fields:
             self._check_unique(kind, record.number)

@@ -1,5 +1,6 @@
 """Adding, reading and removing documents."""
 
+import datetime as dt
 from collections.abc import Iterable
 
 from docman.collection.base import CollectionBase
@@ -23,9 +24,21 @@ class DocumentMethods(CollectionBase):
         return removal.remove(self._workspace, ids)
 
     def document(self, id: str) -> Document:
-        with self._workspace.database.read() as db:
-            (key,) = documents.keys_of(db, [str(id)])
-            return documents.whole(db, [key])[key]
+        from docman.workflow.finding import dates
+
+        return dates.dated_document(self._workspace, str(id))
+
+    def set_date(self, id: str, date: dt.date | str | None) -> dt.date | None:
+        """Correct a document's date, and return it; None says that it has none. `undo` takes it back."""
+        from docman.workflow.finding import dates
+
+        return dates.set_date(self._workspace, str(id), date)
+
+    def years(self) -> dict[int, int]:
+        """How many documents are dated in each year, the earliest first."""
+        from docman.workflow.finding import dates
+
+        return dates.years(self._workspace)
 
     def count(self) -> int:
         """How many documents there are."""

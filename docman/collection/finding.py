@@ -3,15 +3,29 @@
 from collections.abc import Iterable
 
 from docman.collection.base import CollectionBase
-from docman.types import ExpandedHit, Hits, NearCopy, SimilarHit, Topic
+from docman.types import Caption, ExpandedHit, Hits, NearCopy, Passage, SimilarHit, Sort, Topic
 
 
 class FindingMethods(CollectionBase):
-    def search(self, query: str, limit: int | None = 20, *, offset: int = 0) -> Hits:
-        """The best matches of a keyword query; `limit=None` gives all."""
+    def search(
+        self, query: str, limit: int | None = 20, *, offset: int = 0, sort: Sort = "relevance"
+    ) -> Hits:
+        """The best matches of a keyword query, or the newest or oldest ones; `limit=None` gives all."""
         from docman.workflow.finding import searching
 
-        return searching.search(self._workspace, query, limit, offset)
+        return searching.search(self._workspace, query, limit, offset, sort)
+
+    def highlighted(self, id: str, query: str) -> Passage:
+        """A document's whole text, with the query's words marked."""
+        from docman.workflow.finding import searching
+
+        return searching.highlighted(self._workspace, str(id), query)
+
+    def captions(self, ids: Iterable[str], *, guesses: bool = True) -> list[Caption]:
+        """Each document's date, sender, file name and categories. With `guesses=False`, no model is trained."""
+        from docman.workflow.finding.captions import captions
+
+        return captions(self._workspace, ids, guesses=guesses)
 
     def expand(self, query: str, limit: int | None = 20) -> list[ExpandedHit]:
         """Documents that lie among a query's hits but lack its words. Its filters and exclusions still hold."""

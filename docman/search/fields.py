@@ -1,32 +1,76 @@
-"""Matching the values of metadata fields: by their words, by pattern, or by range."""
+"""The fields that a query can name, and matching their values: by words, by pattern, or by range."""
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from decimal import Decimal
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
+from docman.search import periods
+from docman.search.tree import Filter, Range
 from docman.text.words import fold, patterns, words
 
 TEXT_FIELDS = ("title", "text")
 OWN_FIELDS = ("id", "source")
+LABEL_FIELDS = ("label", "category", "status")
+DATE_FIELD = "date"
+DATE_SHORTHANDS = {"before": "<", "after": ">", "since": ">="}
 SHADOWED_PREFIX = "meta_"
 
 Test = Callable[[str], bool]
 
+_BUILT_IN = (*TEXT_FIELDS, *OWN_FIELDS, *LABEL_FIELDS, DATE_FIELD)
+# What other programs call a field. A name means this only while no field or group has it.
+_ALIASES = {
+    "subject": "title",
+    "body": "text",
+    "content": "text",
+    "abstract": "text",
+    "file": "source",
+    "filename": "source",
+    "path": "source",
+    "year": DATE_FIELD,
+    "from": "sender",
+    "sender": "from",
+}
 _NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
 _YEAR_FIRST = re.compile(r"([0-9]{4})([-/])([0-9]{1,2})(?:\2([0-9]{1,2}))?")
 _YEAR_LAST = re.compile(r"[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}")
 
 
-def query_names(stored: Iterable[str], reserved: Iterable[str]) -> dict[str, list[str]]:
-    """The metadata names behind each name that a query can use."""
+class Fields(NamedTuple):
+    """A collection's fields, under the names that a query uses."""
+
+    meanings: dict[str, str]  # the field of each name that may stand before a colon
+    metadata: dict[str, list[str]]  # the stored names behind a field
+    groups: dict[str, list[str]]  # the groups behind a field
+
+    @staticmethod
+    def of(metadata_names: Iterable[str], group_names: Iterable[str]) -> "Fields":
+        metadata, groups = (
+            _by_typed_name(metadata_names, SHADOWED_PREFIX),
+            _by_typed_name(group_names, "group_"),
+        )
+        # Mail has its sender in `from` and paperwork in a group, and one filter should find both.
+        for name, other in (("sender", "from"), ("from", "sender")):
+            if name in groups and other in metadata:
+                metadata.setdefault(name, metadata[other])
+        own = {name: name for name in (*_BUILT_IN, *metadata, *groups)}
+        plurals = {f"{name}s": name for name in (*metadata, *groups)}
+        singulars = {name.removesuffix("s"): name for name in (*metadata, *groups)}
+        aliases = {alias: name for alias, name in _ALIASES.items() if name in own}
+        shorthands = {name: name for name in DATE_SHORTHANDS}
+        return Fields(shorthands | aliases | plurals | singulars | own, metadata, groups)
+
+
+def _by_typed_name(stored: Iterable[str], prefix: str) -> dict[str, list[str]]:
+    """ "Due date" is typed as due_date. A name that is built in, or starts with a digit, gets the prefix."""
     names: dict[str, list[str]] = {}
-    taken = {*TEXT_FIELDS, *OWN_FIELDS, *reserved}
     for name in stored:
-        # "Due date" is typed as due_date. A name that is taken, or starts with a digit, gets a prefix.
         typed = re.sub(r"\W+", "_", name.casefold()).strip("_")
-        usable = typed not in taken and re.match(r"[^\W\d]", typed)
-        names.setdefault(typed if usable else SHADOWED_PREFIX + typed, []).append(name)
+        usable = typed not in (*_BUILT_IN, *DATE_SHORTHANDS) and re.match(r"[^\W\d]", typed)
+        names.setdefault(typed if usable else prefix + typed, []).append(name)
     return names
 
 
@@ -34,7 +78,7 @@ def range_bound(text: str) -> str:
     """One end of a range, with a date spelt as dates are stored."""
     text = text.strip("\"'")
     if _YEAR_LAST.fullmatch(text):
-        raise ValueError(f"{text} could have the day or the month first. Write dates as 2024-03-31.")
+        return periods.whole_date(text).isoformat()
     if re.search(r"""[\[\]{}"']""", text):
         raise ValueError("The end of a range cannot hold brackets or quotes.")
     if date := _YEAR_FIRST.fullmatch(text):
@@ -42,11 +86,23 @@ def range_bound(text: str) -> str:
     return "" if text == "*" else text
 
 
-def containing(wanted: str) -> Test:
+def test_of(wanted: Filter) -> Test:
+    if isinstance(wanted.value, Range):
+        return _between(wanted.value)
+    if wanted.is_pattern:
+        return _matching_pattern(wanted.value)
+    return wanted.value.__eq__ if wanted.field == "id" else _containing(wanted.value)
+
+
+def _containing(wanted: str) -> Test:
     """Values that hold these words in this order; numbers must be equal."""
     if _YEAR_FIRST.fullmatch(wanted):
         wanted = range_bound(wanted)
     phrase = _padded_words(wanted)
+    as_stored = None
+    if _YEAR_LAST.fullmatch(wanted):
+        with suppress(ValueError):  # it may be no date, but a sort code
+            as_stored = range_bound(wanted)
     is_number = _NUMBER.fullmatch(wanted)
 
     def test(value: str) -> bool:
@@ -54,7 +110,7 @@ def containing(wanted: str) -> Test:
             return _compare(value, wanted) == 0
         if not phrase.strip():  # punctuation alone
             return value == wanted
-        return phrase in _padded_words(value)
+        return value == as_stored or phrase in _padded_words(value)
 
     return test
 
@@ -64,7 +120,7 @@ def _padded_words(text: str) -> str:
     return f" {' '.join(words(text))} "
 
 
-def matching_pattern(pattern: str) -> Test:
+def _matching_pattern(pattern: str) -> Test:
     """Values with a run of words that fits a wildcard pattern."""
     parts = patterns(pattern)
 
@@ -76,16 +132,16 @@ def matching_pattern(pattern: str) -> Test:
     return test
 
 
-def between(low: str | None, high: str | None, *, exclude_low: bool, exclude_high: bool) -> Test:
-    """Values in a range. An end that is empty or None is open."""
-
-    def within(value: str, bound: str | None, side: int, strictly: bool) -> bool:
+def _between(ends: Range) -> Test:
+    def within(value: str, bound: str, side: int, strictly: bool) -> bool:
         if not bound:
             return True
         order = _compare(value, bound)
         return order == side or (order == 0 and not strictly)
 
-    return lambda value: within(value, low, 1, exclude_low) and within(value, high, -1, exclude_high)
+    return lambda value: (
+        within(value, ends.low, 1, ends.exclude_low) and within(value, ends.high, -1, ends.exclude_high)
+    )
 
 
 def _compare(value: str, bound: str) -> int | None:

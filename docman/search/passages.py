@@ -3,65 +3,106 @@
 import re
 from collections.abc import Iterator, Set
 
-from whoosh.analysis import Token
-from whoosh.highlight import PinpointFragmenter
-
 from docman.text import spans
-from docman.text.words import fold
 from docman.types.documents import Passage
 
 SNIPPET_LENGTH = 200
-_WINDOW = 4000  # characters; a long text is tokenised only where a quick look finds one of the words
-_MANY_WORDS = 200  # with more, the quick look costs more than tokenising
+_WINDOW = 4000  # characters; a snippet comes from the first window of a long text that holds one of the words
+_MANY_WORDS = 100  # with more, tokenising the text is faster than looking for each
 _SPACE = re.compile(r"\s")
+# For bytes.translate: lowers letters, keeps digits and "?", and turns the rest into spaces.
+_LOWER_OR_SPACE = bytes(
+    ord(chr(byte).lower()) if byte < 0x80 and (chr(byte).isalnum() or chr(byte) == "?") else ord(" ")
+    for byte in range(256)
+)
+
+Match = tuple[int, int, str]  # start, end and folded word
 
 
 def marked(text: str, words: Set[str]) -> Passage:
     """A whole text with these folded words highlighted."""
     highlights: list[tuple[int, int]] = []
-    for word, start, end in spans(text):
-        if word in words:
-            if highlights and start <= highlights[-1][1]:  # character bigrams overlap
-                start = highlights.pop()[0]
-            highlights.append((start, end))
+    for start, end, _ in _matches(text, words):
+        if highlights and start <= highlights[-1][1]:  # character bigrams overlap
+            start = highlights.pop()[0]
+        highlights.append((start, end))
     return Passage(text, tuple(highlights))
 
 
 def snippet(text: str, words: Set[str], length: int = SNIPPET_LENGTH) -> Passage:
     """One line of about `length` characters around the words, or else the text's beginning."""
     start = _best_start(text, words, length)
-    end = start + 5 * length  # enough to fill the line once runs of white space are collapsed
-    line = " ".join(text[start:end].split())
+    end = start + length + 1
+    line = text[start:end]
+    if "  " in line or not line.isprintable():
+        end = start + 5 * length  # enough to fill the line once runs of white space are collapsed
+        line = " ".join(text[start:end].split())
     if len(line) > length or end < len(text):
         last_space = line.rfind(" ", length * 4 // 5, length)
-        line = line[: last_space if last_space > 0 else length] + "…"
-    return marked("…" + line if start else line, words)
+        line = line[: last_space if last_space > 0 else length]
+        ending = "…"
+    else:
+        ending = ""
+    # The ellipses are added last, since they would take the line off the fast path for ASCII.
+    highlights = marked(f" {line}" if start else line, words).highlights
+    return Passage(("…" if start else "") + line + ending, highlights)
 
 
 def _best_start(text: str, words: Set[str], length: int) -> int:
-    """A word boundary a little before the fragment that holds the most distinct words."""
-    matches = _first_matches(text, words)
-    if not matches:
-        return 0
-    fragmenter = PinpointFragmenter(maxchars=length * 3 // 4, surround=0, charlimit=None)
-    fragments = fragmenter.fragment_matches(text, matches)
-    best = max(fragments, key=lambda part: (len(part.matched_terms), len(part.matches)), default=None)
-    first_match = (best or matches[0]).startchar
-    start = max(0, min(first_match - length // 5, len(text) - length))
-    if start and (space := _SPACE.search(text, start - 1, first_match)):
-        return space.end()
-    return start
-
-
-def _first_matches(text: str, words: Set[str]) -> list[Token]:
-    """The matches in the first window of the text that has any."""
+    """A word boundary a little before the stretch that holds the most distinct words."""
     for offset, window in _windows(text) if words else ():
-        folded = fold(window)
-        if len(words) > _MANY_WORDS or any(word in folded for word in words):
-            found = [span for span in spans(window) if span[0] in words]
-            if found:
-                return [Token(text=word, startchar=offset + a, endchar=offset + b) for word, a, b in found]
-    return []
+        if matches := _matches(window, words):
+            first_match = offset + _densest(matches, length * 3 // 4)
+            start = max(0, min(first_match - length // 5, len(text) - length))
+            space = _SPACE.search(text, start - 1, first_match) if start else None
+            return space.end() if space else start
+    return 0
+
+
+def _densest(matches: list[Match], width: int) -> int:
+    """The start of the stretch with the most letters in distinct words, so that "of" counts for little."""
+    best_start, most_letters = 0, 0
+    counts: dict[str, int] = {}  # of the words in a sliding window
+    letters = first = 0
+    for _, end, word in matches:
+        counts[word] = counts.get(word, 0) + 1
+        if counts[word] == 1:
+            letters += len(word)
+        while end - matches[first][0] > width and matches[first][1] < end:
+            leaving = matches[first][2]
+            counts[leaving] -= 1
+            if not counts[leaving]:
+                letters -= len(leaving)
+            first += 1
+        if letters > most_letters:
+            best_start, most_letters = matches[first][0], letters
+    return best_start
+
+
+def _matches(text: str, words: Set[str]) -> list[Match]:
+    """Where the tokenizer finds these words, in order. Tokenising the whole text would take many times as long."""
+    if len(words) > _MANY_WORDS:
+        return _tokenised(text, 0, len(text), words)
+    # One byte for each character, with "?" for those outside ASCII. Positions are one higher than in the text.
+    plain = f" {text} ".encode("ascii", "replace").translate(_LOWER_OR_SPACE)
+    matches = []
+    for word in words:
+        needle = f" {word} ".encode()
+        at = plain.find(needle)
+        while at >= 0:
+            matches.append((at, at + len(word), word))
+            at = plain.find(needle, at + 1)
+    at = plain.find(b"?")
+    while at >= 0:
+        start, end = plain.rfind(b" ", 0, at), plain.find(b" ", at)
+        matches += _tokenised(text, start, end - 1, words)
+        at = plain.find(b"?", end)
+    matches.sort()
+    return matches
+
+
+def _tokenised(text: str, start: int, end: int, words: Set[str]) -> list[Match]:
+    return [(start + a, start + b, word) for word, a, b in spans(text[start:end]) if word in words]
 
 
 def _windows(text: str) -> Iterator[tuple[int, str]]:

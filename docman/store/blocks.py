@@ -16,7 +16,7 @@ from sqlalchemy import Connection, select, update
 
 from docman.store.revisions import Revision
 from docman.store.schema import blocks, retired_slots
-from docman.store.sql import as_list, insert_rows, listed
+from docman.store.sql import among, as_list, insert_rows, listed
 from docman.text import GAP, Tokens
 from docman.text.encoding import document_bounds, ranges
 
@@ -107,6 +107,16 @@ def retire(db: Connection, slots: Sequence[int], revision: Revision) -> None:
         is_erased = np.isin(slot_of_token, retiring) & (tokens != GAP)
         block_row = update(blocks).where(blocks.c.first_slot == first_slot)
         db.execute(block_row.values(tokens=tokens[~is_erased].tobytes(), revision=revision.number))
+
+
+def touch(db: Connection, slots: Sequence[int], revision: Revision) -> None:
+    """Record that the documents in these slots changed in something other than their words."""
+    if slots:
+        known = layout(db, revision)
+        first_slots = np.unique(known.slots[known.holding(np.array(slots))]).tolist()
+        db.execute(
+            update(blocks).where(blocks.c.first_slot.in_(among(first_slots))).values(revision=revision.number)
+        )
 
 
 def retired(db: Connection) -> NDArray[np.int64]:

@@ -108,6 +108,8 @@ def _outcome(old: Stored | None, new: Stored) -> Outcome:
 
 
 def _update_rows(db: Connection, rows: Sequence[Stored]) -> None:
+    # The search index holds file names and metadata too.
+    blocks.touch(db, [row.slot for row in rows if row.slot is not None], revisions.latest(db))
     changeable = [name for name in Stored._fields if name not in ("key", "id")]
     changes = [{"old_key": row.key} | {name: getattr(row, name) for name in changeable} for row in rows]
     if changes:

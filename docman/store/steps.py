@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, select, union_all
 
 from docman.errors import NotFoundError
 from docman.store import documents
+from docman.store.date_corrections import date_corrections
 from docman.store.documents import Stored
 from docman.store.history import REVISING, is_step
 from docman.store.schema import acceptances, actions, labels, offers
@@ -64,6 +65,7 @@ def _documents(db: Connection, action: int) -> list[Stored]:
         select(labels.c.document_key).where(labels.c.action_id == action).distinct(),
         select(acceptances.c.document_key).where(acceptances.c.action_id == action),
         select(offers.c.document_key).where(offers.c.skipped_by == action),
+        select(date_corrections.c.document_key).where(date_corrections.c.action_id == action),
         select(notes.c.document_key).where(notes.c.action_id == action),
     )
     keys = dict.fromkeys(db.execute(query.limit(_LISTED_DOCUMENTS)).scalars())

@@ -65,6 +65,16 @@ def like(db: Connection, pattern: str) -> dict[int, str]:
     return {id: word for id, word in db.execute(query)}
 
 
+def as_lines(db: Connection) -> str:
+    """All words, with a line break on both sides of each."""
+    joined = db.execute(select(func.group_concat(words.c.word, "\n"))).scalar()
+    return f"\n{joined or ''}\n"
+
+
+def has_word_between(db: Connection, low: str, high: str) -> bool:
+    return db.execute(select(words.c.id).where(words.c.word.between(low, high)).limit(1)).first() is not None
+
+
 def restem(db: Connection, language: str) -> None:
     """Replace the stems with those of another language. Words keep their ids."""
     ids, spellings, old_stems = everything(db)

@@ -1,6 +1,7 @@
 """The frozen values that the public API takes and returns. `docman` exports them all."""
 
 from docman.types.backup import *
+from docman.types.captions import *
 from docman.types.documents import *
 from docman.types.evaluation import *
 from docman.types.files import *

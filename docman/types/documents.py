@@ -1,23 +1,35 @@
 """Documents, and the hits that lists of them are made of."""
 
+import datetime as dt
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 Progress: TypeAlias = Callable[[str, int, int | None], None]
 """Told of long work: its name, how much is done, and the total if known. Done equals total at the end."""
 
+Sort: TypeAlias = Literal["relevance", "newest", "oldest"]
+
 
 @dataclass(frozen=True)
 class Document:
-    """A document. Within one `source`, the same `id` means the same document."""
+    """A document. Within one `source`, the same `id` means the same document.
+
+    `date` is filled in by the collection. To state a date when adding, put it in `metadata["date"]`.
+    """
 
     id: str | None = None
     title: str = ""
     text: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict)
     source: str = ""
+    date: dt.date | None = field(default=None, init=False, compare=False)
+
+    def with_date(self, date: dt.date | None) -> "Document":
+        dated = replace(self)
+        object.__setattr__(dated, "date", date)
+        return dated
 
 
 @dataclass(frozen=True)
@@ -61,8 +73,13 @@ class Hit:
 
 
 class Hits(list[Hit]):
-    """One page of a search's hits; `total` counts them all."""
+    """One page of a search's hits; `total` counts them all.
 
-    def __init__(self, hits: Iterable[Hit], total: int) -> None:
+    `hints` are sentences on how the query was read, and `suggestion` is the query with its misspelt words mended.
+    """
+
+    def __init__(
+        self, hits: Iterable[Hit], total: int, hints: tuple[str, ...] = (), suggestion: str | None = None
+    ) -> None:
         super().__init__(hits)
-        self.total = total
+        self.total, self.hints, self.suggestion = total, hints, suggestion

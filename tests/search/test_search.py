@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import docman
 from docman import Document
-from docman.search import index
+from docman.search import segment_cache
 from docman.store import blocks
 
 
@@ -56,7 +56,7 @@ def random_query(chance, depth):
 
 
 def test_random_queries_match_a_brute_force_evaluator(empty, monkeypatch):
-    monkeypatch.setattr(index, "SEGMENT_SIZES", (400, 100))
+    monkeypatch.setattr(segment_cache, "SEGMENT_SIZES", (400, 100))
     monkeypatch.setattr(blocks, "BLOCK_TOKENS", 50)
     chance, truth = random.Random(0), {}
     for _ in range(4):  # each round adds, edits and removes

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select
 
 from docman.store import replay, sessions
 from docman.store.categories import all_groups, catalogue
+from docman.store.date_corrections import date_corrections
 from docman.store.dump import records
 from docman.store.history import REVISING, stands
 from docman.store.schema import acceptances, actions, categories, conflicts, documents, groups, labels, offers
@@ -45,6 +46,9 @@ def collect(db: Connection) -> records.Dump:
         .where(acceptances.c.action_id.in_(standing))
         .order_by("action_id"),
         "query": select(*sessions.queries.c["session", "kind", "text", "at"]).order_by(sessions.queries.c.id),
+        "date": select(date_corrections)
+        .where(date_corrections.c.action_id.in_(standing))
+        .order_by("action_id"),
         "note": select(*sessions.notes.c["action_id", "session", "document_key", "text"])
         .where(sessions.notes.c.action_id.in_(standing))
         .order_by("action_id"),

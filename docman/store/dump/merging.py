@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sqlalchemy import Connection, bindparam, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from docman.store import categories, conflicts, labels, offers, schema, sessions
+from docman.store import categories, conflicts, date_corrections, labels, offers, schema, sessions
 from docman.store.categories import Catalogue
 from docman.store.dump import merging_labels, records
 from docman.store.dump.placing import Placement
@@ -33,15 +33,19 @@ class Merger:
         chosen_labels = merging_labels.choose(self._db, self._dump, self._placement, self._tally)
         accepted = self._choose_acceptances()
         notes = self._choose_notes()
+        dates = self._choose_dates()
         endings = self._choose_endings()
 
-        chosen = (chosen_labels.labels, chosen_labels.entries, accepted, notes, endings)
+        chosen = (chosen_labels.labels, chosen_labels.entries, accepted, notes, dates, endings)
         needed = {one.action for some in chosen for one in some}
         action_ids = self._placement.copy_actions(needed.union(skips.values()))
 
         self._write_labels(chosen_labels.labels, action_ids, offer_ids)
         self._write_conflicts(chosen_labels, action_ids)
         self._write_acceptances(accepted, action_ids)
+        for dated in dates:
+            key = self._placement.keys[dated.document]
+            date_corrections.record(self._db, action_ids[dated.action], key, dated.date)
         for note in notes:
             key = self._placement.keys[note.document]
             sessions.add_note(self._db, action_ids[note.action], self._session(note), key, note.text)
@@ -190,6 +194,18 @@ class Merger:
                 )
                 if self._tally.should_apply(key, known, present=mine == theirs, clash=clash):
                     chosen.append(acceptance)
+        return chosen
+
+    def _choose_dates(self) -> list[records.DateCorrection]:
+        latest = {dated.document: dated for dated in self._dump.date}
+        keys = {document: key for document in latest if (key := self._tally.key_of(document)) is not None}
+        own = date_corrections.standing(self._db, keys.values())
+        chosen = []
+        for document, key in keys.items():
+            theirs = latest[document].date
+            clash = (f"date {own[key] or 'none'}", f"date {theirs or 'none'}") if key in own else None
+            if self._tally.should_apply(key, None, present=key in own and own[key] == theirs, clash=clash):
+                chosen.append(latest[document])
         return chosen
 
     def _choose_notes(self) -> list[records.Note]:

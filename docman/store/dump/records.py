@@ -3,6 +3,7 @@
 `number` names a record within its dump, and other records refer to it by that.
 """
 
+import datetime as dt
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -109,6 +110,12 @@ class Ending(NamedTuple):
     slots: int
 
 
+class DateCorrection(NamedTuple):
+    action: int
+    document: int
+    date: dt.date | None
+
+
 @dataclass(frozen=True)
 class Dump:
     """Each list is oldest first, and refers only to itself and to the lists above it."""
@@ -123,6 +130,7 @@ class Dump:
     conflict: list[Conflict] = field(default_factory=list)
     acceptance: list[Acceptance] = field(default_factory=list)
     query: list[Query] = field(default_factory=list)
+    date: list[DateCorrection] = field(default_factory=list)
     note: list[Note] = field(default_factory=list)
     ending: list[Ending] = field(default_factory=list)
 

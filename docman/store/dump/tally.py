@@ -27,7 +27,7 @@ class Tally:
     def should_apply(
         self,
         key: int,
-        known: Catalogue,
+        known: Catalogue | None,  # None for a decision that is in no group, such as a date
         *,
         present: bool,
         clash: Clash | None,
@@ -42,6 +42,8 @@ class Tally:
         if clash:
             (id,) = documents.ids_of(self._db, [key])
             queued = disputed and not wanted
-            self.conflicts.append(Conflict(id, known.group.name, *clash, replaced=wanted, queued=queued))
+            self.conflicts.append(
+                Conflict(id, known.group.name if known else "", *clash, replaced=wanted, queued=queued)
+            )
         self.applied += wanted
         return wanted

@@ -1,33 +1,65 @@
-"""The query fields that depend on labels and predictions. Each gives the slots that have a value."""
+"""The query fields that depend on labels and predictions: `label:`, `category:`, `status:` and groups' names."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.errors import NotFoundError
+from docman.errors import InputError, NotFoundError
+from docman.search import fields
+from docman.search.tree import Filter
 from docman.store import categories, documents
 from docman.workspace import Workspace
 
 Slots = NDArray[np.int64]
+Categories = dict[tuple[str, int], str]  # names, by group and id
 
 
-def _categories_named(workspace: Workspace, name: str) -> list[tuple[str, int]]:
-    """The group and id of each category of that name, or failing that, of that name in another case."""
+def filter_slots(workspace: Workspace, wanted: Filter, known: fields.Fields) -> Slots:
+    """The slots that pass a filter by their labels or predictions. This may train a model."""
+    if not isinstance(wanted.value, str):
+        if wanted.field in known.metadata:
+            return np.zeros(0, np.int64)
+        raise InputError(f"{wanted.field}: takes a name, and no range. Put the name in quotes.")
+    if wanted.field == "status":
+        return _with_status(workspace, wanted.value)
+    everything = _categories(workspace, known.groups.get(wanted.field))
+    chosen = _named(everything, wanted.value) or _with_words(everything, wanted)
+    # A group can share its name with a metadata field, such as a mail's sender, which may have the value.
+    if not chosen and wanted.field not in known.metadata and wanted.value != "*":
+        close = categories.nearly_same(wanted.value, everything.values())
+        hint = f"Did you mean {close!r}?" if close else "`docman categories` lists them."
+        raise NotFoundError(f"There is no category {wanted.value!r}. {hint}")
+    return _labeled(workspace, chosen) if wanted.field == "label" else _predicted(workspace, chosen)
+
+
+def _categories(workspace: Workspace, groups: list[str] | None) -> Categories:
+    """Those of some groups, or of all."""
     with workspace.database.read() as db:
-        catalogues = [categories.catalogue(db, group) for group in categories.all_groups(db)]
-    names = {(known.group.name, id): stored for known in catalogues for id, stored in known.names.items()}
+        chosen = [group for group in categories.all_groups(db) if groups is None or group.name in groups]
+        catalogues = [categories.catalogue(db, group) for group in chosen]
+    return {(known.group.name, id): name for known in catalogues for id, name in known.names.items()}
+
+
+def _named(everything: Categories, name: str) -> Categories:
+    """The categories of that name, or failing that, of that name in another case."""
     wanted = categories.clean_name(name)
     normalisers: tuple[Callable[[str], str], ...] = (str, str.casefold, _unquoted)
     for normalise in normalisers:
-        if found := [
-            category for category, stored in names.items() if normalise(stored) == normalise(wanted)
-        ]:
+        if found := {
+            one: stored for one, stored in everything.items() if normalise(stored) == normalise(wanted)
+        }:
             return found
-    close = categories.nearly_same(name, names.values())
-    hint = f"Did you mean {close!r}?" if close else "`docman categories` lists them."
-    raise NotFoundError(f"There is no category {name!r}. {hint}")
+    return {}
+
+
+def _with_words(everything: Categories, wanted: Filter) -> Categories:
+    """`sender:gardenia` finds "Gardenia Bakeries". `label:` and `category:` need a wildcard for that."""
+    if wanted.field in fields.LABEL_FIELDS and not wanted.is_pattern:
+        return {}
+    fits = fields.test_of(wanted)
+    return {category: name for category, name in everything.items() if fits(name)}
 
 
 def _unquoted(name: str) -> str:
@@ -35,23 +67,26 @@ def _unquoted(name: str) -> str:
     return " ".join(re.sub('["“”„]', " ", name).casefold().split())
 
 
-def _labeled(workspace: Workspace, name: str) -> Slots:
-    keys = [
-        key
-        for group, id in _categories_named(workspace, name)
-        for key, decision in workspace.ledger(group).decisions.items()
-        if id in decision.members
-    ]
+def _labeled(workspace: Workspace, chosen: Iterable[tuple[str, int]]) -> Slots:
+    """An exact copy without a label of its own counts as having its twin's latest."""
     with workspace.database.read() as db:
+        copy_sets = documents.exact_copies(db)
+        keys = []
+        for group, id in chosen:
+            decisions = workspace.ledger(group).decisions
+            keys += [key for key, decision in decisions.items() if id in decision.members]
+            for copies in copy_sets:
+                own = [decisions[key] for key in copies if key in decisions]
+                if own and id in max(own, key=lambda decision: decision.label_id).members:
+                    keys += [key for key in copies if key not in decisions]
         return np.array(documents.slots_of(db, keys), np.int64)
 
 
-def _in_category(workspace: Workspace, name: str) -> Slots:
+def _predicted(workspace: Workspace, chosen: Iterable[tuple[str, int]]) -> Slots:
     from docman.workflow.review import predictions  # other queries need no model, nor SciPy
 
-    return np.concatenate(
-        [predictions.slots_in(workspace, group, id) for group, id in _categories_named(workspace, name)]
-    )
+    found = [predictions.slots_in(workspace, group, id) for group, id in chosen]
+    return np.concatenate([np.zeros(0, np.int64), *found])
 
 
 def _with_status(workspace: Workspace, value: str) -> Slots:
@@ -59,10 +94,3 @@ def _with_status(workspace: Workspace, value: str) -> Slots:
 
     group, _, status = value.rpartition("/")
     return predictions.slots_with(workspace, group or None, status)
-
-
-FILTERS: dict[str, Callable[[Workspace, str], Slots]] = {
-    "label": _labeled,
-    "category": _in_category,
-    "status": _with_status,
-}

@@ -38,7 +38,7 @@ def of_document(workspace: Workspace, id: str, limit: int | None) -> list[NearCo
         index = workspace.indexes.index(db)
         (slot,) = documents.slots_of(db, documents.keys_of(db, [str(id)]))
         ((_, words),) = _word_sets(db, index, np.array([slot]))
-        candidates = _sharing_rare_words(index, words, min_overlap)
+        candidates = _sharing_rare_words(db, index, words, min_overlap)
         others = _word_sets(db, index, candidates[candidates != slot])
         overlaps = {other: _jaccard(words, its_words) for other, its_words in others}
         near = [other for other, overlap in overlaps.items() if overlap >= min_overlap]
@@ -90,19 +90,20 @@ def _word_sets(db: Connection, index: Index, slots: Slots) -> Iterator[tuple[int
             yield slot, np.unique(tokens[start:end])[1:]  # the lowest token is GAP, which is no word
 
 
-def _sharing_rare_words(index: Index, words: Tokens, min_overlap: float) -> Slots:
+def _sharing_rare_words(db: Connection, index: Index, words: Tokens, min_overlap: float) -> Slots:
     """The slots of every near-copy, and of few other documents.
 
     A near-copy lacks at most `may_lack` of the words, so it has all but that many of any that are tried.
     """
     may_lack = math.floor((1 - min_overlap) * len(words) + 1e-9)
-    rarest_first = words[np.argsort(index.holders(words), kind="stable")]
+    postings = index.postings(db)
+    rarest_first = words[np.argsort(postings.document_frequencies(words), kind="stable")]
     found = candidates = np.zeros(0, np.intp)
     tried = 0
     for _ in range(_ROUNDS):
         end = max(tried, may_lack) + max(_WORDS_PER_ROUND, may_lack // 4)
         chosen = rarest_first[tried:end]
-        found = np.concatenate([found, index.postings(chosen)[0]])
+        found = np.concatenate([found, postings.of(chosen)[0]])
         tried += len(chosen)
         slots, hits = np.unique(found, return_counts=True)
         candidates = slots[(hits >= tried - may_lack) & index.alive[slots]]

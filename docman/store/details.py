@@ -1,0 +1,51 @@
+"""What is known of documents besides their words: their metadata and their files' names."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from docman.store.schema import documents
+from docman.store.sql import among, as_list
+
+HOSTS_FILE_NAME = "original_file_name"
+# The sources that hold more than three documents. The name of such a table or mailbox describes none of them.
+_CONTAINERS = """
+    SELECT value FROM json_each(?)
+    WHERE EXISTS (SELECT 1 FROM documents WHERE source = value AND slot IS NOT NULL LIMIT 1 OFFSET 3)
+"""
+_FILE_NAME = re.compile(r"[^/\\]+$")
+
+
+class Details(NamedTuple):
+    key: int
+    slot: int
+    metadata: dict[str, Any]
+    file_name: str  # empty unless the document has a file to itself
+
+
+def by_keys(db: Connection, keys: Iterable[int]) -> dict[int, Details]:
+    """The details of those of these documents that are still there."""
+    found = _details(db, documents.c.key.in_(among(keys)), documents.c.slot.is_not(None))
+    return {one.key: one for one in found}
+
+
+def in_slots(db: Connection, slots: range) -> list[Details]:
+    """The details of the documents in these slots that have any."""
+    has_any = (documents.c.metadata != "{}") | (documents.c.source != "")
+    return _details(db, documents.c.slot.between(slots.start, slots.stop - 1), has_any)
+
+
+def _details(db: Connection, *conditions: ColumnElement[bool]) -> list[Details]:
+    rows = db.execute(select(*documents.c["key", "slot", "metadata", "source"]).where(*conditions)).all()
+    containers = set(db.exec_driver_sql(_CONTAINERS, (as_list({row.source for row in rows}),)).scalars())
+    all_metadata = json.loads(f"[{','.join(row.metadata for row in rows)}]")  # faster than one by one
+    found = []
+    for (key, slot, _, source), metadata in zip(rows, all_metadata, strict=True):
+        name = None if source in containers or "://" in source else _FILE_NAME.search(source)
+        found.append(
+            Details(key, slot, metadata, str(metadata.get(HOSTS_FILE_NAME) or (name[0] if name else "")))
+        )
+    return found

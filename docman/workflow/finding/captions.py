@@ -1,0 +1,81 @@
+"""The date, sender and categories that are shown beside a document."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from docman.search import dating
+from docman.store import categories, details, documents
+from docman.store.documents import Shown
+from docman.text.legibility import is_noise
+from docman.types.captions import Assignment, Caption
+from docman.workspace import Workspace
+
+_SENDER_FIELDS = ("from", "sender", "authors", "author")
+_OPENING = 300  # characters, which hold a title that was taken from the first line
+
+
+def captions(workspace: Workspace, ids: Iterable[str], *, guesses: bool = True) -> list[Caption]:
+    """In the order of `ids`. A document that was removed since it was listed gets an empty caption."""
+    wanted = [str(id) for id in ([ids] if isinstance(ids, str) else ids)]
+    with workspace.database.read() as db:
+        keys = documents.keys_of(db, wanted, removed_too=True)
+        shown = documents.shown(db, "key", keys, _OPENING)
+        found = details.by_keys(db, keys)
+        dates = dating.dates_of(db, workspace.indexes.index(db), keys)
+    assignments: dict[int, list[Assignment]] = {key: [] for key in shown}
+    for key, assignment in _assignments(workspace, {one.id: key for key, one in shown.items()}, guesses):
+        assignments[key].append(assignment)
+    return [
+        Caption(
+            id,
+            _heading(shown[key], found[key].file_name),
+            dates[key],
+            _sender(found[key].metadata),
+            found[key].file_name,
+            tuple(assignments[key]),
+        )
+        if key in shown
+        else Caption(id, "", None, "", "", ())
+        for id, key in zip(wanted, keys, strict=True)
+    ]
+
+
+def _heading(document: Shown, file_name: str) -> str:
+    # A title that somebody gave, such as a mail's subject, stays however odd it is.
+    is_first_line = document.title.removesuffix("…") in " ".join(document.text.split())
+    return file_name if file_name and is_first_line and is_noise(document.title) else document.title
+
+
+def _sender(metadata: Mapping[str, Any]) -> str:
+    fields = {name.lower(): value for name, value in metadata.items()}
+    sender = next((fields[name] for name in _SENDER_FIELDS if fields.get(name)), "")
+    if isinstance(sender, list):
+        return f"{sender[0]} and others" if len(sender) > 1 else str(sender[0])
+    return str(sender)
+
+
+def _assignments(
+    workspace: Workspace, keys: Mapping[str, int], guesses: bool
+) -> Iterator[tuple[int, Assignment]]:
+    """Labels, and guesses for the rest. Tags are not guessed, since each would need a model of its own."""
+    with workspace.database.read() as db:
+        groups = categories.all_groups(db)
+    for group in groups:
+        ledger, undecided = workspace.ledger(group.name), []
+        names = ledger.catalogue.names
+        for id, key in keys.items():
+            decision = ledger.decisions.get(key)
+            if decision and decision.members:
+                yield from (
+                    (key, Assignment(group.name, names[one], "labeled")) for one in sorted(decision.members)
+                )
+            elif decision and decision.none and group.exclusive:
+                yield key, Assignment(group.name, None, "labeled")
+            else:
+                undecided.append(id)
+        if guesses and undecided and names and group.exclusive:
+            from docman.workflow.review.predictions import predictions  # it loads SciPy
+
+            for guess in predictions(workspace, undecided, group.name):
+                if guess.best and guess.status != "unrelated":
+                    yield keys[guess.id], Assignment(group.name, guess.best, guess.status)
