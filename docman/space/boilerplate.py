@@ -80,7 +80,8 @@ class Boilerplate:
         lengths = np.diff(bounds)
         words = np.maximum(lengths - 2, 1).astype(np.float32)  # each document has two gaps
         repeated_share = np.add.reduceat(1 - weights, bounds[:-1]) / words
-        return np.maximum(weights, np.repeat(repeated_share**FORM_LETTER_POWER, lengths))
+        floors: Floats = np.repeat(repeated_share**FORM_LETTER_POWER, lengths)
+        return np.maximum(weights, floors)
 
     def _repeated(self, hashes: Hashes) -> tuple[Integers, Floats]:
         """The positions of the hashes that are boilerplate, and their weights."""
