@@ -5,6 +5,7 @@ import struct
 import zipfile
 from email.message import EmailMessage
 
+import compressed_rtf
 import pypdfium2
 import xlsxwriter
 
@@ -54,6 +55,50 @@ def pptx(*slides, notes=""):
 def odt(body, manifest=""):
     content = f'<document xmlns:text="urn:text"><body>{body}</body></document>'
     return archive({"content.xml": content, "META-INF/manifest.xml": f"<manifest>{manifest}</manifest>"})
+
+
+def epub(title, *chapters, locked=False):
+    """Chapters are stored in reverse, so that only the spine gives their order."""
+    numbers = range(len(chapters))
+    manifest = "".join(f'<item id="c{n}" href="part%20{n}.xhtml"/>' for n in reversed(numbers))
+    spine = "".join(f'<itemref idref="c{n}"/>' for n in numbers)
+    metadata = f"<title>{title}</title><creator>Ada Lind</creator>"
+    page = "<html><head><title/></head><body><p>{}</p></body></html>"
+    lock = '<encryption><CipherReference URI="book/part%200.xhtml"/></encryption>'
+    return archive(
+        {
+            "META-INF/container.xml": '<container><rootfile full-path="book/book.opf"/></container>',
+            "book/book.opf": f"<package><metadata>{metadata}</metadata><manifest>{manifest}</manifest>"
+            f"<spine>{spine}</spine></package>",
+            **{f"book/part {n}.xhtml": page.format(chapters[n]) for n in reversed(numbers)},
+            **({"META-INF/encryption.xml": lock} if locked else {}),
+        }
+    )
+
+
+def doc(*paragraphs, encrypted=False):
+    """A Word 97 file: a header, the text in UTF-16 from byte 1024, and a table of its one piece."""
+    text = "".join(f"{paragraph}\r" for paragraph in paragraphs)
+    pieces = struct.pack("<B3IHIH", 2, 16, 0, len(text), 0, 1024, 0)
+    header = bytearray(1024)
+    struct.pack_into("<2H6xH", header, 0, 0xA5EC, 0xC1, 0x0200 | 0x0100 * encrypted)
+    struct.pack_into("<H28xH12xI72xH", header, 32, 14, 22, len(text), 93)
+    struct.pack_into("<2I", header, 0x1A2, 0, len(pieces))
+    return compound({"1Table": pieces, "WordDocument": bytes(header) + text.encode("utf-16-le")})
+
+
+def winmail(rtf_body, attachments):
+    def attribute(level, id, data):
+        return struct.pack("<B2I", level, id, len(data)) + data + struct.pack("<H", sum(data) % 65536)
+
+    rtf = compressed_rtf.compress(b"{\\rtf1 %s}" % rtf_body.encode())
+    properties = struct.pack("<I2H2I", 1, 0x0102, 0x1009, 1, len(rtf)) + rtf + bytes(-len(rtf) % 4)
+    content = struct.pack("<IH", 0x223E9F78, 1) + attribute(1, 0x69007, struct.pack("<2I", 1252, 0))
+    content += attribute(1, 0x69003, properties)
+    for name, data in attachments.items():
+        content += attribute(2, 0x69002, bytes(14)) + attribute(2, 0x18010, name.encode("cp1252") + b"\0")
+        content += attribute(2, 0x6800F, data)
+    return content
 
 
 def xlsx(**sheets):
@@ -120,13 +165,13 @@ def compound(streams):
     )
 
 
-def pdf(*pages, trailer=""):
+def pdf(*pages, trailer="", more_objects=(), in_page="", in_catalog=""):
     """Each page is text, with a line for each line."""
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R{in_catalog}>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
     ]
     for text in pages:
         stream = (
@@ -134,9 +179,38 @@ def pdf(*pages, trailer=""):
         )
         objects += [
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 200]/Resources<</Font<</F 3 0 R>>>>"
-            f"/Contents {len(objects) + 2} 0 R>>",
-            f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
+            f"/Contents {len(objects) + 2} 0 R{in_page}>>",
+            _stream(stream),
         ]
+    return _pdf_file([*objects, *more_objects], trailer)
+
+
+def unicode_pdf(glyphs, glyph_by_glyph=False):
+    """One line of glyphs in any script, from left to right. Browsers place each glyph by itself."""
+    codes = {glyph: f"<{code:02x}>" for code, glyph in enumerate(dict.fromkeys(glyphs), 65)}
+    pairs = " ".join(f"{code} <{ord(glyph):04x}>" for glyph, code in codes.items())
+    if glyph_by_glyph:
+        span = "/Span<</ActualText<feff{:04x}>>>BDC {} Tj EMC 6 0 Td".format
+        shown = " ".join(span(ord(glyph), codes[glyph]) for glyph in glyphs)
+    else:
+        shown = f"[{''.join(map(codes.get, glyphs))}] TJ"
+    return _pdf_file(
+        [
+            "<</Type/Catalog/Pages 2 0 R>>",
+            "<</Type/Pages/Kids[4 0 R]/Count 1>>",
+            "<</Type/Font/Subtype/Type1/BaseFont/Courier/ToUnicode 6 0 R>>",
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 200]/Resources<</Font<</F 3 0 R>>>>/Contents 5 0 R>>",
+            _stream(f"BT /F 10 Tf 20 100 Td {shown} ET"),
+            _stream(f"begincmap {len(codes)} beginbfchar {pairs} endbfchar endcmap"),
+        ]
+    )
+
+
+def _stream(content):
+    return f"<</Length {len(content)}>>stream\n{content}\nendstream"
+
+
+def _pdf_file(objects, trailer=""):
     content, offsets = "%PDF-1.4\n", ""
     for number, body in enumerate(objects, 1):
         offsets += f"{len(content):010} 00000 n \n"
@@ -160,13 +234,18 @@ def picture(text):
     return b"P5 %d %d 255\n" % (bitmap.width, bitmap.height) + bitmap.to_numpy().tobytes()
 
 
-def scanned_pdf(text, typed_page=None):
-    document = pypdfium2.PdfDocument(pdf(typed_page)) if typed_page else pypdfium2.PdfDocument.new()
-    image = pypdfium2.PdfImage.new(document)
-    image.set_bitmap(_rendered(text))
-    image.set_matrix(pypdfium2.PdfMatrix().scale(300, 200))
-    page = document.new_page(300, 200)
-    page.insert_obj(image)
+def image(text):
+    return _rendered(text).to_pil().copy()
+
+
+def scanned_pdf(text, typed_page=None, layer="", angle=0):
+    """A picture of `text`, turned by `angle`, over a text layer that it hides."""
+    document = pypdfium2.PdfDocument(pdf(*([typed_page] if typed_page else []), layer))
+    scan = pypdfium2.PdfImage.new(document)
+    scan.set_bitmap(pypdfium2.PdfBitmap.from_pil(image(text).rotate(angle)))
+    scan.set_matrix(pypdfium2.PdfMatrix().scale(300, 200))
+    page = document[len(document) - 1]
+    page.insert_obj(scan)
     page.gen_content()
     buffer = io.BytesIO()
     document.save(buffer)

@@ -3,11 +3,13 @@
 import csv
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice, product
+from itertools import chain, islice
+from typing import NamedTuple
 
 from docman.readers.decoding import decode, lines_of
+from docman.readers.headers import HEADER_ROWS, find_header, header_score, passed_over
 from docman.readers.source import MEGABYTE, Item, Options, Record, Source, Unreadable
-from docman.readers.tables import HEADER_ROWS, SURE_HEADER, Row, header_score, is_blank, read_rows
+from docman.readers.tables import NoDocuments, Row, is_blank, read_rows, whole_table_remark
 from docman.types.files import Cause, Skipped
 
 _SEPARATORS = ",;\t|"
@@ -15,34 +17,70 @@ _MAX_HEADER_LENGTH = 100_000
 _MAX_C_LONG = 2**31 - 1
 
 
+class _Start(NamedTuple):
+    """A table's first rows as one separator splits them, and which of them is the header."""
+
+    separator: str
+    rows: list[list[str]]
+    # The number of lines up to the end of each row. A cell, even a heading, may hold line breaks.
+    ends: list[int]
+    header: int
+
+
 def read(source: Source) -> Iterator[Item]:
     if source.options.tables_as_text:
-        yield Record("", decode(source.read("max_text_mb")))
+        yield _as_one_document(source)
         return
     csv.field_size_limit(min(int(source.options.max_text_mb * MEGABYTE), _MAX_C_LONG))
     lines = lines_of(source)
     first_lines = list(islice(lines, 5 * HEADER_ROWS))
-    header_index, separator, headings = _find_header(first_lines, source.options)
-    below_header = chain(first_lines[header_index + 1 :], lines)
-    rows = _rows(source, below_header, header_index + 2, separator, len(headings))
-    yield from read_rows(source, headings, rows)
+    start = _likeliest_start(first_lines, source.options)
+    headings = [heading.strip() for heading in start.rows[start.header]]
+    header_end = start.ends[start.header]
+    below_header = chain(first_lines[header_end:], lines)
+    try:
+        yield from read_rows(
+            source, headings, _rows(source, below_header, header_end + 1, start.separator, len(headings))
+        )
+    except NoDocuments as error:
+        if not error.has_amounts:  # Short texts under unknown headings are more likely here than a form.
+            raise
+        yield _as_one_document(source)
+        yield whole_table_remark(source)
+    else:
+        yield from passed_over(source, start.rows[: start.header], header_end)
 
 
-def _find_header(lines: list[str], options: Options) -> tuple[int, str, list[str]]:
-    """The index of the likeliest header line, the separator that makes it so, and its headings."""
-    filled = [index for index, line in enumerate(lines) if line.strip(_SEPARATORS + ' "\n')]
-    if not filled:
+def _as_one_document(source: Source) -> Record:
+    return Record("", decode(source.read("max_text_mb")))
+
+
+def _likeliest_start(lines: list[str], options: Options) -> _Start:
+    if not any(line.strip(_SEPARATORS + ' "\n') for line in lines):
         raise Unreadable(Cause.EMPTY, "the table has no rows")
-    candidates = []
-    for index, separator in product(filled[:HEADER_ROWS], _SEPARATORS):
-        cells = _split_line(lines[index][:_MAX_HEADER_LENGTH], separator)
-        score = header_score(cells, options)
-        # Ties go to the earlier line, and then to the separator that gives more cells.
-        candidates.append((score, -index, len(cells), separator, cells))
-        if score >= SURE_HEADER:
-            break
-    _, negative_index, _, separator, headings = max(candidates)
-    return -negative_index, separator, [heading.strip() for heading in headings]
+
+    def likelihood(start: _Start) -> tuple[object, ...]:
+        headings = start.rows[start.header]
+        widths = [len(cells) for cells in start.rows[start.header + 1 :] if not is_blank(cells)]
+        is_regular = len(headings) > 1 and 2 * widths.count(len(headings)) > len(widths)
+        return is_regular, header_score(headings, options), -start.header, len(headings), start.separator
+
+    return max((_start(lines, separator, options) for separator in _SEPARATORS), key=likelihood)
+
+
+def _start(lines: list[str], separator: str, options: Options) -> _Start:
+    lines = [line[:_MAX_HEADER_LENGTH] for line in lines]
+    rows, ends, end = [], [], 0
+    while end < len(lines):
+        reader = csv.reader(islice(lines, end, None), delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            rows.append(next(reader))
+            end += reader.line_num
+        except csv.Error:
+            rows.append(_split_line(lines[end], separator))
+            end += 1
+        ends.append(end)
+    return _Start(separator, rows, ends, find_header(rows, options))
 
 
 def _split_line(line: str, separator: str) -> list[str]:

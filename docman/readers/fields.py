@@ -31,6 +31,17 @@ _INTEGER = re.compile(r"0|-?[1-9]\d{0,14}", re.ASCII)
 _DECIMAL = re.compile(r"-?((0|[1-9]\d{0,12})[.,]\d\d?|0[.,]\d+|\d([.,]\d+)?E[+-]\d\d)", re.ASCII)
 # 1,277.45 or 1.277,45: the whole part, its thousands separator, and the decimals.
 _GROUPED = re.compile(r"(-?[1-9]\d{0,2}([,.' ])\d{3}(?:\2\d{3}){0,3})(?!\2)[.,](\d\d?)", re.ASCII)
+_ONE_DECIMAL = re.compile(r"\d+[.,]\d")
+_TRAILING_ZERO = re.compile(r"\d+[.,]\d0")
+_PLACEHOLDER = re.compile(
+    r"""\W*(?:
+        (?:no|without)\ abstract(?:\ (?:is\ |was\ )?(?:available|provided|found|given))?(?:\ for\ this\ \w+)?
+        | (?:an\ )?abstract\ (?:is\ )?(?:not\ available|unavailable|not\ provided|missing)(?:\ for\ this\ \w+)?
+        | (?:this\ \w+|there)\ (?:has\ no|is\ no|does\ not\ have\ an)\ abstract(?:\ available)?(?:\ for\ this\ \w+)?
+        | not\ available | unavailable | n/?a | nan | none | null | abstract
+    )?\W*""",
+    re.IGNORECASE | re.VERBOSE,
+)
 # A longer cell is neither a date nor a number.
 _MAX_TYPED_LENGTH = 40
 _CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|I[Dd]\b)")
@@ -75,6 +86,10 @@ class Fields:
     """Turns cells into metadata: strings, numbers, ISO dates and lists of strings."""
 
     order: DateOrder | None = None
+    # Whether text stays text unless it is a whole number that reads back the same.
+    as_written: bool = False
+    # Whether 1.10 stays text, as it must where 1.1 means something else.
+    keeps_trailing_zeros: bool = False
 
     def metadata(self, cells: Iterable[tuple[str, Any]]) -> dict[str, Any]:
         """The cells that hold something, under their field names."""
@@ -87,12 +102,31 @@ class Fields:
 
     def value(self, cell: Any) -> Any:
         if isinstance(cell, str):
-            return _typed(cell, self.order) if len(cell) <= _MAX_TYPED_LENGTH else clean(cell)
+            return self._from_text(cell)
         if isinstance(cell, list):
             return [text for text in map(as_text, cell) if text]
         if isinstance(cell, float) and math.isfinite(cell) and not cell.is_integer():
             return cell
         return self.value(as_text(cell))
+
+    def _from_text(self, cell: str) -> str | int | float:
+        if len(cell) > _MAX_TYPED_LENGTH:
+            return clean(cell)
+        if self.as_written:
+            return int(cell) if _INTEGER.fullmatch(cell.strip()) else clean(cell)
+        if self.keeps_trailing_zeros and _TRAILING_ZERO.fullmatch(cell.strip()):
+            return cell.strip()
+        return _typed(cell, self.order)
+
+
+def has_unpadded_decimals(cells: Iterable[Any]) -> bool:
+    """Whether a column has a cell such as 1.1. Then 1.10 is no padded amount, but a section or a version."""
+    return any(isinstance(cell, str) and _ONE_DECIMAL.fullmatch(cell.strip()) for cell in cells)
+
+
+def is_missing_abstract(text: str) -> bool:
+    """Whether a database wrote this in place of an abstract."""
+    return len(text) < 80 and bool(_PLACEHOLDER.fullmatch(text))
 
 
 def flatten(cells: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:

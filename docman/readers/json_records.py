@@ -9,9 +9,9 @@ from itertools import chain, islice
 from typing import Any
 
 from docman.readers.decoding import decode, lines_of
-from docman.readers.fields import Fields, flatten
+from docman.readers.fields import flatten
 from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
-from docman.readers.tables import SAMPLE_ROWS, Layout, choose_layout, survey
+from docman.readers.tables import SAMPLE_ROWS, Habits, Layout, choose_layout, survey
 from docman.types.backup import DUMP_FORMAT
 from docman.types.files import Cause, Skipped
 
@@ -35,9 +35,9 @@ def read(source: Source) -> Iterator[Item]:
     else:
         rows = _parse_whole(source, decode(source.read()))
         sample = list(islice(rows, SAMPLE_ROWS))
-        fields, remarks = _survey(source, sample)
+        habits, remarks = _survey(source, sample)
         yield from remarks
-        yield from _records(chain(sample, rows), fields, source)
+        yield from _records(chain(sample, rows), habits, source)
 
 
 def _is_json_lines(first_lines: list[str], extension: str) -> bool:
@@ -50,7 +50,7 @@ def _is_json_lines(first_lines: list[str], extension: str) -> bool:
 
 
 def _read_lines(source: Source, first: list[str], lines: Iterator[str]) -> Iterator[Item]:
-    fields, remarks = _survey(source, list(_parse_lines(source, first, 1)))
+    habits, remarks = _survey(source, list(_parse_lines(source, first, 1)))
     yield from remarks
     # Parsing is left to the workers, which need no more of the source than its name.
     without_content = replace(source, content=b"")
@@ -61,17 +61,17 @@ def _read_lines(source: Source, first: list[str], lines: Iterator[str]) -> Itera
             block.append(line)
             size += len(line)
             if size >= _BLOCK_CHARACTERS and not line.isspace():
-                yield Piece(without_content, partial(_read_block, block, start, fields), size, harmless=True)
+                yield Piece(without_content, partial(_read_block, block, start, habits), size, harmless=True)
                 block, start, size = [], start + len(block), 0
     except (OSError, EOFError, Unreadable) as error:  # What came before the break is still good.
         cause = error.cause if isinstance(error, Unreadable) else Cause.DAMAGED
         yield source.skipped(cause, f"reading stops here: {error}", start + len(block))
     if any(not line.isspace() for line in block):
-        yield Piece(without_content, partial(_read_block, block, start, fields), size, harmless=True)
+        yield Piece(without_content, partial(_read_block, block, start, habits), size, harmless=True)
 
 
-def _read_block(lines: list[str], start: int, fields: Fields, source: Source) -> Iterator[Item]:
-    return _records(_parse_lines(source, lines, start), fields, source)
+def _read_block(lines: list[str], start: int, habits: Habits, source: Source) -> Iterator[Item]:
+    return _records(_parse_lines(source, lines, start), habits, source)
 
 
 def _parse_lines(source: Source, lines: list[str], start: int) -> Iterator[_Row | Skipped]:
@@ -116,7 +116,7 @@ def _unwrap(value: Any, source: Source) -> list[Any]:
 
 
 def _has_text_key(record: dict[str, Any], source: Source) -> bool:
-    return bool(choose_layout(list(record), source.options, Fields()).text)
+    return bool(choose_layout(list(record), source.options).text)
 
 
 def _row(source: Source, line: int, value: Any) -> _Row | Skipped:
@@ -131,18 +131,17 @@ def _malformed(source: Source, error: Exception, line: int, consequence: str = "
     return source.skipped(Cause.DAMAGED, f"not valid JSON: {problem}{consequence}", line)
 
 
-def _survey(source: Source, rows: list[_Row | Skipped]) -> tuple[Fields, list[Item]]:
+def _survey(source: Source, rows: list[_Row | Skipped]) -> tuple[Habits, list[Item]]:
     objects = [row[1] for row in rows if isinstance(row, tuple)]
     if not objects:
         if rows and isinstance(first := rows[0], Skipped):  # One cause serves for what is no table at all.
             raise Unreadable(first.cause, first.detail, first.line)
-        return Fields(), []
+        return Habits(), []
     headings = list(dict.fromkeys(chain.from_iterable(objects)))
-    layout, remarks = survey(source, headings, [[row.get(name) for name in headings] for row in objects])
-    return layout.fields, remarks
+    return survey(source, headings, [[row.get(name) for name in headings] for row in objects])
 
 
-def _records(rows: Iterable[_Row | Skipped], fields: Fields, source: Source) -> Iterator[Item]:
+def _records(rows: Iterable[_Row | Skipped], habits: Habits, source: Source) -> Iterator[Item]:
     # Records need not all have the same keys.
     layouts: dict[tuple[str, ...], Layout] = {}
     for row in rows:
@@ -152,7 +151,7 @@ def _records(rows: Iterable[_Row | Skipped], fields: Fields, source: Source) -> 
         line, cells = row
         keys = tuple(cells)
         if (layout := layouts.get(keys)) is None:
-            layout = layouts[keys] = choose_layout(keys, source.options, fields)
+            layout = layouts[keys] = choose_layout(keys, source.options, habits)
         if layout.text or layout.title is not None or not cells:
             yield layout.record(list(cells.values()), line)
         else:

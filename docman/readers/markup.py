@@ -1,7 +1,8 @@
-"""Plain text, Markdown, HTML and RTF."""
+"""Plain text, Markdown, HTML, RTF and XML."""
 
 import re
 from collections.abc import Iterator
+from xml.etree.ElementTree import ParseError, fromstring
 
 from docman.readers.decoding import decode
 from docman.readers.fields import Fields
@@ -52,11 +53,27 @@ def html_title_and_text(html: str | bytes) -> tuple[str, str]:
 
 
 def read_rtf(source: Source) -> Iterator[Record]:
+    yield Record("", rtf_text(source.read()))
+
+
+def rtf_text(data: bytes) -> str:
     from striprtf.striprtf import rtf_to_text
 
-    markup = source.read().decode("latin-1")
+    markup = data.decode("latin-1").rstrip("\0")
     if not markup.lstrip("\xef\xbb\xbf \r\n").startswith("{\\rtf"):
         raise Unreadable(Cause.DAMAGED, "it does not start as an RTF file does")
     # The parser goes a character at a time, and pictures are most of many files.
-    text = rtf_to_text(_RTF_PICTURE.sub("", markup), errors="replace")  # type: ignore[no-untyped-call]
-    yield Record("", text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    text: str = rtf_to_text(_RTF_PICTURE.sub("", markup), errors="replace")  # type: ignore[no-untyped-call]
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def read_xml(source: Source) -> Iterator[Record]:
+    """The values in an XML file of no known kind, such as an electronic invoice, one on each line."""
+    data = source.read("max_text_mb")
+    try:
+        root = fromstring(data)
+    except (ParseError, ValueError):  # Fragments and unusual encodings are still text.
+        yield Record("", decode(data))
+        return
+    values = "\n".join(filter(None, map(str.strip, root.itertext())))
+    yield Record("", values or decode(data))  # Some kinds keep every value in attributes.

@@ -1,4 +1,4 @@
-"""DOCX, PPTX and ODT, which are XML files in a ZIP archive."""
+"""DOCX, PPTX and ODT, which are XML files in a ZIP archive, and the older DOC."""
 
 import io
 import posixpath
@@ -15,7 +15,7 @@ from docman.types.files import Cause
 _WORD_EXTRAS = re.compile(r"word/(footnotes|endnotes|comments|header\d*|footer\d*)\.xml")
 _BREAKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 _ODT_BREAKS = {"p": "\n", "h": "\n", "line-break": "\n", "tab": "\t", "s": " ", "note-citation": " "}
-_PROPERTIES = {"title": "title", "creator": "authors", "created": "date", "creation-date": "date"}
+_PROPERTIES = {"title": "title", "creator": "authors", "created": "created", "creation-date": "created"}
 _PASSWORD = "it needs a password; save a copy without one"
 
 
@@ -24,7 +24,7 @@ def refuse_encrypted(data: bytes) -> None:
         raise Unreadable(Cause.ENCRYPTED, _PASSWORD)
 
 
-class _Package:
+class Package:
     """The ZIP archive of an office file. Its members are called parts."""
 
     def __init__(self, source: Source) -> None:
@@ -79,8 +79,11 @@ class _Package:
         # The stored title is too often that of a template, so the first line stands for the document.
         if title := metadata.pop("title", None):
             metadata["stored_title"] = title
-        without_empty_lines = re.sub(r"\n\s*\n", "\n", text)
-        return Record("", without_empty_lines, metadata)
+        return Record("", _without_empty_lines(text), metadata)
+
+
+def _without_empty_lines(text: str) -> str:
+    return re.sub(r"\n\s*\n", "\n", text)
 
 
 def _local_name(tag: str) -> str:
@@ -103,13 +106,27 @@ def _office_text(root: Element) -> str:
 
 
 def read_docx(source: Source) -> Iterator[Record]:
-    package = _Package(source)
+    package = Package(source)
     parts = [package.main_part("word/document.xml"), *sorted(filter(_WORD_EXTRAS.fullmatch, package.names))]
     yield package.record("".join(_office_text(package.xml(part)) for part in parts), "docProps/core.xml")
 
 
+def read_doc(source: Source) -> Iterator[Record]:
+    from office_oxide import Document, OfficeOxideError
+
+    data = source.read()
+    refuse_encrypted(data)
+    try:
+        text = Document.from_bytes(data, "doc").plain_text()
+    except OfficeOxideError as error:
+        if "encrypt" in str(error).lower():
+            raise Unreadable(Cause.ENCRYPTED, _PASSWORD) from None
+        raise Unreadable(Cause.DAMAGED, f"{error}; open it and save it as DOCX") from None
+    yield Record("", _without_empty_lines(text))
+
+
 def read_pptx(source: Source) -> Iterator[Record]:
-    package = _Package(source)
+    package = Package(source)
     main = package.main_part("ppt/presentation.xml")
     slides = package.links(main, "slide")
     parts = []
@@ -120,7 +137,7 @@ def read_pptx(source: Source) -> Iterator[Record]:
 
 
 def read_odt(source: Source) -> Iterator[Record]:
-    package = _Package(source)
+    package = Package(source)
     manifest = "META-INF/manifest.xml"
     if manifest in package.names and b"encryption-data" in package.read(manifest):
         raise Unreadable(Cause.ENCRYPTED, _PASSWORD)

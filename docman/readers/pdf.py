@@ -1,4 +1,4 @@
-"""PDF, with OCR for the pages that are only pictures."""
+"""PDF, with OCR for the pages that are pictures or whose text is junk."""
 
 import re
 from collections.abc import Iterator
@@ -6,72 +6,102 @@ from contextlib import closing
 
 import pypdfium2 as pdfium
 
-from docman.readers import scans, watchdog
+from docman.readers import pdf_forms, right_to_left, scans, text_layers, watchdog
+from docman.readers.decoding import plain_line_ends
 from docman.readers.fields import Fields
-from docman.readers.source import Item, Record, Source, Unreadable
+from docman.readers.hyphens import join_broken_words
+from docman.readers.source import Item, Options, Record, Source, Unreadable
 from docman.types.files import Cause
 
-# A scanned page may still carry a stamp or a page number as text.
-_STAMP_LENGTH = 40
+# A scanned page may still carry a page number as text, or a line from a fax machine or a scanning app.
+_PAGE_NUMBER_LENGTH = 40
+_STAMP_LENGTH = 150
 _SCAN_COVERAGE = 0.5
 # So many shapes on a page without text are likely to be letters, drawn as outlines.
 _OUTLINED_LETTERS = 100
 _OCR_SCALE = 300 / 72
 _OCR_LONGEST_SIDE = 5000
-# pdfium marks a hyphen at a line's end with U+FFFE, and typesetters lay loose accents over letters.
-_INSIDE_WORDS = "\ufffe´¨ˆ˜¸"
+# pdfium puts this in place of a hyphen and the line end after it.
+_HYPHEN_MARK = "\ufffe"
+# Typesetters lay these over letters.
+_LOOSE_ACCENTS = re.compile("[´¨ˆ˜¸]")
 _MADE_UP_TITLE = re.compile(
-    r"^(microsoft \w+ - |untitled|(document|presentation)\d*$|powerpoint|slide 1)|\.\w{2,4}$", re.I
+    r"^(microsoft \w+ - |untitled|about:blank|(document|presentation)\d*$|powerpoint|slide 1)|\.\w{2,4}$",
+    re.I,
 )
 
 
 def read(source: Source) -> Iterator[Item]:
-    pages, unread = [], 0
+    pages, unread = [], scans.UnreadPages()
     with closing(_open(source)) as document:
-        for page in document:
+        for number, page in enumerate(document, 1):
             watchdog.allow(source.options.timeout_seconds)
             with closing(page):
-                text = page.get_textpage().get_text_range()
-                if _is_scan(page, text.strip()):
-                    if scans.can_recognize():
-                        text = scans.recognize(_picture(page), source.options).strip() or text
-                    else:
-                        unread += 1
-            pages.append(text)
+                text = _page_text(page, number, unread, source.options)
+                pages.append("\n".join(filter(None, [text, *pdf_forms.entries(document, page)])))
         title, author, created = map(document.get_metadata_value, ("Title", "Author", "CreationDate"))
-    text = "\n\n".join(pages)
-    for mark in _INSIDE_WORDS:
-        text = text.replace(mark, "")
-    if unread:
-        detail = f"{unread} of {len(pages)} pages are scans; {scans.INSTALL_ADVICE}"
-        yield source.skipped(Cause.NEEDS_OCR, detail)
-    if text.strip() or not unread:
+    text = join_broken_words("\n\n".join(pages)).strip()
+    reports = unread.report(source, len(pages))
+    yield from reports
+    if text or not reports:
+        # The day on which the file was generated is often not the date that is written on it.
         day = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", created)
-        metadata = Fields().metadata([("authors", author), ("date", "-".join(day.groups()) if day else "")])
-        yield Record("" if _MADE_UP_TITLE.search(title) or not text.strip() else title, text, metadata)
+        metadata = Fields().metadata(
+            [("authors", author), ("created", "-".join(day.groups()) if day else "")]
+        )
+        yield Record("" if _MADE_UP_TITLE.search(title) or not text else title, text, metadata)
 
 
 def _open(source: Source) -> pdfium.PdfDocument:
     try:
-        return pdfium.PdfDocument(source.read())
+        document = pdfium.PdfDocument(source.read())
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise Unreadable(Cause.ENCRYPTED, "it needs a password; save a copy without one") from None
         raise Unreadable(Cause.DAMAGED, "it is not a complete PDF file") from None
+    document.init_forms()
+    return document
 
 
-def _is_scan(page: pdfium.PdfPage, text: str) -> bool:
-    if len(text) > _STAMP_LENGTH:
-        return False
+def _page_text(page: pdfium.PdfPage, number: int, unread: scans.UnreadPages, options: Options) -> str:
+    """The page's text layer, or what OCR reads where that is missing or cannot be trusted."""
+    layer = _text_layer(page)
+    is_prose = text_layers.has_function_words(layer)
+    if is_prose and len(layer) > _STAMP_LENGTH:
+        return layer
+    is_junk = not is_prose and text_layers.looks_like_junk(layer)
+    if not is_junk and not _is_scan(page, layer):
+        return layer
+
+    needs_ocr = is_junk or len(layer) <= _PAGE_NUMBER_LENGTH
+    usable_layer = "" if is_junk else layer
+    if not scans.can_recognize():
+        if needs_ocr:
+            unread.needing_ocr.append(number)
+        return usable_layer
+    scale = min(_OCR_SCALE, _OCR_LONGEST_SIDE / max(page.get_size()))
+    reading = scans.recognize(page.render(scale=scale, grayscale=True).to_pil(), options)
+    if needs_ocr and not reading.is_legible:
+        return unread.text_of(reading, number) or usable_layer
+    if len(layer) <= _PAGE_NUMBER_LENGTH:
+        return reading.text
+    if not reading.is_legible or text_layers.agrees_with(layer, reading.text):
+        return layer
+    return f"{reading.text}\n{usable_layer}".strip()
+
+
+def _text_layer(page: pdfium.PdfPage) -> str:
+    text_page = page.get_textpage()
+    text = text_page.get_text_range()
+    if right_to_left.RIGHT_TO_LEFT_LETTER.search(text):
+        text = right_to_left.page_text(text_page)
+    return _LOOSE_ACCENTS.sub("", plain_line_ends(text).replace(_HYPHEN_MARK, "-\n")).strip()
+
+
+def _is_scan(page: pdfium.PdfPage, layer: str) -> bool:
     objects = list(page.get_objects())
     bounds = [one.get_bounds() for one in objects if one.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE]
-    if not text:
+    if not layer:
         return bool(bounds) or len(objects) > _OUTLINED_LETTERS
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
     return bool(covered > _SCAN_COVERAGE * page.get_width() * page.get_height())
-
-
-def _picture(page: pdfium.PdfPage) -> bytes:
-    """The page as a PGM file, which needs no imaging library."""
-    bitmap = page.render(scale=min(_OCR_SCALE, _OCR_LONGEST_SIDE / max(page.get_size())), grayscale=True)
-    return b"P5 %d %d 255\n" % (bitmap.width, bitmap.height) + bytes(bitmap.to_numpy().tobytes())

@@ -1,23 +1,29 @@
-"""What all tables share: finding the header, choosing the columns, and making a record of each row."""
+"""What all tables share: choosing the columns, and making a record of each row."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from docman.readers.fields import Fields, as_text, date_order, field_name, from_day_number, is_unclear_date
+from docman.readers.fields import (
+    Fields,
+    as_text,
+    date_order,
+    field_name,
+    from_day_number,
+    has_unpadded_decimals,
+    is_missing_abstract,
+    is_unclear_date,
+)
 from docman.readers.reading import clean
 from docman.readers.source import Item, Options, Record, Source, Unreadable
-from docman.types.files import Cause, Skipped
+from docman.types.files import Cause, DateOrder, Remark, Skipped
 
 Row = tuple[int, Sequence[Any]]
 
-# How far down the header is looked for, and how many rows are sampled to choose the layout.
-HEADER_ROWS = 40
+# So many rows are sampled to choose the layout.
 SAMPLE_ROWS = 1000
-# The score of a row that names two of the columns that are looked for.
-SURE_HEADER = (2, 2)
 ASREVIEW_LABEL = "asreview_label"
 
 
@@ -43,12 +49,12 @@ _FALLBACK_TEXTS = _names(
     "description summary message comment comments review article document transcript beschreibung "
     "zusammenfassung résumé resumen"
 )
-_IDS = _names(
+IDS = _names(
     "id doc_id document_id record_id docid identifier uid uuid key reference_id pmid eid ut "
     "ut_unique_wos_id pui"
 )
 _LABELS = ("label", "labels", "category")
-_TITLES_AND_TEXTS = frozenset(_TITLES + _TEXTS + _FALLBACK_TEXTS)
+TITLES_AND_TEXTS = frozenset(_TITLES + _TEXTS + _FALLBACK_TEXTS)
 _SYNONYMS = {
     "authors": "author author_names authors_primary first_authors au",
     "year": "publication_year published_year pub_year py",
@@ -59,9 +65,26 @@ _SYNONYMS = {
 }
 _STANDARD_NAME = {other: name for name, others in _SYNONYMS.items() for other in others.split()}
 _LONG_BUT_NO_TEXT = ("author", "affiliation", "address", "keyword", "reference", "citation", "note", "term")
+_ABSTRACTS = frozenset(_names("abstract abstract_note notes_abstract ab n2"))
+_AMOUNTS = frozenset(
+    _names(
+        "amount price total sum cost costs qty quantity debit credit balance betrag preis summe menge kosten "
+        "montant prix importe precio importo prezzo valor bedrag"
+    )
+)
+# Mean words in a cell: above the first it is a document's text, and below the second an item in a list.
 _PROSE_WORDS = 25
+_ITEM_WORDS = 10
 # What a spreadsheet would take for a formula.
 FORMULA = re.compile(r"\s*[=+@＝＋＠－-]")
+
+
+class NoDocuments(Unreadable):
+    """A table whose rows are no documents, such as a list of expenses. It may be one document itself."""
+
+    def __init__(self, detail: str, has_amounts: bool) -> None:
+        super().__init__(Cause.UNCLEAR, detail)
+        self.has_amounts = has_amounts
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,21 +95,37 @@ class Layout:
     text: tuple[int, ...]
     id: int | None
     metadata: tuple[tuple[int, str], ...]
-    fields: Fields
+    abstracts: tuple[int, ...]
+    # How the cells of each metadata column are typed, in the order of `metadata`.
+    fields: tuple[Fields, ...]
 
     def record(self, cells: Sequence[Any], line: int) -> Record:
         metadata = {}
-        for index, name in self.metadata:
-            value = self.fields.value(cells[index])
+        for (index, name), fields in zip(self.metadata, self.fields, strict=True):
+            value = fields.value(cells[index])
             if value != "" and value != []:
-                metadata[name] = value
-        if "date" in metadata:
-            metadata["date"] = from_day_number(metadata["date"])
+                metadata[name] = from_day_number(value) if name == "date" else value
         title = "" if self.title is None else _cell(cells[self.title])
-        texts = [_cell(cells[index]) for index in self.text]
+        texts = {index: _cell(cells[index]) for index in self.text}
+        for index in self.abstracts:
+            if is_missing_abstract(texts[index]):
+                del texts[index]
         own_id = "" if self.id is None else clean(_cell(cells[self.id]))
         doi = str(metadata.get("doi", ""))
-        return Record(title, "\n\n".join(filter(None, texts)), metadata, own_id or None, doi, line)
+        return Record(title, "\n\n".join(filter(None, texts.values())), metadata, own_id or None, doi, line)
+
+
+@dataclass(frozen=True, slots=True)
+class Habits:
+    """What a table's first rows show about how its cells are written."""
+
+    date_order: DateOrder | None = None
+    # The fields in which 1.10 is not 1.1.
+    unpadded: frozenset[str] = frozenset()
+
+
+def whole_table_remark(source: Source) -> Remark:
+    return source.remark("read as one document; to make one of each row, name its column with --text")
 
 
 def _cell(cell: Any) -> str:
@@ -105,7 +144,7 @@ def label_hint(name: str) -> str:
     return f"its labels are imported only with --labels {name}"
 
 
-def choose_layout(headings: Sequence[str], options: Options, fields: Fields) -> Layout:
+def choose_layout(headings: Sequence[str], options: Options, habits: Habits | None = None) -> Layout:
     """Gives each column its role: first those that the user named, then the others by their usual names."""
     names = _distinct_names(headings)
     chosen = options.columns
@@ -119,7 +158,7 @@ def choose_layout(headings: Sequence[str], options: Options, fields: Fields) -> 
 
     title = assign([field_name(chosen.title or "")])
     text = assign(map(field_name, chosen.text))
-    own_id = assign([field_name(chosen.id)] if chosen.id else _IDS, limit=1)
+    own_id = assign([field_name(chosen.id)] if chosen.id else IDS, limit=1)
     if not chosen.title:
         title = assign(_TITLES, limit=1)
     if not chosen.text:
@@ -135,12 +174,15 @@ def choose_layout(headings: Sequence[str], options: Options, fields: Fields) -> 
         standard = _STANDARD_NAME.get(name, name)
         is_taken = standard in names or standard in metadata
         metadata[name if is_taken else standard] = index
+    habits = habits or Habits()
     return Layout(
         title=title[0] if title else None,
         text=tuple(text),
         id=own_id[0] if own_id else None,
         metadata=tuple((index, name) for name, index in metadata.items()),
-        fields=fields,
+        abstracts=tuple(index for index in text if names[index] in _ABSTRACTS),
+        # A label is a name, so 1.1 and 1.10 are two.
+        fields=tuple(Fields(habits.date_order, name in labels, name in habits.unpadded) for name in metadata),
     )
 
 
@@ -156,24 +198,29 @@ def _distinct_names(headings: Sequence[str]) -> list[str]:
 
 
 def survey(
-    source: Source, headings: Sequence[str], sample: Sequence[Sequence[Any]]
-) -> tuple[Layout, list[Item]]:
-    """The layout of a table and remarks on it, from its first rows. Refuses a table that is unclear."""
+    source: Source, headings: Sequence[str], sample: Sequence[Sequence[Any]], is_form: bool = False
+) -> tuple[Habits, list[Item]]:
+    """The habits of a table and remarks on it, from its first rows. Refuses a table that is unclear.
+
+    `is_form` says that a sheet has more on it than this table, as an invoice has.
+    """
     chosen = source.options.columns
-    listing = "the columns are " + ", ".join(filter(None, headings[:60]))
+    listing = "the columns are " + ", ".join(
+        " ".join(heading.split()) for heading in headings[:60] if heading
+    )
     names = _distinct_names(headings)
     for wanted in filter(None, (chosen.title, *chosen.text, chosen.id)):
         if field_name(wanted) not in names:
             raise Unreadable(Cause.UNCLEAR, f"it has no column '{wanted}'; {listing}")
 
-    layout = choose_layout(headings, source.options, Fields())
+    layout = choose_layout(headings, source.options)
+    if not chosen.text and not chosen.title:
+        _require_documents(layout, names, sample, is_form, source.options, listing)
     metadata_cells = (row[index] for index, _ in layout.metadata for row in sample)
     order = chosen.date_order or date_order(metadata_cells)
-    layout = replace(layout, fields=Fields(order))
-    if not layout.text:
-        titles_suffice = layout.title is not None and (chosen.title or not _has_prose(layout, sample))
-        if not titles_suffice:
-            raise Unreadable(Cause.UNCLEAR, f"say which column holds the text with --text; {listing}")
+    unpadded = [
+        name for index, name in layout.metadata if has_unpadded_decimals(row[index] for row in sample)
+    ]
 
     remarks = [_describe(layout, headings)]
     label_columns = [name for name in (*ASREVIEW_COLUMNS, *_LABELS) if name in names]
@@ -181,7 +228,32 @@ def survey(
         remarks.append(label_hint(label_columns[0]))
     if order is None:
         remarks += _ambiguous_date_remarks(layout, headings, sample)
-    return layout, [source.remark(message) for message in remarks]
+    return Habits(order, frozenset(unpadded)), [source.remark(message) for message in remarks]
+
+
+def _require_documents(
+    layout: Layout,
+    names: Sequence[str],
+    sample: Sequence[Sequence[Any]],
+    is_form: bool,
+    options: Options,
+    listing: str,
+) -> None:
+    """Raises unless the columns that were found by their names make a document of each row."""
+    advice = f"say which column holds the text with --text; {listing}"
+    has_amounts = any(word in _AMOUNTS for _, name in layout.metadata for word in name.split("_"))
+    # Whoever names an id or a label column means each row for a document.
+    rows_are_meant = options.label_column or options.columns.id
+    if not layout.text and (_has_prose(layout, sample) or (layout.title is None and rows_are_meant)):
+        raise Unreadable(Cause.UNCLEAR, advice)
+    if not layout.text and layout.title is None:
+        raise NoDocuments(advice, has_amounts)
+    # The "Description" of an invoice heads a list of items.
+    lists_items = all(
+        names[index] not in _TEXTS and _mean_words(sample, index) < _ITEM_WORDS for index in layout.text
+    )
+    if is_form and has_amounts and lists_items and not rows_are_meant:
+        raise NoDocuments(advice, has_amounts)
 
 
 def _describe(layout: Layout, headings: Sequence[str]) -> str:
@@ -189,7 +261,7 @@ def _describe(layout: Layout, headings: Sequence[str]) -> str:
     roles = {"title": [layout.title], "text": layout.text, "id": [layout.id]}
     descriptions = []
     for role, indexes in roles.items():
-        columns = " + ".join(headings[index] for index in indexes if index is not None)
+        columns = " + ".join(" ".join(headings[index].split()) for index in indexes if index is not None)
         descriptions.append(f"{role}: {columns or '(none)'}")
     return ", ".join(descriptions)
 
@@ -199,53 +271,36 @@ def _ambiguous_date_remarks(
 ) -> Iterator[str]:
     advice = "such dates stay text until you give --date-order dmy or mdy"
     for index, _ in layout.metadata:
-        values = (layout.fields.value(row[index]) for row in sample)
+        values = (Fields().value(row[index]) for row in sample)
         if example := next(filter(is_unclear_date, values), None):
             yield f"'{example}' in {headings[index]} can be read two ways; {advice}"
 
 
 def _has_prose(layout: Layout, sample: Sequence[Sequence[Any]]) -> bool:
     """Whether some column of an unknown name looks like the text."""
-    for index, name in layout.metadata:
-        if any(word in name for word in _LONG_BUT_NO_TEXT):
-            continue
-        words = sum(len(as_text(row[index]).split()) for row in sample)
-        if words > _PROSE_WORDS * len(sample):
-            return True
-    return False
+    return any(
+        _mean_words(sample, index) > _PROSE_WORDS
+        for index, name in layout.metadata
+        if not any(word in name for word in _LONG_BUT_NO_TEXT)
+    )
 
 
-def header_score(cells: Sequence[Any], options: Options) -> tuple[int, int]:
-    """How much a row looks like the header: its known column names, then its short texts up to two."""
-    chosen = options.columns
-    asked_for = {field_name(name) for name in (chosen.title, *chosen.text) if name}
-    names = [field_name(cell) for cell in cells if isinstance(cell, str) and 0 < len(cell) < 100]
-    known = sum(name in asked_for or name in _TITLES_AND_TEXTS for name in set(names))
-    if known and any(name in _IDS for name in names):
-        known += 1
-    return known, min(len(names), 2)
+def _mean_words(sample: Sequence[Sequence[Any]], index: int) -> float:
+    return sum(len(as_text(row[index]).split()) for row in sample) / max(len(sample), 1)
 
 
 def is_blank(cells: Sequence[Any]) -> bool:
     return not any(map(str.strip, map(str, cells)))
 
 
-def split_header(rows: Iterator[Row], options: Options) -> tuple[list[str], Iterator[Row]]:
-    """The headings, and the rows below them. Whatever stands above is the table's title."""
-    first = list(islice((row for row in rows if not is_blank(row[1])), HEADER_ROWS))
-    if not first:
-        raise Unreadable(Cause.EMPTY, "the table has no rows")
-    scores = [min(header_score(cells, options), SURE_HEADER) for _, cells in first]
-    index = scores.index(max(scores))  # Of rows that score alike, the first.
-    _, header = first[index]
-    return [as_text(cell) for cell in header], chain(first[index + 1 :], rows)
-
-
-def read_rows(source: Source, headings: list[str], rows: Iterator[Row | Skipped]) -> Iterator[Item]:
+def read_rows(
+    source: Source, headings: list[str], rows: Iterator[Row | Skipped], is_form: bool = False
+) -> Iterator[Item]:
     """A record or a cause for each row below the header."""
     fitted = _fit_to_header(source, headings, rows)
     first = list(islice(fitted, SAMPLE_ROWS))
-    layout, remarks = survey(source, headings, [row[1] for row in first if isinstance(row, tuple)])
+    habits, remarks = survey(source, headings, [row[1] for row in first if isinstance(row, tuple)], is_form)
+    layout = choose_layout(headings, source.options, habits)
     yield from remarks
     for row in chain(first, fitted):
         yield layout.record(row[1], row[0]) if isinstance(row, tuple) else row

@@ -16,8 +16,10 @@ class Cause(StrEnum):
     UNSUPPORTED = "unsupported"
     TOO_LARGE = "too large"
     NEEDS_OCR = "needs OCR"
+    ILLEGIBLE = "illegible"
     UNCLEAR = "unclear"
     UNREADABLE = "unreadable"
+    PASSED_OVER = "passed over"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +34,8 @@ class Skipped:
 
     @property
     def failed(self) -> bool:
-        """Whether text may have been missed, which is not so for something empty."""
-        return self.cause is not Cause.EMPTY
+        """Whether text may have been missed, which is not so for something empty, or for a song."""
+        return self.cause not in (Cause.EMPTY, Cause.PASSED_OVER)
 
 
 @dataclass(frozen=True, slots=True)

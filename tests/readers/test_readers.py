@@ -1,43 +1,10 @@
-import csv
-import datetime as dt
 import gzip
-import io
-import json
-import shutil
-from dataclasses import replace
 
 import files
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from reader_calls import causes, items, records, triples
 
-from docman.readers import Options, Record, Source, scans
-from docman.readers.fields import Fields
-from docman.readers.reading import read
-from docman.types.files import Cause, Columns, Remark, Skipped
-
-OPTIONS = Options(1024, 16384, 256, 8, 120, "")
-needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")
-
-
-def items(name, content, kind, **options):
-    content = content.encode() if isinstance(content, str) else content
-    found = read(Source(name, content, replace(OPTIONS, **options), name))
-    return [item for item in found if isinstance(item, kind)]
-
-
-def records(name, content, **options):
-    return items(name, content, Record, **options)
-
-
-def causes(name, content, **options):
-    return [(item.part, item.line, item.cause) for item in items(name, content, Skipped, **options)]
-
-
-def triples(name, content, **options):
-    assert causes(name, content, **options) == []
-    return [(record.id, record.title, record.text) for record in records(name, content, **options)]
-
+from docman.types.files import Cause, Skipped
 
 LETTER = "Kündigung des Mietvertrags\nHiermit kündige ich die Wohnung zum 31. März."
 RTF = r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}K\'fcndigung des Mietvertrags\par "
@@ -60,6 +27,16 @@ HTML += "Hiermit <b>k</b>ündige ich die Wohnung zum 31. März."
         ("a.htm", f'<meta charset="windows-1252">{HTML}'.encode("cp1252")),
         ("a.rtf", RTF),
         ("a.doc", RTF),
+        ("a.doc", files.doc(*LETTER.splitlines())),
+        ("a.docx", files.doc(*LETTER.splitlines())),
+        ("a.doc", files.docx(*LETTER.splitlines())),
+        ("a.doc", f"<html>{HTML}"),
+        ("a.xls", f"<html>{HTML}"),
+        ("a.log", LETTER),
+        ("a.out", LETTER.encode("cp1252")),
+        ("a.ini", LETTER.encode("utf-16")),
+        ("a.tmp", files.pdf(LETTER)),
+        ("a.xml", "<?xml version='1.0'?><a><b>{}</b><c x='1'>{}</c></a>".format(*LETTER.splitlines())),
         ("a.docx", files.docx(*LETTER.splitlines())),
         ("a.pptx", files.pptx(*LETTER.splitlines())),
         ("a.odt", files.odt("<text:h>{}</text:h><text:p>{}</text:p>".format(*LETTER.splitlines()))),
@@ -116,30 +93,6 @@ def test_slides_come_in_their_shown_order_with_notes():
     assert records("a.pptx", files.pptx("one", "two", notes="aside"))[0].text == "one\ntwo\naside"
 
 
-def test_pdf_pages():
-    [record] = records("a.pdf", files.pdf("Moss cover\non walls", "Second page"))
-    assert (record.title, record.text) == ("Moss cover", "Moss cover\non walls\n\nSecond page")
-
-
-@needs_tesseract
-def test_scans_are_recognised():
-    assert records("a.pgm", files.picture("Invoice for lanterns"))[0].text == "Invoice for lanterns"
-    mixed = files.scanned_pdf("Invoice for lanterns", typed_page="Cover note")
-    assert records("a.pdf", mixed)[0].text == "Cover note\n\nInvoice for lanterns"
-
-
-def test_without_tesseract_scans_are_reported(monkeypatch):
-    monkeypatch.setattr(scans, "can_recognize", lambda: False)
-    mixed = files.scanned_pdf("Invoice", typed_page="Cover note")
-    for name, content in [
-        ("a.pgm", files.picture("Invoice")),
-        ("a.pdf", files.scanned_pdf("x")),
-        ("a.pdf", mixed),
-    ]:
-        assert causes(name, content) == [("", None, Cause.NEEDS_OCR)]
-    assert records("a.pdf", mixed)[0].text == "Cover note"
-
-
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -162,10 +115,16 @@ def test_without_tesseract_scans_are_reported(monkeypatch):
         ("a.bib", "Only a note.", Cause.DAMAGED),
         ("a.msg", "Only a note.", Cause.DAMAGED),
         ("a.png", "other.png\n", Cause.DAMAGED),
-        ("a.doc", files.compound({"WordDocument": b"x"}), Cause.UNSUPPORTED),
-        ("a.py", "print('moss')", Cause.UNSUPPORTED),
+        ("a.doc", files.compound({"WordDocument": b"x"}), Cause.DAMAGED),
+        ("a.doc", files.doc("Secret", encrypted=True), Cause.ENCRYPTED),
+        ("a.epub", files.epub("Moss", "Secret", locked=True), Cause.ENCRYPTED),
+        ("a.ppt", files.compound({"PowerPoint Document": b"x"}), Cause.UNSUPPORTED),
+        ("a.bin", bytes(range(256)) * 9, Cause.UNSUPPORTED),
+        ("song.MP3", b"ID3\x03" + bytes(range(256)), Cause.PASSED_OVER),
+        ("film.mov", bytes(range(256)), Cause.PASSED_OVER),
+        ("id_ed25519", "-----BEGIN OPENSSH PRIVATE KEY-----\nabc", Cause.PASSED_OVER),
         ("program", bytes(range(256)) * 9, Cause.UNSUPPORTED),
-        ("a.csv", "item,price\nmoss,3\n", Cause.UNCLEAR),
+        ("a.csv", "name,story\nmoss,on walls\n", Cause.UNCLEAR),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 12 else "",
 )
@@ -199,262 +158,12 @@ def test_one_bad_member_leaves_the_rest_of_an_archive():
     assert [record.text for record in records("a.zip", content)] == ["moss"]
 
 
-@pytest.mark.parametrize("name", ["a.eml", "1709.M1P2.host:2,S", "1709.M1P2.example", "17"])
-def test_mail_with_attachments(name):
-    attachments = {
-        "a.docx": files.docx("Inside"),
-        "b.csv": b"item,price\nlantern,3",
-        "c.pdf": files.locked_pdf(),
-    }
-    content = files.mail("Grüße", "Hello", attachments)
-    [record] = records(name, content)
-    assert (record.title, record.text) == ("Grüße", "Hello\n\nInside\n\nitem,price\nlantern,3")
-    assert record.metadata == {
-        "from": "Zoë <zoe@example.org>",
-        "date": "2024-03-05",
-        "attachments": [*attachments],
-    }
-    assert causes(name, content) == [("c.pdf", None, Cause.ENCRYPTED)]
+def test_an_epub_is_read_in_the_order_of_its_spine():
+    [record] = records("a.epub", files.epub("The Orchard", "Grafting", "Pruning"))
+    assert (record.title, record.text) == ("The Orchard", "Grafting\n\nPruning")
+    assert record.metadata == {"authors": ["Ada Lind"]}
 
 
-def test_mail_in_html_with_a_wrong_charset_and_raw_headers():
-    content = "From: a@b.c\nSubject: 苔 =?utf-8?q?Gr=C3=BC=C3=9Fe?=\nContent-Type: text/html; charset=no\n\n<p>März</p>"
-    assert triples("a.eml", content) == [(None, "苔 Grüße", "März")]
-
-
-@pytest.mark.parametrize("name", ["a.mbox", "Inbox"])
-def test_mbox_is_split_only_where_a_message_starts(name):
-    first = files.mail("One", "From 2020 on, moss.\nNote: it grew.\n>From here too.")
-    found = records(name, files.mbox(first, files.mail("Two", "Bees")))
-    assert [(record.line, record.title, record.text) for record in found] == [
-        (1, "One", "From 2020 on, moss.\nNote: it grew.\nFrom here too."),
-        (13, "Two", "Bees"),
-    ]
-
-
-def test_outlook_message_in_a_chinese_code_page():
-    assert triples("a.msg", files.msg("格式測試", "中文內容", 950)) == [(None, "格式測試", "中文內容")]
-
-
-ROWS = [
-    ["id", "title", "text", "date"],
-    ["1", "Moss", "Grün, on walls", "2024-03-25"],
-    ["2", "Bees", "Pears", ""],
-]
-OBJECTS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
-CSV = 'id,title,text,date\n1,Moss,"Grün, on walls",2024-03-25\n2,Bees,Pears,\n'
-SEMICOLONS = "".join(";".join(row) + "\n" for row in ROWS)
-LINES = "".join(json.dumps(row) + "\n" for row in OBJECTS)
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("a.csv", CSV),
-        ("a.csv", SEMICOLONS),
-        ("a.csv", SEMICOLONS.replace("2024-03-25", "45376")),
-        ("a.csv", "sep=;\n" + SEMICOLONS.replace("2024-03-25", "25.03.2024")),
-        ("a.csv", "Title\nExported today, by hand\n\n" + SEMICOLONS.replace("\n", "\n;;;\n")),
-        (
-            "a.csv",
-            CSV.replace("id,title,text,date", " ID , Title,TEXT,Date").replace("2024-03-25", "3/25/2024"),
-        ),
-        ("a.csv", CSV.replace("\n", "\r\n").encode("utf-8-sig")),
-        ("a.csv", CSV.replace("Pears,", "Pears").replace("\n2", "\nid,title,text,date\n2")),
-        ("a.tsv", SEMICOLONS.replace(";", "\t").encode("utf-16")),
-        ("a.csv.gz", gzip.compress(CSV.encode())),
-        (
-            "a.xlsx",
-            files.xlsx(
-                notes=[["Exported"]],
-                data=[["My list"], [], ROWS[0], [1, *ROWS[1][1:3], dt.date(2024, 3, 25)], ROWS[2]],
-            ),
-        ),
-        ("a.xls", files.xls(ROWS)),
-        ("a.xls", SEMICOLONS),
-        ("a.jsonl", LINES),
-        ("a.json", LINES),
-        ("a.jsonl.gz", gzip.compress(LINES.replace("\n", "\n\n").encode())),
-        ("a.json", json.dumps(OBJECTS, indent=2)),
-        ("a.json", json.dumps({"count": 2, "results": OBJECTS})),
-    ],
-    ids=lambda value: value if isinstance(value, str) and len(value) < 12 else "",
-)
-def test_tables_as_people_save_them(name, content):
-    assert triples(name, content) == [("1", "Moss", "Grün, on walls"), ("2", "Bees", "Pears")]
-    assert [record.metadata for record in records(name, content)] == [{"date": "2024-03-25"}, {}]
-
-
-def test_columns_are_printed_and_can_be_chosen():
-    table = "Nr,Name,Story,Text\n7,Moss,On walls,x\n"
-    assert items("a.csv", table, Remark)[0].message == "title: (none), text: Text, id: (none)"
-    assert triples("a.csv", table, columns=Columns("name", ("story",), "nr")) == [("7", "Moss", "On walls")]
-    [unclear] = items("a.csv", table, Skipped, columns=Columns(text=("body",)))
-    assert "no column 'body'; the columns are Nr, Name, Story, Text" in unclear.detail
-
-
-def test_prose_under_an_unknown_heading_is_not_passed_over():
-    assert causes("a.csv", "title,story\nMoss," + "word " * 40) == [("", None, Cause.UNCLEAR)]
-
-
-def test_a_label_column_is_never_text():
-    assert triples("a.csv", "subject,text\nplants,Moss\n", label_column="Subject") == [(None, "", "Moss")]
-
-
-def test_very_long_cell():
-    assert len(records("a.csv", "text\n" + "m" * 300_000)[0].text) == 300_000
-
-
-@pytest.mark.parametrize("title", ['"Paper" and more', '"Paper lanterns', 'Paper 5"'])
-@pytest.mark.parametrize("last", ["Bees", 'The 3" bees', '"Bees"'])
-def test_a_stray_quote_spoils_no_other_row(title, last):
-    found = triples("a.csv", f"id;title;text\n1;{title};Dusk\n2;Moss;Walls\n3;{last};Pears\n")
-    assert found[:2] == [("1", title, "Dusk"), ("2", "Moss", "Walls")]
-    assert found[2][::2] == ("3", "Pears")
-
-
-def test_bad_rows_are_named_by_line():
-    assert causes("a.csv", 'id,text\n1,"two\nlines"\n2,a,b\n3,\n') == [
-        ("", 4, Cause.DAMAGED),
-        ("", 5, Cause.EMPTY),
-    ]
-    lines = '{"text": "a"}\n{"text": \n\n7\n{"other": "b"}\n{"Body": "c\\ud83d"}\n'
-    assert causes("a.jsonl", lines) == [
-        ("", 2, Cause.DAMAGED),
-        ("", 4, Cause.UNSUPPORTED),
-        ("", 5, Cause.UNCLEAR),
-    ]
-    assert [record.text for record in records("a.jsonl", lines)] == ["a", "c?"]
-    assert causes("a.json", "[1, 2, 3]") == [("", 1, Cause.UNSUPPORTED)]
-    assert causes("a.json", '[\n{"text": "a"},\n{"text": "b"}') == [("", 3, Cause.DAMAGED)]
-
-
-def test_day_and_month_are_never_guessed():
-    table = "text,date\nMoss,01/02/2024\n"
-    assert records("a.csv", table)[0].metadata == {"date": "01/02/2024"}
-    assert "--date-order" in items("a.csv", table, Remark)[1].message
-    assert records("a.csv", table, columns=Columns(date_order="mdy"))[0].metadata == {"date": "2024-01-02"}
-    assert records("a.csv", table + "Bees,13/02/2024\n")[0].metadata == {"date": "2024-02-01"}
-
-
-@pytest.mark.parametrize(
-    ("cell", "value"),
-    [
-        ("2024", 2024),
-        ("007", "007"),
-        ("82,10", 82.1),
-        ("1.277,45", 1277.45),
-        ("1,277.45", 1277.45),
-        ("1.234", "1.234"),
-        ("5 March 2024", "2024-03-05"),
-        ("Mar 5, 2024", "2024-03-05"),
-        ("2024-03-05T10:00:00Z", "2024-03-05"),
-        ("2024-13-45", "2024-13-45"),
-        (["a", 1, None], ["a", "1"]),
-    ],
-)
-def test_metadata_values(cell, value):
-    assert Fields().value(cell) == value
-
-
-RIS = """\ufeffRecord #1 of 3
-Provider: Example Press
-
-1.
-TY  -  JOUR
-ID  - m1
-TI  - Moss
-AU  - Ng, A.
-AU  - Roe, B.
-SP  -
-PY  - 2024///
-DO  - https://doi.org/10.1234/moss
-N2  - On walls,
-in a second line.
-N1  - Checked. ASReview_relevant
-ER  -
-
-Link to the full text: https://example.org/1
-TY  - JOUR
-TI  - Bees
-N1  - ASReview_irrelevant
-TY  - JOUR
-T1  - Frost
-ER  -
-C1  - Database: Example Index
-1 moss.mp. (120)
-"""
-MEDLINE = """PMID- 1
-TI  - Moss
-AB  - On walls,
-      in a second line.
-FAU - Ng, A.
-FAU - Roe, B.
-DP  - 2024 Apr
-AID - S1 [pii]
-AID - 10.1234/moss [doi]
-
-PMID- 2
-TI  - Bees
-"""
-WEB_OF_SCIENCE = """FN Example
-VR 1.0
-PT J
-AU Ng, A.
-   Roe, B.
-TI Moss
-AB On walls,
-   in a second line.
-PY 2024
-DI 10.1234/moss
-ER
-
-PT J
-TI Bees
-ER
-EF
-"""
-BIBTEX = r"""@article{m1, title = {{M}oss}, author = {Ng, A. and Roe, B.}, year = 2024,
-  abstract = {On \emph{walls},
-  in a second line.}, doi = {10.1234/moss}}
-@book{m1, TITLE = "Bees"}
-"""
-
-
-@pytest.mark.parametrize("named", [True, False])
-@pytest.mark.parametrize(
-    ("extension", "content"),
-    [("ris", RIS), ("nbib", MEDLINE), ("isi", WEB_OF_SCIENCE), ("bib", BIBTEX)],
-    ids=["ris", "nbib", "isi", "bib"],
-)
-def test_references(extension, content, named):
-    name, content = (
-        (f"a.{extension}", content) if named else ("a.txt", content.replace("\n", "\r\n").encode("utf-16"))
-    )
-    first, second, *_ = records(name, content)
-    assert (first.title, first.text, second.title) == ("Moss", "On walls, in a second line.", "Bees")
-    expected = {"authors": ["Ng, A.", "Roe, B."], "year": 2024, "doi": "10.1234/moss"}
-    assert expected.items() <= first.metadata.items()
-    assert causes(name, content) == []
-
-
-def test_ris_without_an_end_tag_and_with_decisions():
-    found = [
-        (record.line, record.title, record.metadata.get("asreview_label")) for record in records("a.ris", RIS)
-    ]
-    assert found == [(5, "Moss", 1), (19, "Bees", 0), (22, "Frost", None)]
-
-
-def test_bibtex_reports_a_broken_entry_and_reads_latex():
-    content = '@article{a, title = {Open\n\n@article{b, title = {M{\\"u}ller: 5% & more}}\n'
-    assert causes("a.bib", content) == [("", 1, Cause.DAMAGED)]
-    assert [record.title for record in records("a.bib", content)] == ["Müller: 5% & more"]
-
-
-@settings(max_examples=60, deadline=None, derandomize=True)
-@given(st.lists(st.text(alphabet='ab ,;"\n\t', max_size=12), min_size=1, max_size=4), st.sampled_from(",;\t"))
-def test_any_table_that_a_program_writes_reads_back(texts, separator):
-    buffer = io.StringIO()
-    rows = [[n, f"x{text}x", "end"] for n, text in enumerate(texts)]
-    csv.writer(buffer, delimiter=separator).writerows([["id", "text", "note"], *rows])
-    assert triples("a.csv", buffer.getvalue()) == [(str(n), "", text) for n, text, _ in rows]
+def test_a_song_is_no_failure():
+    [skipped] = items("a.mp3", b"ID3", Skipped)
+    assert not skipped.failed

@@ -1,0 +1,52 @@
+"""Image files: scans and photographs of text."""
+
+import io
+from collections.abc import Iterator
+
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from docman.readers import scans
+from docman.readers.hyphens import join_broken_words
+from docman.readers.source import Item, Record, Source, Unreadable
+from docman.types.files import Cause
+
+register_heif_opener()
+
+# Pillow knows many more, and hands some of them to other programs.
+_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "PPM", "HEIF")
+
+
+def read(source: Source) -> Iterator[Item]:
+    texts, unread = [], scans.UnreadPages()
+    for number, page in enumerate(pages(source.read()), 1):
+        if not scans.can_recognize():
+            raise Unreadable(Cause.NEEDS_OCR, f"it is an image; {scans.INSTALL_ADVICE}")
+        texts.append(unread.text_of(scans.recognize(page, source.options), number))
+    reports = unread.report(source, len(texts))
+    yield from reports
+    if any(texts) or not reports:
+        yield Record("", join_broken_words("\n\n".join(texts)))
+
+
+def pages(data: bytes) -> Iterator[Image.Image]:
+    """The pages of an image file in RGB or grey, turned as its EXIF data says."""
+    try:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+    except UnidentifiedImageError:
+        raise Unreadable(Cause.DAMAGED, "it does not start as an image does") from None
+    except Image.DecompressionBombError:
+        raise Unreadable(Cause.TOO_LARGE, "it has too many pixels; save it at a lower resolution") from None
+    # In other formats, further frames are an animation or a preview.
+    frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
+    for frame in frames:
+        yield _as_on_paper(ImageOps.exif_transpose(frame))
+
+
+def _as_on_paper(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I"):  # 16 bits of grey, which converting would clip rather than scale.
+        return image.convert("I").point(lambda grey: grey * (1 / 257)).convert("L")
+    if image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(paper, image.convert("RGBA"))
+    return image.convert("L" if image.mode in ("1", "L") else "RGB")
