@@ -52,7 +52,7 @@ _KIND_OF = {extension: kind for kind, extensions in _NO_DOCUMENTS.items() for ex
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY")
 
 _SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"\x1f\x8b\x08": "gz", b"\x78\x9f\x3e\x22": "tnef"}
-_IMAGE_SIGNATURE = re.compile(
+IMAGE_SIGNATURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|II\*\x00|MM\x00\*|GIF8[79]a|RIFF.{4}WEBP|.{4}ftyp(hei[cx]|mif1)", re.DOTALL
 )
 # A mailbox's separator line or Apple Mail's length, and then a block of headers.
@@ -133,7 +133,7 @@ def _binary_format(by_extension: str | None, extension: str, head: bytes) -> str
     for signature, name in _SIGNATURES.items():
         if head.startswith(signature):
             return name
-    if _IMAGE_SIGNATURE.match(head):
+    if IMAGE_SIGNATURE.match(head):
         return "image"
     # Word opens either of its formats under either name.
     if by_extension in ("doc", "docx") and head.startswith((b"PK", OLE_SIGNATURE)):
