@@ -20,8 +20,6 @@ _CHECKED_CHARACTERS = 1024
 _WIDE_ENCODINGS = ["utf_16", "utf_16_be", "utf_16_le", "utf_32", "utf_32_be", "utf_32_le"]
 # Differences in the library's two scores that say nothing.
 _CHAOS_TIE, _COHERENCE_TIE = 0.01, 0.02
-# What Polish letters look like in the Western code page.
-_SIGN_INSIDE_WORD = re.compile("[a-z][¹³¿][a-z]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
@@ -55,10 +53,10 @@ def _encoding_of(data: bytes) -> str:
     best = _matches(sample, cp_exclusion=_WIDE_ENCODINGS)[0]
     # A few accents fit a dozen code pages equally well. The commonest then wins.
     for western in _matches(sample, cp_isolation=["cp1252"]):
-        ties = (
+        is_tie = (
             western.chaos <= best.chaos + _CHAOS_TIE and western.coherence >= best.coherence - _COHERENCE_TIE
         )
-        if ties and not _SIGN_INSIDE_WORD.search(str(western)):
+        if is_tie:
             return "cp1252"
     return best.encoding
 

@@ -53,7 +53,9 @@ _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY")
 
 _SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"\x1f\x8b\x08": "gz", b"\x78\x9f\x3e\x22": "tnef"}
 IMAGE_SIGNATURE = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|II\*\x00|MM\x00\*|GIF8[79]a|RIFF.{4}WEBP|.{4}ftyp(hei[cx]|mif1)", re.DOTALL
+    rb"\x89PNG|\xff\xd8\xff|II\*\x00|MM\x00\*|GIF8[79]a|RIFF.{4}WEBP|.{4}ftyp(hei[cx]|mif1)"
+    rb"|BM.{4}\x00{4}|P[4-6]\s\d+\s\d+\s",
+    re.DOTALL,
 )
 # A mailbox's separator line or Apple Mail's length, and then a block of headers.
 _MAIL_START = re.compile(r"\s*(?:(From \S.*\n)|\d+ *\n)?((?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+)")

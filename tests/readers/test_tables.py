@@ -203,7 +203,7 @@ def test_a_single_column_may_hold_commas():
         ("cp1252", "Café déjà payé à Noël"),
         ("cp1252", "Müller"),
         ("cp1252", "São João"),
-        ("cp1250", "Płatność za usługę została zaksięgowana"),
+        ("cp1250", "Zażółć gęślą jaźń, płatność"),
         ("cp1251", "Счёт за электричество оплачен вовремя"),
         ("utf-8", "Grüße"),
     ],
