@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from docman.types import Label, SessionStatus
+    from docman.types import Estimate, Label, SessionStatus
 
 NONE_OF_THESE = "none of these"
 
@@ -20,6 +20,11 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def percent(share: float) -> str:
     """Rounded down, so that no promise is overstated."""
     return f"{int(share * 100 + 1e-6)}%"
+
+
+def interval(estimate: "Estimate") -> str:
+    """As in "88% (80% to 95%)"."""
+    return f"{estimate.value:.0%} ({estimate.low:.0%} to {estimate.high:.0%})"
 
 
 def moment(at: datetime) -> str:

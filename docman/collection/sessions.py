@@ -10,6 +10,7 @@ from docman.types import (
     Hits,
     Labeled,
     Question,
+    SessionDocument,
     SessionHit,
     SessionQuery,
     SessionStatus,
@@ -36,7 +37,10 @@ class Session:
         return self._session.group
 
     def next(self, count: int = 1) -> list[SessionHit]:
-        """The best unread documents, given every mark so far. Skipped ones come last. Answer them in order."""
+        """The best unread documents, given every mark so far. Skipped ones come last.
+
+        One that is passed over counts as a missing member, and comes first, until it is answered or skipped.
+        """
         from docman.workflow.sessions import offering
 
         return offering.next_hits(self._session, count)
@@ -48,15 +52,18 @@ class Session:
         sample: bool = False,
         cut: int | None = None,
         avoid: Iterable[str] = (),
+        recall: float | None = None,
+        confidence: float | None = None,
     ) -> Question | None:
         """The best unread document, ready to be shown; None if nothing is left to read.
 
         With `sample`, it is one drawn around the `cut`. `about` names a document to ask about instead.
         The ids in `avoid`, such as those that other reviewers have open, come up only if there is no other.
+        A skipped document comes back once, when it stands in the way of stopping at `recall` and `confidence`.
         """
         from docman.workflow import questions
 
-        return questions.in_session(self._session, about, sample, cut, set(avoid))
+        return questions.in_session(self._session, about, sample, cut, set(avoid), recall, confidence)
 
     def mark(self, id: str | Iterable[str], relevant: bool) -> Labeled:
         """Say whether a document, offered or not, is in the category. Marking it again changes the answer."""
@@ -67,7 +74,7 @@ class Session:
         handle.skip(self._session, id)
 
     def skipped(self) -> list[SessionHit]:
-        """The documents that were skipped and are still unread."""
+        """The documents that were skipped or passed over, and are still unread."""
         from docman.workflow.sessions import offering
 
         return offering.skipped_hits(self._session)
@@ -85,15 +92,21 @@ class Session:
         return handle.search(self._session, query, limit, offset)
 
     def queries(self) -> list[SessionQuery]:
-        """The queries, descriptions and searches, oldest first."""
+        """The queries, descriptions, scopes and searches, oldest first."""
         with self._session.workspace.database.read() as db:
             return sessions.queries_of(db, self._session.category)
 
     def answers(self) -> list[Answer]:
         """What has been read, in order: the curve of finds against reads."""
-        from docman.workflow.sessions import progress
+        from docman.workflow.sessions import answers
 
-        return progress.answers(self._session)
+        return answers.answers(self._session)
+
+    def documents(self) -> list[SessionDocument]:
+        """What the session has put into its category: the finds, then those accepted unread."""
+        from docman.workflow.sessions import answers
+
+        return answers.members(self._session)
 
     def passage(self, id: str) -> TellingPassage:
         """A document's whole text, with the words that speak for the category highlighted."""
@@ -168,17 +181,20 @@ class SessionMethods(CollectionBase):
         query: str | None = None,
         like: Iterable[str] = (),
         description: str | None = None,
+        within: str | None = None,
         group: str | None = None,
     ) -> Session:
         """Start or resume the session of a category, which is created if need be.
 
         The documents in `like` are labelled as members. A `query` and a sentence of `description`
-        count as evidence until real examples outweigh them; each replaces the session's earlier one.
+        guide the ranking until real examples outweigh them. The session offers, counts and estimates among
+        the hits of `within` alone, and of any filters in `query`; "*" is the whole collection.
+        Each of the three replaces the session's earlier one.
         """
-        return Session(*handle.start(self._workspace, name, group, query, like, description))
+        return Session(*handle.start(self._workspace, name, group, query, like, description, within))
 
     def session(self, name: str, *, group: str | None = None) -> Session:
-        """A session that has been started. Unlike `isolate`, this changes nothing."""
+        """A session that has been started, in whichever group has it. Unlike `isolate`, this changes nothing."""
         return Session(handle.find(self._workspace, name, group))
 
     def sessions(

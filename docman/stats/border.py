@@ -31,20 +31,29 @@ class Quality(NamedTuple):
 
     precision: Floats
     recall: Floats
+    missed: Floats  # the number of members below the cut
 
 
 class Cuts:
-    """The cuts through a list of `size` documents. A cut of n takes the first n as members.
+    """The cuts through a list of `size` documents. A cut of n takes the first n that are not `accepted` already.
 
     `relevant` holds the answers at `ranks`, counted from 0. `found` members are known outside the list, and
-    count towards recall.
+    count towards recall. The accepted keep their ranks, so that the answers keep theirs.
     """
 
     def __init__(
-        self, size: int, ranks: Integers, relevant: Mask, found: int, parameters: BorderParameters = DEFAULTS
+        self,
+        size: int,
+        ranks: Integers,
+        relevant: Mask,
+        found: int,
+        accepted: Mask | None = None,
+        parameters: BorderParameters = DEFAULTS,
     ) -> None:
-        self._size, self._found, self._parameters = size, found, parameters
+        self._found, self._parameters = found, parameters
         self._n_answers = len(ranks)
+        is_accepted = np.zeros(size, bool) if accepted is None else accepted
+        self._accepted_ranks, self._open_ranks = np.flatnonzero(is_accepted), np.flatnonzero(~is_accepted)
         self._grid = grid = curve_grid(max(1, size), found, parameters.prior)
         counts = grid.count_answers(ranks, relevant)
         posterior = grid.posterior(counts.weighted(parameters.likelihood_weight))
@@ -52,44 +61,54 @@ class Cuts:
         self._shares = grid.shares[sampled]
 
         # The F1 of a cut at each bin edge, under each sampled curve: shape (curves, edges).
-        members_per_bin = self._shares * grid.bin_widths(0)
+        self._cuts_at_edges = np.searchsorted(self._open_ranks, grid.edges)
+        members_per_bin = self._shares * self._per_bin(self._open_ranks)
         members_above = np.pad(np.cumsum(members_per_bin, axis=1), ((0, 0), (1, 0)))
-        true_positives = found + members_above
-        predicted_positives = found + grid.edges
+        members_accepted = self._shares @ self._per_bin(self._accepted_ranks)
+        true_positives = found + members_accepted[:, None] + members_above
+        predicted_positives = found + len(self._accepted_ranks) + self._cuts_at_edges
         actual_positives = true_positives[:, -1:]
-        self._f1 = 2 * true_positives / (predicted_positives + actual_positives)
+        self._f1 = 2 * true_positives / np.maximum(1e-9, predicted_positives + actual_positives)
 
     def best(self) -> int:
         """The cut with the best expected F1."""
-        best_edge = np.argmax(self._f1.mean(axis=0))
-        return min(self._size, int(self._grid.edges[best_edge]))
+        return int(self._cuts_at_edges[np.argmax(self._f1.mean(axis=0))])
 
-    def quality(self, cut: int, confidence: float) -> Quality:
-        members_above = self._simulate_members(0, cut)
-        members_below = self._simulate_members(cut, self._size)
-        true_positives = self._found + members_above
-        precision = members_above / cut if cut else np.ones(1)
+    def quality(self, cut: int | None, confidence: float) -> Quality:
+        """The precision of the documents above a cut or, for None, of the accepted; and the recall with both."""
+        above, below = np.split(self._open_ranks, [cut or 0])
+        members_above = self._simulate_members(above, seed=0)
+        members_accepted = self._simulate_members(self._accepted_ranks, seed=0)
+        members_below = self._simulate_members(below, seed=1)
+        judged, members = (self._accepted_ranks, members_accepted) if cut is None else (above, members_above)
+        precision = members / len(judged) if len(judged) else np.ones(1)
+        true_positives = self._found + members_accepted + members_above
         recall = np.where(members_below, true_positives / np.maximum(1, true_positives + members_below), 1)
         levels = [0.5, (1 - confidence) / 2, (1 + confidence) / 2]
-        return Quality(np.quantile(precision, levels), np.quantile(recall, levels))
+        return Quality(*(np.quantile(values, levels) for values in (precision, recall, members_below)))
 
     def ranks_to_check(self, count: int, cut: int | None) -> Integers:
         """Distinct random ranks around a cut. Without one, around each sampled curve's best (Thompson sampling)."""
         random = np.random.default_rng(self._n_answers)  # the same ranks until another answer is given
-        tries = self._parameters.n_curves
-        centres = self._grid.edges[self._f1.argmax(axis=1)] if cut is None else np.array([cut])
-        ranks = (1 + random.choice(centres, tries)) * random.lognormal(
-            0, self._parameters.check_spread, tries
-        )
-        in_list = ranks[ranks < self._size].astype(int)
-        top_of_list = range(min(self._size, count))  # makes up the count if too few are distinct
+        tries, size = self._parameters.n_curves, len(self._open_ranks)
+        cuts = self._cuts_at_edges[self._f1.argmax(axis=1)] if cut is None else np.array([cut])
+        # The spread grows with the depth of the cut in the whole list.
+        n_accepted = len(self._accepted_ranks)
+        centres = 1 + n_accepted + random.choice(cuts, tries)
+        places = centres * random.lognormal(0, self._parameters.check_spread, tries) - n_accepted
+        in_list = places[(places >= 0) & (places < size)].astype(int)
+        top_of_list = range(min(size, count))  # makes up the count if too few are distinct
         distinct = list(dict.fromkeys([*in_list, *top_of_list]))
-        return np.array(distinct[:count], np.intp)
+        return self._open_ranks[distinct[:count]]
 
-    def _simulate_members(self, start: int, end: int) -> Integers:
-        """The number of members in a range of ranks: one binomial sample for each sampled curve."""
-        mean_share = self._shares @ self._grid.bin_widths(start, end) / max(1, end - start)
-        return np.random.default_rng(start).binomial(end - start, mean_share.clip(0, 1))
+    def _per_bin(self, ranks: Integers) -> Floats:
+        """How many of some ascending ranks lie in each bin."""
+        return np.diff(np.searchsorted(ranks, self._grid.edges)).astype(np.float32)
+
+    def _simulate_members(self, ranks: Integers, seed: int) -> Integers:
+        """The number of members at some ranks: one binomial sample for each sampled curve."""
+        mean_share = self._shares @ self._per_bin(ranks) / max(1, len(ranks))
+        return np.random.default_rng(seed).binomial(len(ranks), mean_share.clip(0, 1))
 
 
 def best_level(scores: Floats, members: Mask) -> float:

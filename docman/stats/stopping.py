@@ -5,6 +5,8 @@ A *draw* is a document that was read because the ranking put it first. There are
 - The *proven* bound is a confidence sequence. It assumes only that the ranking is no worse than chance.
 - The *fitted* bound is a quantile of the posterior predictive distribution under `rank_curves`. It is tighter,
   and how often it holds is measured rather than proven.
+
+Long before either is small, the finds dry up. `has_dried_up` says when, and promises nothing about a single case.
 """
 
 import math
@@ -15,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp, pdtrc
 
-from docman.arrays import Floats, Mask
+from docman.arrays import Floats, Integers, Mask
 from docman.stats.rank_curves import BinCounts, CurveGrid, CurvePrior, curve_grid
 
 _NEGLIGIBLE_PROBABILITY = 1e-9
@@ -37,6 +39,14 @@ class StoppingParameters:
     """Each bets that finds come at this fraction of the rate that the null hypothesis gives."""
     restart_ratio: float = 1.5
     """A new set of bets starts whenever the number of draws has grown by this factor."""
+    dry_window: float = 0.1
+    """Drying up is judged on the latest draws: this share of the list, and at least `min_dry_window`."""
+    min_dry_window: int = 40
+    dry_yield: float = 4.0
+    """Finds have dried up if, at the window's rate, the whole list would add this many times what may be missed."""
+    long_list: int = 5000
+    long_list_ratio: float = 5.0
+    """A list counts as no longer than `long_list`, or than this many times the draws if that is more."""
     prior: CurvePrior = field(default_factory=CurvePrior)
 
 
@@ -50,6 +60,7 @@ class Outlook(NamedTuple):
     most_remaining: int  # the tighter of the two bounds
     proven_remaining: int
     more_reads: int | None  # until `most_remaining` meets the target
+    more_reads_to_dry: int | None  # until that, or until the finds have dried up
 
 
 def may_miss(found: float, target: float) -> int:
@@ -64,25 +75,54 @@ def outlook(
     target: float,
     confidence: float,
     parameters: StoppingParameters = DEFAULTS,
+    *,
+    ruled_out: int = 0,
 ) -> Outlook:
-    """`relevant` holds the answers in reading order, and `drawn` says which of them were draws."""
+    """`relevant` holds the answers in reading order, and `drawn` says which of them were draws.
+
+    `ruled_out` documents were picked as no members after the draws. The list that was drawn from held them too.
+    """
     if not unread:
-        return Outlook(0, 0, 0, 0)
+        return Outlook(0, 0, 0, 0, 0)
     proven = proven_remaining(relevant, drawn, unread, confidence, parameters)
     draws = relevant[drawn]
     found = int(relevant.sum())
     if len(draws) < parameters.min_draws or not found:
-        return Outlook(None, proven, proven, None)
+        return Outlook(None, proven, proven, None, None)
 
-    grid = curve_grid(len(draws) + unread, found - int(draws.sum()), parameters.prior)
+    grid = curve_grid(len(draws) + unread + ruled_out, found - int(draws.sum()), parameters.prior)
     counts = grid.count_answers(np.arange(len(draws)), draws)
     allowed = may_miss(found, target)
     tail = _TailPosterior(grid, counts, len(draws), allowed, parameters)
     fitted = tail.quantile(confidence, parameters.tail_inflation)
     # While most of the category may be missing, the curve has hardly begun to bend, and can mislead.
     most = min(proven, fitted) if fitted <= found else proven
-    more_reads = 0 if most <= allowed else _forecast_reads(tail, found, target, confidence)
-    return Outlook(min(most, tail.quantile(0.5)), most, proven, more_reads)
+    more_reads = 0 if most <= allowed else min(unread, _forecast_reads(tail, found, target, confidence))
+    more_reads_to_dry = _forecast_drying_up(tail, draws, found, target, more_reads)
+    return Outlook(min(most, tail.quantile(0.5)), most, proven, more_reads, more_reads_to_dry)
+
+
+def has_dried_up(
+    finds: Floats,
+    draws: Integers,
+    found_elsewhere: int,
+    size: int,
+    target: float,
+    parameters: StoppingParameters,
+) -> Mask:
+    """Whether the latest stretch of a list had next to no finds, after each of some numbers of `draws`.
+
+    `finds[i]` counts the finds among the first i draws. The rule is a sliding window on the marginal yield, with
+    constants fitted to literature screenings.
+    """
+    found = np.maximum(1, found_elsewhere + finds[draws])
+    length = np.minimum(size, np.maximum(parameters.long_list, parameters.long_list_ratio * draws))
+    dry_rate = parameters.dry_yield * (1 - target) * found / length  # finds for each draw
+    # With few finds, a dry stretch means little until it is long enough to expect half a find at that rate.
+    window = np.maximum(parameters.dry_window * length, 0.5 / dry_rate)
+    window = np.maximum(window, parameters.min_dry_window).astype(int)
+    finds_in_window = finds[draws] - finds[np.maximum(0, draws - window)]
+    return np.asarray((draws >= window) & (finds_in_window <= dry_rate * window))
 
 
 def proven_remaining(
@@ -178,6 +218,18 @@ def _forecast_reads(tail: _TailPosterior, found: int, target: float, confidence:
 
     # The last candidate is to read everything, which is always enough.
     return int(candidates[bisect_left(candidates[:-1], True, key=is_enough)])
+
+
+def _forecast_drying_up(tail: _TailPosterior, draws: Mask, found: int, target: float, most_reads: int) -> int:
+    """The further reads until `has_dried_up`, if finds follow the median curve: 0 if so already."""
+    grid = tail.grid
+    future_shares = np.repeat(
+        tail.median_curve(), grid.bin_widths(tail.rank, tail.rank + most_reads).astype(int)
+    )
+    finds = np.cumsum(np.r_[0, draws, future_shares], dtype=np.float64)
+    candidates = np.arange(tail.rank, tail.rank + most_reads)
+    is_dry = has_dried_up(finds, candidates, found - int(draws.sum()), grid.size, target, tail.parameters)
+    return int(np.argmax(is_dry)) if is_dry.any() else most_reads
 
 
 def _suffix_sums(values: Floats | Mask) -> Floats:

@@ -10,7 +10,7 @@ from docman.types.review import Doubt
 from docman.types.sessions import OfferReason, SessionHit
 from docman.workflow.finding import near_copies
 from docman.workflow.review import conflicts, predictions, reasons
-from docman.workflow.sessions import border, handle, offering, words
+from docman.workflow.sessions import border, handle, offering, progress, words
 from docman.workflow.sessions.handle import Handle
 from docman.workspace import Workspace
 
@@ -41,11 +41,19 @@ def in_group(
 
 
 def in_session(
-    session: Handle, about: str | SessionHit | None, sample: bool, cut: int | None, avoid: Collection[str]
+    session: Handle,
+    about: str | SessionHit | None,
+    sample: bool,
+    cut: int | None,
+    avoid: Collection[str],
+    recall: float | None,
+    confidence: float | None,
 ) -> Question | None:
     """A session's best unread document, or one drawn around a cut, or the question about a given one."""
+    count = len(avoid) + 1
+    if about is None and not sample and progress.skipped_are_due(session, recall, confidence):
+        about = next((hit for hit in offering.second_chances(session, count) if hit.id not in avoid), None)
     if about is None:
-        count = len(avoid) + 1
         hits = border.sample(session, count, cut) if sample else offering.next_hits(session, count)
         about = _first_free(hits, avoid)
     if about is None:

@@ -61,7 +61,7 @@ def test_samples_find_a_border_and_the_intervals_hold_the_truth():
         cuts = Cuts(5000, checked, members[checked], found=0)
         checked = np.union1d(checked, cuts.ranks_to_check(5, None))
     cut = cuts.best()
-    precision, recall = cuts.quality(cut, 0.95)
+    precision, recall, _ = cuts.quality(cut, 0.95)
     assert 300 < cut < 550
     assert precision[1] <= members[:cut].mean() <= precision[2] < precision[1] + 0.4
     assert recall[1] <= members[:cut].sum() / members.sum() <= recall[2]

@@ -30,6 +30,10 @@ def isolate(
     description: Annotated[
         str | None, typer.Option(metavar="TEXT", help="A sentence on what belongs in the category.")
     ] = None,
+    within: Annotated[
+        str | None,
+        typer.Option(metavar="QUERY", help="Offer and count only this query's matches; * for all again."),
+    ] = None,
     border: Annotated[bool, typer.Option("--border", help="Go straight to drawing the border.")] = False,
     recall: Recall = None,
     confidence: Confidence = None,
@@ -51,6 +55,7 @@ def isolate(
             query=query,
             like=read_ids(like or []),
             description=description,
+            within=within,
             group=chosen_group(collection, group, tag, create=True),
         )
         if opening := session.opening:
@@ -70,6 +75,10 @@ def sessions(
     caught: Annotated[
         bool, typer.Option("--caught", help="List the likely members added since the session finished.")
     ] = False,
+    documents: Annotated[
+        bool, typer.Option("--documents", help="List what the session found or accepted.")
+    ] = False,
+    skipped: Annotated[bool, typer.Option("--skipped", help="List what was skipped or passed over.")] = False,
     recall: Recall = None,
     confidence: Confidence = None,
     group: GroupName = None,
@@ -80,8 +89,11 @@ def sessions(
     """List the isolation sessions with their progress, or show one."""
     from docman.cli.isolating import views
 
-    if name is None and (report or caught):
-        raise typer.BadParameter("--report and --caught need the name of a session.")
+    outputs = sum(map(bool, (report, caught, documents, skipped)))
+    if outputs > 1 or (outputs and name is None):
+        raise typer.BadParameter(
+            "Give a session's name, and one of --report, --caught, --documents, --skipped."
+        )
     if report:
         check_report(report, overwrite)
     with opened(ctx) as collection:
@@ -101,6 +113,12 @@ def sessions(
             if not (hits := session.caught(limit or None)):
                 remark(f"Nothing is caught. That takes documents added after finishing {quoted(name)}.")
             print_hits(hits, as_json=as_json)
+        elif skipped:
+            if not (waiting := session.skipped()[: limit or None]):
+                remark("Nothing is skipped.")
+            print_hits(waiting, as_json=as_json)
+        elif documents:
+            views.print_documents(session.documents()[: limit or None], as_json=as_json)
         elif as_json:
             print_json([session.status(recall=recall, confidence=confidence)])
         else:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from docman import Collection, InputError, Question, Session, SessionHit, SessionStatus
+from docman import Collection, InputError, Question, Session, SessionStatus
 from docman.cli.isolating import views
 from docman.cli.terminal.keys import Quit, act
 from docman.cli.terminal.output import console, highlighted, one_line, remark, remark_on_changes, say
 from docman.cli.terminal.prompts import is_interactive, read_line
 from docman.cli.terminal.question_view import QuestionView
-from docman.cli.terminal.undo_key import UndoKey
+from docman.cli.terminal.undo_keys import UndoKeys
 from docman.display import counted
 from docman.wording import command
 
@@ -25,7 +25,8 @@ y  yes, a member            m  show more of the text      i  progress, and wheth
 n  no                       /  search, and mark hits      k  keywords worth a search
 s  skip for now             c  change an earlier answer   b  draw the border
 u  undo the last step       o  add a note                 f  finish the session
-g  answer near-copies too   a  add files                  q  quit; it resumes later"""
+g  answer near-copies too   a  add files                  q  quit; it resumes later
+r  redo what was undone"""
 
 
 class _SwitchMode(Exception):
@@ -40,14 +41,13 @@ class Dialogue:
     ) -> None:
         self._collection, self._session = collection, session
         self._recall, self._confidence = recall, confidence
-        self._undo = UndoKey(collection)
-        self._could_stop = self._was_dry = False  # at the previous document
-        self._asked_again: set[str] = set()
+        self._keys = UndoKeys(collection)
+        self._previous: SessionStatus | None = None  # at the previous document
         self._cut: int | None = None  # None follows the proposal
         self._samples = 0  # to have answered before the border is shown
 
     def run(self, *, border: bool) -> None:
-        with suppress(Quit):
+        with suppress(Quit), self._keys.recording():
             while True:
                 with suppress(_SwitchMode):
                     if border:
@@ -68,27 +68,25 @@ class Dialogue:
     def _read(self) -> None:
         while True:
             status = self._status()
-            question = self._session.question(self._overdue(status))
+            question = self._session.question(recall=self._recall, confidence=self._confidence)
             if question is None:
                 if status.read and not status.finished:  # no document is left to press f on
                     self._session.finish()
                 raise Quit
             self._ask(question, views.progress_line(status), self._news(status))
 
-    def _overdue(self, status: SessionStatus) -> SessionHit | None:
-        """Once only the skipped stand in the way of stopping, each of them comes up again."""
-        skipped = self._session.skipped() if status.only_skipped_left else []
-        if hit := next((hit for hit in skipped if hit.id not in self._asked_again), None):
-            self._asked_again.add(hit.id)
-        return hit
-
     def _news(self, status: SessionStatus) -> str:
         """Said when it may stop, and when finds dry up, but not again with every document."""
-        could_stop, was_dry = self._could_stop, self._was_dry
-        self._could_stop, self._was_dry = status.can_stop, status.dry
-        if status.can_stop and not could_stop and not status.finished:
-            return f"{status.advice} Press f to finish."
-        if status.dry and not was_dry and (words := self._session.keywords()):
+        before, self._previous = self._previous, status
+
+        def has_become(state: Callable[[SessionStatus], bool]) -> bool:
+            return state(status) and not (before and state(before))
+
+        if has_become(lambda one: one.can_stop) or has_become(lambda one: one.likely_done):
+            return "" if status.finished else f"{status.advice} Press f to finish."
+        if has_become(lambda one: one.only_skipped_left):
+            return status.advice
+        if has_become(lambda one: one.dry) and (words := self._session.keywords()):
             return f"No find in {status.since_last_find:,} reads. Words worth a search: {', '.join(words)}"
         return ""
 
@@ -103,7 +101,8 @@ class Dialogue:
             "n": lambda: self._mark([id], False),
             "s": lambda: self._session.skip(id),
             "g": lambda: self._mark_together([id, *(copy.id for copy in question.copies)]),
-            "u": self._undo,
+            "u": self._keys.undo,
+            "r": self._keys.redo,
             "/": self._search,
             "c": self._change,
             "a": self._add,
@@ -181,7 +180,7 @@ class Dialogue:
             "a": self._accept,
             "c": self._move_cut,
             "s": self._sample_more,
-            "u": self._undo,
+            "u": self._keys.undo,
             "r": _switch_mode,
         }
         while True:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from docman import DEFAULT_GROUP, Border, Collection, Estimate, Session, SessionStatus
-from docman.cli.terminal.output import console, one_line, print_table, remark, say
-from docman.display import counted, steady_remaining
+from docman import DEFAULT_GROUP, Border, Collection, Session, SessionDocument, SessionStatus
+from docman.cli.terminal.output import console, one_line, print_json, print_table, remark, say
+from docman.display import counted, interval, percent
 from docman.wording import command
 
 
@@ -14,8 +14,8 @@ def progress_line(status: SessionStatus) -> str:
         parts.append(f"{status.accepted:,} accepted")
     if status.skipped:
         parts.append(f"{status.skipped:,} skipped")
-    if (remaining := steady_remaining(status)) is not None:
-        parts.append(f"about {remaining:,} to find")
+    if status.likely_done and not status.finished:
+        parts.append("can stop" if status.can_stop else "probably done")
     return f"{status.name}: {', '.join(parts)}"
 
 
@@ -29,12 +29,12 @@ def print_sessions(collection: Collection, sessions: Sequence[SessionStatus]) ->
             status.found,
             status.read,
             status.accepted,
-            "?" if status.remaining is None else status.remaining,
+            status.unread,
             _state(collection, status),
         )
         for status in sessions
     ]
-    print_table(["Session", "Found", "Read", "Accepted", "To find", "State"], rows)
+    print_table(["Session", "Found", "Read", "Accepted", "Unread", "State"], rows)
 
 
 def _state(collection: Collection, status: SessionStatus) -> str:
@@ -45,24 +45,39 @@ def _state(collection: Collection, status: SessionStatus) -> str:
         return "finished"
     if status.can_stop:
         return "can stop"
-    return "open" if status.more_reads is None else f"about {status.more_reads:,} more to read"
+    return "probably done" if status.likely_done else "open"
 
 
 def print_details(session: Session, status: SessionStatus) -> None:
     say(one_line(progress_line(status)))
     say(status.advice)
-    if status.found and status.most_remaining < status.unread:
+    if status.within:
+        say(one_line(f"Within: {status.within}"))
+    if status.remaining is not None and status.unread:
         say(
-            f"Of {status.unread:,} unread, at most {counted(status.most_remaining, 'is a member', 'are members')}. "
-            f"Proven without trust in the ranking: {int(100 * status.proven_recall)}% recall."
+            f"Members among the {status.unread:,} unread: about {status.remaining:,}, and at most "
+            f"{status.most_remaining:,} with {percent(status.confidence)} confidence."
         )
+    if status.proven_recall >= 0.01 and status.unread:
+        say(f"Proven without trust in the ranking: {percent(status.proven_recall)} recall.")
     for query in session.queries():
-        say(one_line(f"{query.kind.capitalize()}: {query.text}"))
+        if query.kind != "within":
+            say(one_line(f"{query.kind.capitalize()}: {query.text}"))
     if words := session.defining_words():
         console().print(one_line(f"Defining words: {', '.join(words)}"))
     if caught := session.caught():
         listing = command("sessions", status.group, status.name, "--caught")
         say(f"Caught {len(caught):,} since the finish: `{listing}` lists them.")
+
+
+def print_documents(documents: Sequence[SessionDocument], *, as_json: bool) -> None:
+    if as_json:
+        print_json(documents)
+    elif documents:
+        rows = [(one.id, one.title, "accepted" if one.accepted else "found", one.note) for one in documents]
+        print_table(["Id", "Title", "How", "Note"], rows)
+    else:
+        remark("Nothing is found yet.")
 
 
 def print_border(session: Session, border: Border) -> None:
@@ -80,10 +95,6 @@ def print_border(session: Session, border: Border) -> None:
     moved = "proposed" if cut == border.proposed else f"proposed: {border.proposed:,}"
     say(f"\nCut after {cut:,} of {border.unread:,} unread ({moved}), by {counted(border.sampled, 'sample')}:")
     if cut:
-        say(f"precision {_interval(border.precision)}, recall {_interval(border.recall)}")
+        say(f"precision {interval(border.precision)}, recall {interval(border.recall)}")
     else:
         say("Nothing lies above the cut, so there is nothing to accept. Read on, or move the cut.")
-
-
-def _interval(estimate: Estimate) -> str:
-    return f"{estimate.value:.0%} ({estimate.low:.0%} to {estimate.high:.0%})"

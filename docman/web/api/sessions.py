@@ -20,6 +20,7 @@ class Start(Body):
     query: str | None = None
     like: list[Id] = Field([], description="Examples, which are labelled as members.")
     description: str | None = None
+    within: str | None = Field(None, description="A query whose hits alone the session is about; * for all.")
     group: str | None = None
 
 
@@ -50,6 +51,7 @@ def isolate(collection: Caller, body: Start) -> object:
         query=body.query or None,
         like=body.like,
         description=body.description or None,
+        within=body.within or None,
         group=body.group,
     )
     return as_json(session.status())
@@ -63,7 +65,7 @@ def session_status(session: NamedSession) -> object:
 
 @router.get("/session/next", response_model=page_of(docman.SessionHit))
 def next_documents(session: NamedSession, window: Paging) -> object:
-    """The best unread documents, given every mark so far. Answer them in order."""
+    """The best unread documents, given every mark so far. One that is passed over counts as missing."""
     return window.of(session.next(window.reach), whole=False)
 
 
@@ -91,6 +93,18 @@ def note(session: NamedSession, body: Note) -> Count:
 def answers(session: NamedSession, window: Paging) -> object:
     """What has been read, in order."""
     return window.of(session.answers())
+
+
+@router.get("/session/documents", response_model=page_of(docman.SessionDocument))
+def session_documents(session: NamedSession, window: Paging) -> object:
+    """What the session has put into its category: the finds, then those accepted unread."""
+    return window.of(session.documents())
+
+
+@router.get("/session/skipped", response_model=page_of(docman.SessionHit))
+def skipped(session: NamedSession, window: Paging) -> object:
+    """The documents that were skipped or passed over, and are still unread."""
+    return window.of(session.skipped())
 
 
 @router.post("/session/finish", response_model=shape_of(docman.SessionStatus))

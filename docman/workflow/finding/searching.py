@@ -97,6 +97,17 @@ def filter_part(workspace: Workspace, query: str) -> str:
     return tree.filter_part(syntax.parse(query, _fields(workspace, query).meanings).tree)
 
 
+def depends_on_labels(workspace: Workspace, query: str) -> bool:
+    """Whether a query's hits can change with an answer."""
+    known = _fields(workspace, query)
+    leaves = tree.leaves(syntax.parse(query, known.meanings).tree)
+    return any(isinstance(leaf, tree.Filter) and _is_by_labels(leaf, known) for leaf in leaves)
+
+
+def _is_by_labels(wanted: tree.Filter, known: Fields) -> bool:
+    return wanted.field in LABEL_FIELDS or wanted.field in known.groups
+
+
 def _fields(workspace: Workspace, query: str) -> Fields:
     if ":" not in query:
         return _NO_FIELDS
@@ -113,7 +124,7 @@ def _evaluate(workspace: Workspace, query: str, *, ignore_words: bool = False) -
     by_labels = {
         leaf: filter_slots(workspace, leaf, known)
         for leaf in tree.leaves(parsed.tree)
-        if isinstance(leaf, tree.Filter) and (leaf.field in LABEL_FIELDS or leaf.field in known.groups)
+        if isinstance(leaf, tree.Filter) and _is_by_labels(leaf, known)
     }
     with workspace.database.read() as db:
         index = workspace.indexes.index(db)

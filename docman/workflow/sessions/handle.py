@@ -1,12 +1,14 @@
 """Start or find a session, and record what the user says in it. None of this needs the vectors."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from docman.errors import InputError, NotFoundError
 from docman.labels import asking, labeling
-from docman.store import Connection, categories, documents, history, revisions, sessions
+from docman.store import Connection, categories, documents, history, offers, revisions, sessions
 from docman.store.categories import Catalogue
+from docman.store.offers import Offer
 from docman.types.documents import Hits
 from docman.types.labels import DEFAULT_GROUP, Labeled, Verdict
 from docman.workspace import Workspace
@@ -40,33 +42,69 @@ def start(
     query: str | None,
     like: Iterable[str],
     description: str | None,
+    within: str | None,
 ) -> tuple[Handle, Labeled]:
     """Start or resume a session. Nothing is stored unless all that was given can be used."""
     name, description = categories.clean_name(name), _cleaned(description or "", "description")
-    if query is not None:
-        from docman.workflow.finding import searching  # Whoosh loads only for a query
-
-        if not searching.search(workspace, query, 0).total:
-            raise InputError(
-                f"No document matches {query!r}. Join its words with OR, or give them as a description."
-            )
+    if query is not None and not _has_hits(workspace, query):
+        raise InputError(
+            f"No document matches {query!r}. Join its words with OR, or give them as a description."
+        )
     if description:
-        from docman.workspace.rows import tokens_of  # and SciPy only for a description
+        from docman.workspace.rows import tokens_of  # SciPy loads only for a description
 
         if not tokens_of(workspace, [""], [description]).any():
             raise InputError("No document has any word of the description. Use the documents' own words.")
+    within = None if within is None else _cleaned(within, "scope")
+    scope_hits, slots = _checked_scope(workspace, name, group, query, within)
+
     with workspace.database.write() as db:
         before = categories.catalogue(db, categories.ensure_group(db, group or DEFAULT_GROUP))
         category = categories.ensure_pinned(db, before.group, name)
         sessions.ensure(db, category)
-        for kind, text in (("query", query), ("description", description)):
+        for kind, text in (("within", within), ("query", query), ("description", description)):
             if text:
-                sessions.add_query(db, category, kind, text)
+                sessions.add_query(db, category, kind, text, even_if_same=bool(scope_hits))
+        in_scope = (Offer(key, sessions.IN_SCOPE, details={offers.SLOTS: slots}) for key in scope_hits)
+        offers.record(db, before.group.id, category, in_scope)
         labeled = labeling.decide(workspace, like, "is", name, group)
     created = category not in before.names
     similar = categories.nearly_same(name, before.names.values()) if created else None
-    opening = Labeled(labeled.ids, name, created, similar, labeled.replaced)
+    opening = replace(labeled, category=name, created=created, similar_name=similar)
     return Handle(workspace, before.group.name, category), opening
+
+
+def _has_hits(workspace: Workspace, query: str) -> bool:
+    from docman.workflow.finding import searching  # Whoosh loads only for a query
+
+    return searching.search(workspace, query, 0).total > 0
+
+
+def _checked_scope(
+    workspace: Workspace, name: str, group: str | None, query: str | None, within: str | None
+) -> tuple[list[int], int]:
+    """The keys to record for a scope that would shift with the answers, and the slots given out so far."""
+    if query is None and within is None:
+        return [], 0
+    from docman.workflow.finding import searching
+    from docman.workflow.sessions import scope
+
+    resumed = [one for one in _named(workspace, name) if one.group == (group or DEFAULT_GROUP)]
+    with workspace.database.read() as db:
+        slots = revisions.latest(db).slots
+        earlier = {one.kind: one.text for old in resumed for one in sessions.queries_of(db, old.category)}
+    if within is not None and not _has_hits(workspace, within):
+        raise InputError(f"No document lies within {within!r}. Try it with `docman search`, and widen it.")
+    wanted = scope.query_of(workspace, within or earlier.get("within"), query or earlier.get("query"))
+    if wanted is None:
+        return [], slots
+    if not _has_hits(workspace, wanted):
+        raise InputError(
+            f"No document lies within {wanted!r}: the scope, and the filters of the starting query. "
+            "Widen one of them; the scope * is the whole collection."
+        )
+    is_shifting = searching.depends_on_labels(workspace, wanted)
+    return searching.matching_keys(workspace, wanted) if is_shifting else [], slots
 
 
 def existing(workspace: Workspace) -> list[Handle]:
@@ -75,12 +113,24 @@ def existing(workspace: Workspace) -> list[Handle]:
 
 
 def find(workspace: Workspace, name: str, group: str | None) -> Handle:
+    """Without a group: the default group's session of that name, or else the only one elsewhere."""
+    named = _named(workspace, name)
+    if exact := [session for session in named if session.group == (group or DEFAULT_GROUP)]:
+        return exact[0]
+    if group is None and len(named) == 1:
+        return named[0]
+    if group is None and named:
+        groups = ", ".join(session.group for session in named)
+        raise InputError(f"Several groups have a session {name!r}. Name one of them: {groups}.")
     with workspace.database.read() as db:
         known = categories.catalogue(db, categories.get_group(db, group or DEFAULT_GROUP))
-        handle = Handle(workspace, known.group.name, known.id_of(name))
-        if handle not in existing(workspace):
-            raise NotFoundError(f"The category {name!r} has no session. `docman isolate` starts one.")
-    return handle
+    known.id_of(name)  # which explains it if there is no such category
+    raise NotFoundError(f"The category {name!r} has no session. `docman isolate` starts one.")
+
+
+def _named(workspace: Workspace, name: str) -> list[Handle]:
+    with workspace.database.read() as db:
+        return [one for one in existing(workspace) if one.catalogue(db).find(name) == one.category]
 
 
 def name_of(session: Handle) -> str:

@@ -7,9 +7,10 @@ import numpy as np
 from docman.arrays import Floats, Integers, largest
 from docman.labels import asking
 from docman.polar import regions
+from docman.store import sessions
 from docman.store.offers import Offer
 from docman.types.sessions import OfferReason, SessionHit
-from docman.workflow.sessions import ranking
+from docman.workflow.sessions import draws, ranking
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.state import SessionState, session_state
 from docman.workspace import rows
@@ -28,14 +29,28 @@ def next_hits(session: Handle, count: int) -> list[SessionHit]:
     check_limit(count, "count")
     state = session_state(session)
     count = min(count, int(np.count_nonzero(state.unread)))
-    chosen = _chosen(state, count) if count and state.offerable.any() else []
+    overdue = _overdue(state, count)
+    usual = _chosen(state, count) if count > len(overdue) and state.offerable.any() else []
+    overdue_rows = {row for row, _, _ in overdue}
+    chosen = [*overdue, *(choice for choice in usual if choice[0] not in overdue_rows)][:count]
     chosen += [(row, 0.0, "skipped") for row in state.skipped[: count - len(chosen)].tolist()]
     return offered(state, chosen)
 
 
+def second_chances(session: Handle, count: int) -> list[SessionHit]:
+    """Offer skipped documents again, but not those that were skipped the second time too."""
+    state = session_state(session)
+    with session.workspace.database.read() as db:
+        given_up = sessions.skipped_again(db, session.category)
+    keys = state.snapshot.keys[state.scope.shown_as[state.skipped]]
+    waiting = state.skipped[~np.isin(keys, list(given_up))]
+    return offered(state, [(row, 0.0, "skipped") for row in waiting[:count].tolist()])
+
+
 def skipped_hits(session: Handle) -> list[SessionHit]:
     state = session_state(session)
-    return as_hits(state, [(row, 0.0, "skipped") for row in state.skipped.tolist()])
+    waiting = np.concatenate([state.skipped, draws.draws_of(state).passed_over])
+    return as_hits(state, [(row, 0.0, "skipped") for row in waiting.tolist()])
 
 
 def offered(state: SessionState, chosen: Sequence[Choice]) -> list[SessionHit]:
@@ -43,7 +58,11 @@ def offered(state: SessionState, chosen: Sequence[Choice]) -> list[SessionHit]:
     if not chosen:
         return []
     session, keys = state.session, state.snapshot.keys
-    made = [Offer(keys.item(row), reason, session.category, None, score) for row, score, reason in chosen]
+    shown_as, details = state.scope.shown_as, {sessions.WITH_ACCEPTED: True}
+    made = [
+        Offer(keys.item(shown_as[row]), reason, session.category, None, score, details)
+        for row, score, reason in chosen
+    ]
     asker = asking.Asker(state.catalogue.group.id, session.category)
     with session.workspace.database.write(durable=False):  # one transaction for both
         asking.offer(session.workspace, state.snapshot, asker, made)
@@ -51,12 +70,24 @@ def offered(state: SessionState, chosen: Sequence[Choice]) -> list[SessionHit]:
 
 
 def as_hits(state: SessionState, chosen: Sequence[Choice]) -> list[SessionHit]:
-    workspace, places = state.session.workspace, np.array([row for row, _, _ in chosen], np.intp)
+    workspace = state.session.workspace
+    places = state.scope.shown_as[np.array([row for row, _, _ in chosen], np.intp)]
     reasons = dict(
         zip(rows.ids_of(workspace, state.snapshot, places), (why for _, _, why in chosen), strict=True)
     )
     hits = rows.hits(workspace, state.snapshot, places, [score for _, score, _ in chosen])
     return [SessionHit(hit.id, hit.title, hit.score, hit.cut, reasons[hit.id]) for hit in hits]
+
+
+def _overdue(state: SessionState, count: int) -> list[Choice]:
+    """What goes before the ranking's best: draws that were passed over, then the newcomers' share."""
+    drawn = draws.draws_of(state)
+    if not (len(drawn.passed_over) or len(drawn.newcomers)) or not ranking.has_evidence(state):
+        return []
+    scores = ranking.scores(state)
+    best_newcomers = drawn.newcomers[largest(scores[drawn.newcomers], min(count, drawn.owed))]
+    overdue = np.concatenate([drawn.passed_over, best_newcomers])[:count]
+    return [(row, float(scores[row]), "ranked") for row in overdue.tolist()]
 
 
 def _chosen(state: SessionState, count: int) -> list[Choice]:

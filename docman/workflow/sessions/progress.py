@@ -1,4 +1,4 @@
-"""What a session has read, what remains, and whether it may stop."""
+"""How far a session has come, and whether it may stop."""
 
 import math
 from dataclasses import replace
@@ -6,62 +6,57 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docman.arrays import Integers, Mask
+from docman.arrays import Mask
 from docman.errors import InputError
 from docman.stats import stopping
-from docman.store import documents, sessions
-from docman.types.sessions import Answer, OfferReason, SessionStatus
+from docman.stats.stopping import Outlook
+from docman.store import sessions
+from docman.types.sessions import SessionStatus
+from docman.workflow.sessions import advice, border, draws
+from docman.workflow.sessions.draws import Reading
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.offering import DRY_AFTER
 from docman.workflow.sessions.state import SessionState, session_state
 
-CATCHING_UP = 10  # ranked reads that must follow an addition, so that its members can come up
-TOO_MANY_TO_READ = 200
+# `remaining` is given once the bound is below this share of the finds. Earlier, it could be far too low.
+SETTLED = 0.5
 
 
-class Reading(NamedTuple):
-    """The documents read, in the order of their first answers: a changed answer keeps its place."""
+class _Claim(NamedTuple):
+    """What one reading of the draws supports."""
 
-    rows: Integers
-    relevant: Mask
-    reasons: list[OfferReason]
-    slots: Integers  # how many the collection had given out when each was offered
+    reading: Reading
+    outlook: Outlook  # for the documents that the draws cover
+    uncovered: int  # newcomers, each of which counts as a missing member
+    owed: int  # the reads that would cover them
 
-    def offered_as(self, reason: OfferReason) -> Mask:
-        return np.array([one == reason for one in self.reasons], bool)
-
-    def without_copies(self, original: Integers) -> "Reading":
-        """Of exact copies that were answered one by one, only the first."""
-        kept = np.sort(np.unique(original[self.rows], return_index=True)[1])
-        return Reading(
-            self.rows[kept], self.relevant[kept], [self.reasons[at] for at in kept], self.slots[kept]
-        )
+    @property
+    def most(self) -> int:
+        return self.outlook.most_remaining + self.uncovered
 
 
-def reading(state: SessionState) -> Reading:
-    category = state.session.category
-    merged = [id for id, survivor in state.catalogue.survivors.items() if survivor == category]
-    with state.session.workspace.database.read() as db:
-        answered = sessions.answered(db, category, merged)
-    undone_meanwhile = sessions.Offered(0, "picked", 0)
-    offered = [answered.get(key, undone_meanwhile) for key in state.snapshot.keys[state.read].tolist()]
-    order = np.argsort([one.label for one in offered], kind="stable")
-    slots = np.array([one.slots for one in offered], np.intp)
-    return Reading(
-        state.read[order], state.relevant[order], [offered[at].reason for at in order], slots[order]
-    )
+class _Progress(NamedTuple):
+    status: SessionStatus
+    skipped_are_due: bool
 
 
-def answers(session: Handle) -> list[Answer]:
+def status(session: Handle, recall: float | None = None, confidence: float | None = None) -> SessionStatus:
+    return _progress(session, recall, confidence).status
+
+
+def skipped_are_due(session: Handle, recall: float | None, confidence: float | None) -> bool:
+    """Whether answering the skipped documents is now worth more than reading on."""
+    return len(session_state(session).skipped) > 0 and _progress(session, recall, confidence).skipped_are_due
+
+
+def _progress(session: Handle, recall: float | None, confidence: float | None) -> _Progress:
+    settings = session.workspace.config.session
+    target = _checked_share(recall, settings.recall, "recall target")
+    level = _checked_share(confidence, settings.confidence, "confidence")
     state = session_state(session)
-    read = reading(state)
-    keys = state.snapshot.keys[read.rows].tolist()
-    with session.workspace.database.read() as db:
-        stored, notes = documents.by_keys(db, keys), sessions.notes_of(db, session.category)
-    return [
-        Answer(stored[key].id, stored[key].title, relevant, reason, notes.get(key, ""))
-        for key, relevant, reason in zip(keys, read.relevant.tolist(), read.reasons, strict=True)
-    ]
+    return session.workspace.memoize(
+        ("progress", session.category), (state, target, level), lambda: _measure(state, target, level)
+    )
 
 
 def _checked_share(value: float | None, default: float, name: str) -> float:
@@ -70,79 +65,108 @@ def _checked_share(value: float | None, default: float, name: str) -> float:
     return default if value is None else value
 
 
-def status(session: Handle, recall: float | None = None, confidence: float | None = None) -> SessionStatus:
-    settings = session.workspace.config.session
-    target = _checked_share(recall, settings.recall, "recall target")
-    confidence = _checked_share(confidence, settings.confidence, "confidence")
-    state = session_state(session)
-    read, slots = reading(state).without_copies(state.snapshot.original), state.snapshot.slots
-    drawn, found = read.offered_as("ranked"), int(read.relevant.sum())
-
-    # The draws say nothing of documents that they passed over, or that came too late for them.
-    horizon = read.slots[drawn][-CATCHING_UP:].min(initial=state.snapshot.revision.slots)
-    late, skipped = int(np.count_nonzero(state.offerable & (slots >= horizon))), len(state.skipped)
-    unread = int(np.count_nonzero(state.unread))
-    outlook = stopping.outlook(read.relevant, drawn, unread - late - skipped, target, confidence)
-    most, proven = (bound + late + skipped for bound in (outlook.most_remaining, outlook.proven_remaining))
+def _measure(state: SessionState, target: float, confidence: float) -> _Progress:
+    drawn = draws.draws_of(state)
+    found, unread = state.found, int(np.count_nonzero(state.unread))
+    skipped = len(state.skipped) + len(drawn.passed_over)
     allowed = stopping.may_miss(found, target)
-    can_stop = most <= allowed and (found > 0 or not unread)
-    more = outlook.more_reads
-    if can_stop or more is not None:
-        more = 0 if can_stop else min(unread, max(1, (more or 0) + skipped + min(late, CATCHING_UP)))
+    claims = _claims(state, target, confidence)
+    best = min(claims, key=lambda claim: claim.most)
+    most = best.most + skipped
+    proven = min(claim.outlook.proven_remaining + claim.uncovered for claim in claims) + skipped
+    recall = found / (found + most) if most else 1.0
 
-    with session.workspace.database.read() as db:
-        ended = sessions.ended_at(db, session.category)
-    without_advice = SessionStatus(
+    # An estimate leaves half of the allowance to the members that are simply not found yet.
+    dry_claims = [claim for claim in claims if claim.outlook.more_reads_to_dry == 0 or not claim.reading.pool]
+    has_dried_up = found > 0 and any(claim.uncovered + skipped <= allowed / 2 for claim in dry_claims)
+    is_settled = has_dried_up or most <= SETTLED * found
+    remaining = best.outlook.remaining if is_settled else None
+    if remaining is not None:
+        remaining += skipped
+
+    with state.session.workspace.database.read() as db:
+        ended = sessions.ended_at(db, state.session.category)
+    added_since = np.flatnonzero(
+        state.unread & (state.snapshot.slots >= (np.inf if ended is None else ended))
+    )
+    accepted_border, missed = border.accepted_border(state, added_since, confidence) or (None, None)
+    if accepted_border and missed and accepted_border.sampled:
+        most = min(most, math.ceil(missed.high) + len(added_since))
+        remaining = min(most, round(missed.value)) if remaining is None else min(most, remaining)
+        in_category = found + accepted_border.precision.low * accepted_border.cut
+        with_added = in_category / max(1, in_category + len(added_since))
+        recall = max(recall, accepted_border.recall.low * with_added)
+
+    can_stop = not unread or (found > 0 and (most <= allowed or recall >= target))
+    likely_done = can_stop or has_dried_up
+    only_skipped_left, skipped_are_due = False, False
+    if skipped and found and not can_stop:
+        if_no_members = _outlook(
+            best.reading, best.reading.relevant & ~best.reading.unanswered, target, confidence
+        )
+        only_skipped_left = max(best.most, if_no_members.most_remaining + best.uncovered) <= allowed
+        is_dry_without = if_no_members.more_reads_to_dry == 0 and not likely_done
+        skipped_are_due = only_skipped_left or is_dry_without
+
+    def reads_until(forecasts: list[int | None]) -> int | None:
+        totals = [
+            more + claim.owed for more, claim in zip(forecasts, claims, strict=True) if more is not None
+        ]
+        return min(unread, max(1, min(totals) + skipped)) if totals else None
+
+    unadvised = SessionStatus(
         name=state.name,
-        group=session.group,
+        group=state.session.group,
         found=found,
-        read=len(read.rows),
+        read=len(state.distinct_answers[0]),
         unread=unread,
         skipped=skipped,
         accepted=len(state.accepted),
-        remaining=outlook.remaining,
+        remaining=remaining,
         most_remaining=most,
-        recall=found / (found + most) if most else 1.0,
+        recall=recall,
         proven_recall=found / (found + proven) if proven else 1.0,
         target=target,
         confidence=confidence,
         can_stop=can_stop,
-        more_reads=more,
-        only_skipped_left=most - skipped <= allowed < most,
+        more_reads=0 if can_stop else reads_until([claim.outlook.more_reads for claim in claims]),
+        only_skipped_left=only_skipped_left,
         since_last_find=state.since_last_find,
         dry=state.since_last_find >= DRY_AFTER,
         finished=ended is not None,
-        added_since=0 if ended is None else int(np.count_nonzero(state.unread & (slots >= ended))),
+        added_since=len(added_since),
         advice="",
+        likely_done=likely_done,
+        more_reads_likely=0
+        if likely_done
+        else reads_until([one.outlook.more_reads_to_dry for one in claims]),
+        within=state.scope.query,
+        border=accepted_border,
     )
-    return replace(without_advice, advice=_advice(without_advice, late))
+    circumstances = advice.Circumstances(
+        skipped_are_due=skipped_are_due or len(drawn.passed_over) > max(1, allowed),
+        newcomers=len(drawn.newcomers) if len(drawn.newcomers) > max(1, allowed / 2) else 0,
+        latest_answers=drawn.covering.may_be_member[drawn.covering.answered][-advice.LATEST_ANSWERS :],
+    )
+    return _Progress(replace(unadvised, advice=advice.advice(unadvised, circumstances)), skipped_are_due)
 
 
-def _advice(status: SessionStatus, late: int) -> str:
-    claim = f"at least {percent(status.recall)} is found, with {percent(status.confidence)} confidence"
-    if status.added_since:
-        return "Finished, but documents have been added since. Reading on starts with the likeliest."
-    if status.finished and status.accepted:
-        return "Finished at a border."
-    if not status.unread:
-        return "Nothing is left to read."
-    if status.finished or status.can_stop:
-        return f"{'Finished' if status.finished else 'You can stop'}: {claim}."
-    if not status.found:
-        return "Nothing is found yet. A search for words that members would have is the quickest start."
-    if status.only_skipped_left:
-        return "Only the skipped documents stand in the way of stopping. Answer them."
-    if late:
-        return "Documents have been added. Read on, so that the members among them can come up."
-    if status.more_reads is None:
-        return "It is too early to say how many remain."
-    if status.remaining is not None and status.remaining > max(TOO_MANY_TO_READ, status.found):
-        return "Finds have not begun to thin out. If there are too many to read, draw the border."
-    more = f"About {status.more_reads:,} more to read for {percent(status.target)} recall."
-    return f"{more} So far {claim}." if status.recall >= 0.01 else more
+def _claims(state: SessionState, target: float, confidence: float) -> list[_Claim]:
+    """Newcomers can be counted as missing, or the draws trusted only as deep as the newcomers have been read."""
+    drawn = draws.draws_of(state)
+    options = [(drawn.covering, drawn.newcomers, drawn.owed)]
+    if len(drawn.newcomers):
+        options.append((drawn.common_depth, drawn.newcomers[:0], 0))
+    claims = []
+    for offered, uncovered, owed in options:
+        reading = draws.reading(state, offered, uncovered)
+        claims.append(
+            _Claim(reading, _outlook(reading, reading.relevant, target, confidence), len(uncovered), owed)
+        )
+    return claims
 
 
-def percent(share: float) -> str:
-    """Rounded down, so that no claim is overstated."""
-    steps = 1000 if share > 0.99 else 100
-    return f"{100 * math.floor(share * steps + 1e-6) / steps:g}%"
+def _outlook(reading: Reading, relevant: Mask, target: float, confidence: float) -> Outlook:
+    return stopping.outlook(
+        relevant, reading.drawn, reading.pool, target, confidence, ruled_out=reading.ruled_out
+    )

@@ -52,7 +52,7 @@ def has_evidence(state: SessionState) -> bool:
 
 def stamp(state: SessionState) -> Hashable:
     """A cache key: all that the scores depend on, besides the session's own answers."""
-    return state.snapshot.stamp, _hint_texts(state), _rival_members(state)
+    return state.snapshot.stamp, state.scope.query, _hint_texts(state), _rival_members(state)
 
 
 def scores(state: SessionState) -> Floats:
@@ -198,7 +198,9 @@ def _hint_texts(state: SessionState) -> tuple[str | None, str | None]:
 def _hint(state: SessionState) -> Hint:
     texts = _hint_texts(state)
     return state.session.workspace.memoize(
-        ("hint", state.session.category), (state.snapshot.stamp, texts), lambda: _make_hint(state, *texts)
+        ("hint", state.session.category),
+        (state.snapshot.stamp, state.scope.query, texts),
+        lambda: _make_hint(state, *texts),
     )
 
 
@@ -223,4 +225,5 @@ def _matching(state: SessionState, query: str) -> tuple[Mask, Floats] | None:
         matching, relevance = matching_rows(state.session.workspace, state.snapshot, query)
     except (NotFoundError, QueryError):  # it names a category that has gone since; the answers remain
         return None
+    matching = matching & state.scope.holds
     return (matching, relevance) if matching.any() else None

@@ -6,27 +6,37 @@ from functools import cached_property
 import numpy as np
 
 from docman.arrays import Integers, Mask
-from docman.labels import acceptances, asking, decisions
+from docman.labels import acceptances, asking, decisions, session_offers
+from docman.labels.session_offers import OfferLog
 from docman.space.snapshot import Snapshot
 from docman.store import sessions
 from docman.store.categories import Catalogue
 from docman.store.labels import Ledger
 from docman.types.sessions import SessionQuery
 from docman.workflow.sessions.handle import Handle
+from docman.workflow.sessions.scope import Scope, scope_of
 
 
 @dataclass(frozen=True, eq=False)
 class SessionState:
     session: Handle
     snapshot: Snapshot
-    catalogue: Catalogue
-    read: Integers  # in the order of their latest answers
+    ledger: Ledger
+    scope: Scope
+    log: OfferLog  # offers made since may be missing, but none of those has an answer yet
+    read: Integers  # in the order of their latest answers; those outside the scope teach too
     relevant: Mask  # for each of `read`
     rivals: dict[int, list[int]]  # the labelled members of each other category, in an exclusive group
-    unread: Mask  # for each row: nobody has decided on it, and it is no exact copy of another
+    unread: Mask  # for each row: it is in the scope, undecided, and no exact copy of another
     skipped: Integers  # of the unread, in the order skipped
     accepted: Integers  # into this category, and still unread
+    accepted_elsewhere: Integers  # of the unread: nobody looked at them, so they may still be members
+    answered_late: Integers  # of `read`: those that had been skipped
     queries: list[SessionQuery]
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self.ledger.catalogue
 
     @property
     def name(self) -> str:
@@ -44,7 +54,21 @@ class SessionState:
 
     @property
     def since_last_find(self) -> int:
-        return int(np.argmax(self.relevant[::-1])) if self.relevant.any() else len(self.read)
+        """A member that was skipped belongs where it first came up, so answering it is no new find."""
+        is_find = self.relevant & ~np.isin(self.read, self.answered_late)
+        return int(np.argmax(is_find[::-1])) if is_find.any() else len(self.read)
+
+    @cached_property
+    def distinct_answers(self) -> tuple[Integers, Mask]:
+        """The rows read within the scope, and their answers. Exact copies count once, by their latest answer."""
+        latest_first = self.snapshot.original[self.read[::-1]]
+        rows, places = np.unique(latest_first, return_index=True)
+        in_scope = self.scope.holds[rows]
+        return rows[in_scope], self.relevant[::-1][places[in_scope]]
+
+    @property
+    def found(self) -> int:
+        return int(np.count_nonzero(self.distinct_answers[1]))
 
     def trained_on(self, kept: Mask) -> "SessionState":
         """The session as if only some of its answers had been given."""
@@ -77,21 +101,27 @@ def _derive(session: Handle, snapshot: Snapshot, ledger: Ledger, queries: list[S
             rivals.setdefault(min(decision.members), []).append(row)
     _, read, relevant = np.array(sorted(answers), np.intp).reshape(-1, 3).T
 
-    with workspace.database.read():  # one transaction for both
+    with workspace.database.read():  # one transaction for all three
+        log = session_offers.offer_log(workspace, category)
         skipped = asking.skipped_rows(workspace, snapshot, asking.Asker(known.group.id, category))
         accepted_into = acceptances.accepted_into(workspace, snapshot, known, category)
-    undecided = asking.askable_rows(snapshot)
+    scope = scope_of(workspace, snapshot, queries, log, read)
+    undecided = asking.askable_rows(snapshot) & scope.holds
     undecided[snapshot.original[np.concatenate([read, *rivals.values()])]] = False
-    unread = undecided & (accepted_into == acceptances.NOT_ACCEPTED)
+    unread = undecided & (accepted_into != category)
     return SessionState(
         session=session,
         snapshot=snapshot,
-        catalogue=known,
+        ledger=ledger,
+        scope=scope,
+        log=log,
         read=read,
         relevant=relevant.astype(bool),
         rivals=rivals,
         unread=unread,
         skipped=skipped[unread[skipped]],
         accepted=np.flatnonzero(undecided & (accepted_into == category)),
+        accepted_elsewhere=np.flatnonzero(unread & (accepted_into != acceptances.NOT_ACCEPTED)),
+        answered_late=skipped[~undecided[skipped]],
         queries=queries,
     )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from docman.arrays import Floats, Integers, largest, unit_rows
+from docman.errors import NotFoundError, QueryError
 from docman.polar.orthogonal import orthogonalize
 from docman.polar.textbook import defining_terms
 from docman.types.review import TellingPassage
@@ -20,8 +21,21 @@ def _term_weights(state: SessionState) -> Floats:
     """How much each term speaks for the category, for highlighting. The query's words count until a find."""
     if state.relevant.any():
         return np.asarray(_polar_rows(state)[0])
-    given = " ".join(query.text for query in state.queries if query.kind != "search")
+    latest = {query.kind: query.text for query in state.queries}
+    given = " ".join([latest.get("description", ""), *_wanted_words(state, latest.get("query"))])
     return np.asarray(rows.embed(state.session.workspace, state.snapshot, "", given)[0].toarray()[0])
+
+
+def _wanted_words(state: SessionState, query: str | None) -> list[str]:
+    """A query's words, without those that it excludes and the values of its filters."""
+    if query is None:
+        return []
+    from docman.workflow.finding import searching  # Whoosh loads only for a query
+
+    try:
+        return sorted(searching.wanted_words(state.session.workspace, query))
+    except (NotFoundError, QueryError):  # it names a category that has gone since
+        return []
 
 
 def defining_words(session: Handle, limit: int) -> list[str]:
