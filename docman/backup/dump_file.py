@@ -20,6 +20,7 @@ _REFERENCES = {
     **{kind: kind for kind in ("group", "category", "document", "action", "offer")},
     **dict.fromkeys(("session", "best", "runner_up"), "category"),
     "skipped_by": "action",
+    "other": "document",
 }
 
 

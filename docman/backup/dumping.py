@@ -1,5 +1,6 @@
 """Write what people decided as a dump, and apply one to a collection."""
 
+import dataclasses
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -8,7 +9,8 @@ from pathlib import Path
 
 from docman.backup import dump_file, matching
 from docman.backup.full_copy import checked_target
-from docman.store import drafts, revisions, sources, verify
+from docman.importing.identity import joining
+from docman.store import documents, drafts, inheritance, joins, revisions, verify
 from docman.store.dump import collecting
 from docman.store.dump.merging import Merger, SlotTranslation
 from docman.store.dump.placing import Placement
@@ -30,13 +32,24 @@ def dump(workspace: Workspace, path: Path, *, overwrite: bool) -> Backup:
 def apply(workspace: Workspace, path: Path, *, replace: bool) -> Applied:
     records = dump_file.read(path)
     with workspace.database.write() as db:
-        here = collecting.identities(db)
-        origins = sources.origins(db, (one.number for one in here))
-        is_whole_file = {key: origin.is_whole_file for key, origin in origins.items()}
-        keys = matching.match(records.document, here, is_whole_file)
+        here = matching.comparable(collecting.identities(db), records.document)
+        keys = matching.match(db, records, here)
+        pairs = [one for one in records.pair if one.document in keys and one.other in keys]
+        joining.keep_apart(
+            workspace, db, [(keys[one], keys[other]) for one, other, same in pairs if not same]
+        )
         placement = Placement(db, records, keys, workspace.who, f"{storable(path.name)} applied")
         translate_slots = _slot_translation(records.document, here, keys, revisions.latest(db).slots)
-        return Merger(db, records, placement, replace=replace).merge(translate_slots)
+        applied = Merger(db, records, placement, replace=replace).merge(translate_slots)
+        joining.join_unless_apart(db, [(keys[one], keys[other]) for one, other, same in pairs if same])
+        inheritance.inherit(db, joins.targets(db, keys.values()))
+        # A dump erases nothing: it may be another person's, and applying it must be undoable.
+        excluded = documents.by_keys(
+            db, (keys[one.document] for one in records.exclusion if one.document in keys)
+        )
+        return dataclasses.replace(
+            applied, removed_there=tuple(one.id for one in excluded.values() if not one.removed)
+        )
 
 
 def _slot_translation(

@@ -1,107 +1,117 @@
-"""Find a dump's documents in a collection, by source, own id and content hash. Ids play no part.
+"""Finds a dump's documents in a collection, by the rules of identity. Their ids play no part.
 
-A document that could be either of two is left out: a missing label is reported, and a wrong one would not be.
+A dump holds no text, so an edit cannot be told from another document in the same position. Then the
+labels wait on a document without text, and a person is asked.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
-from docman.store.dump.records import Document
+from docman.importing.identity.folders import Steps, differing_starts
+from docman.importing.identity.rules import Pair, Pairing, Place, Verdict, Version
+from docman.store import Connection, document_writes, identity_questions, inheritance, sources
+from docman.store.document_writes import Entry
+from docman.store.dump.records import Document, Dump
+from docman.text.content import text_hash
+from docman.types import documents
 
 _MOST_MOVES = 20  # how many moved folders are looked for
 _SEPARATOR = re.compile(r"[/\\]")
 
-Key = Callable[[Document], Hashable]
-PathParts = tuple[str, ...]
+
+def comparable(here: Sequence[Document], dumped: Sequence[Document]) -> list[Document]:
+    """The collection's documents, hashed as the dump's are. A dump of version 1 has no contexts in its hashes."""
+    if any(text_hash(one.content_hash) != one.content_hash for one in dumped):
+        return list(here)
+    return [one._replace(content_hash=text_hash(one.content_hash)) for one in here]
 
 
-def match(
-    dumped: Sequence[Document], here: Sequence[Document], is_whole_file: Mapping[int, bool]
-) -> dict[int, int]:
-    """The number in `here` of each dumped document that is there.
+def match(db: Connection, dump: Dump, here: Sequence[Document]) -> dict[int, int]:
+    """The key of each dumped document that is in the collection, or that a person is now asked about."""
+    action_times = _action_times(dump)
+    dumped = {one.number: one for one in dump.document}
+    keys = {}
+    for old, new, verdict in _pairs(db, dump.document, here, set(action_times)):
+        times = action_times.get(old.number, set())
+        # A document that has been through the same actions is the one that was dumped, whatever its text now.
+        if verdict is Verdict.SAME or (times and times & inheritance.action_times(db, new.number)):
+            keys[old.number] = new.number
+        elif times:
+            keys[old.number] = _add_without_text(db, dumped[old.number])
+            identity_questions.ask(db, [(keys[old.number], new.number)], "replaced")
+    return keys
 
-    The rules run from the surest to the least sure, each on the documents that the earlier ones left over.
-    `is_whole_file` has an entry for each document here that came from a file: false for a row or a message.
-    """
+
+def _action_times(dump: Dump) -> dict[int, set[str]]:
+    """When each dumped document was decided on."""
+    time_of = {action.number: action.at for action in dump.action}
+    times = defaultdict(set)
+    for records in (dump.label, dump.acceptance, dump.note):
+        for record in records:
+            times[record.document].add(time_of[record.action])
+    return dict(times)
+
+
+def _add_without_text(db: Connection, dumped: Document) -> int:
+    entry = Entry(documents.Document(dumped.own_id, source=dumped.source), dumped.content_hash, None)
+    return document_writes.add_without_content(db, [entry])[0]
+
+
+def _pairs(
+    db: Connection, dumped: Sequence[Document], here: Sequence[Document], decided: set[int]
+) -> list[Pair]:
     moved = _moved_sources(dumped, here)
-    relocated = [one._replace(source=moved.get(one.source, one.source)) for one in dumped]
-    pairing = _Pairing(relocated, here)
+    dumped = [one._replace(source=moved.get(one.source, one.source)) for one in dumped]
+    records = {stored.key: stored for stored in sources.by_keys(db, (one.number for one in here))}
+    from_files = {one.source for one in here if one.number in records}
+    whole_files = {one.source for one in here if one.number in records and records[one.number].mark is None}
+    trusted = _with_lasting_ids(dumped, here) - from_files
 
-    # Unchanged documents. Present ones pair with present ones first, so that a removed copy takes no label.
-    pairing.pair(lambda one: (one.source, one.own_id, one.content_hash, one.slot is None), in_order=True)
-    pairing.pair(lambda one: (one.source, one.own_id, one.content_hash), in_order=True)
-    unchanged_counts = Counter(old.source for old, _ in pairing.pairs)
+    def version(one: Document) -> Version:
+        mark = None if one.source in whole_files else one.own_id or ""
+        lasting_id = (one.source in trusted and one.own_id) or ""
+        title = one.title_hash or ""
+        return Version(
+            one.number, one.source, mark, one.content_hash, lasting_id, title, gone=one.slot is None
+        )
 
-    # Rows that have another number in the same table.
-    renumbered = pairing.pair(lambda one: (one.source, one.content_hash), in_order=True)
-    renumbered_sources = {old.source for old, _ in renumbered}
-
-    changed_counts = Counter(old.source for old in pairing.old.values() if old.slot is not None)
-    unmatched_contents = {old.content_hash for old in pairing.old.values()}
-
-    def is_edit(old: Document, new: Document) -> bool:
-        if new.content_hash in unmatched_contents:  # it is another dumped document, moved to this place
-            return False
-        if is_whole_file.get(new.number):
-            return True
-        if old.own_id is None or old.source in renumbered_sources:
-            return False
-        if old.title_hash is not None and old.title_hash == new.title_hash:
-            return True
-        # A table may number its rows anew. A program's ids are trusted if most of its documents are unchanged.
-        from_program = new.number not in is_whole_file
-        return from_program and unchanged_counts[old.source] > changed_counts[old.source]
-
-    # Edits come before moves, so that a copy of the old version does not take the labels.
-    pairing.pair(lambda one: (one.source, one.own_id), is_same=is_edit)
-
-    # Moved or renamed documents.
-    pairing.pair(lambda one: (one.own_id, one.content_hash))
-    pairing.pair(lambda one: one.content_hash)
-    return {old.number: new.number for old, new in pairing.pairs}
+    places: defaultdict[Hashable, Place] = defaultdict(Place)
+    for one in dumped:
+        places[one.source].titles[one.title_hash or ""] += 1
+    # Present documents pair with present ones first, so that a removed copy takes no label.
+    old, new = (sorted(map(version, side), key=lambda one: one.gone) for side in (dumped, here))
+    pairing = Pairing(old, new, places)
+    pairs = [
+        pair
+        for pair in pairing.by_all_rules()
+        # A program's ids that most of its documents do not bear out are another collection's.
+        if pair.verdict is Verdict.SAME or pair.new.place in from_files
+    ]
+    return _with_decided_copies(
+        pairs, [one for one in pairing.old.values() if one.number in decided], decided
+    )
 
 
-class _Pairing:
-    """The pairs found so far, and the documents that are still unpaired: `old` in the dump, `new` here."""
-
-    def __init__(self, old: Iterable[Document], new: Iterable[Document]) -> None:
-        self.old = {one.number: one for one in old}
-        self.new = {one.number: one for one in new}
-        self.pairs: list[tuple[Document, Document]] = []
-
-    def pair(
-        self,
-        key: Key,
-        *,
-        in_order: bool = False,
-        is_same: Callable[[Document, Document], bool] = lambda old, new: True,
-    ) -> list[tuple[Document, Document]]:
-        """Pair documents that have the same key, and return the new pairs.
-
-        Where several share a key they stay unpaired, or with `in_order` are paired first with first.
-        """
-        found = [
-            (old, new)
-            for olds, news in _group_by(self.old.values(), self.new.values(), key)
-            if in_order or len(olds) == len(news) == 1
-            for old, new in zip(olds, news, strict=False)
-            if is_same(old, new)
-        ]
-        for old, new in found:
-            del self.old[old.number], self.new[new.number]
-        self.pairs += found
-        return found
+def _with_lasting_ids(dumped: Sequence[Document], here: Sequence[Document]) -> set[str]:
+    """The sources in which most ids that both sides have name a document with the same content."""
+    by_id = {(one.source, one.own_id): one for one in here if one.own_id}
+    votes: Counter[str] = Counter()
+    for old in dumped:
+        if new := by_id.get((old.source, old.own_id or "")):
+            votes[old.source] += 1 if old.content_hash == new.content_hash else -1
+    return {source for source, vote in votes.items() if vote > 0}
 
 
-def _group_by(
-    old: Iterable[Document], new: Iterable[Document], key: Key
-) -> Iterable[tuple[list[Document], list[Document]]]:
-    by_key: defaultdict[Hashable, tuple[list[Document], list[Document]]] = defaultdict(lambda: ([], []))
-    for side, documents in enumerate((old, new)):
-        for one in documents:
-            by_key[key(one)][side].append(one)
-    return by_key.values()
+def _with_decided_copies(pairs: list[Pair], unpaired: Sequence[Version], decided: set[int]) -> list[Pair]:
+    """Exact copies share their answers, so a decided one that is not here takes the place of an undecided one."""
+    waiting = {one.content_hash: one for one in unpaired}
+    return [
+        pair._replace(old=waiting.pop(pair.old.content_hash, pair.old))
+        if pair.old.number not in decided
+        else pair
+        for pair in pairs
+    ]
 
 
 def _moved_sources(dumped: Sequence[Document], here: Sequence[Document]) -> dict[str, str]:
@@ -109,34 +119,29 @@ def _moved_sources(dumped: Sequence[Document], here: Sequence[Document]) -> dict
     old_sources = {one.source for one in dumped}
     new_sources = {one.source for one in here}
     gone = old_sources - new_sources
-    arrived = {_parts(source): source for source in new_sources - old_sources}
+    arrived = {_steps(source): source for source in new_sources - old_sources}
 
-    same_content = _group_by(
-        (one for one in dumped if one.source in gone),
-        (one for one in here if one.source not in old_sources),
-        lambda one: one.content_hash,
-    )
-    moved_files = Counter(
-        (olds[0].source, news[0].source) for olds, news in same_content if len(olds) == len(news) == 1
-    )
-    moved_folders = Counter(_differing_prefixes(_parts(old), _parts(new)) for old, new in moved_files)
+    was_in = _source_by_content(dumped, gone)
+    is_in = _source_by_content(here, new_sources - old_sources)
+    moved_files = {(was_in[content], is_in[content]) for content in was_in.keys() & is_in.keys()}
+    moved_folders = Counter(differing_starts(_steps(old), _steps(new)) for old, new in sorted(moved_files))
 
     moved: dict[str, str] = {}
     for (old_folder, new_folder), _ in moved_folders.most_common(_MOST_MOVES):
         for source in gone - moved.keys():
-            parts = _parts(source)
-            folder, rest = parts[: len(old_folder)], parts[len(old_folder) :]
+            steps = _steps(source)
+            folder, rest = steps[: len(old_folder)], steps[len(old_folder) :]
             if folder == old_folder and new_folder + rest in arrived:
                 moved[source] = arrived.pop(new_folder + rest)
     return moved
 
 
-def _parts(source: str) -> PathParts:
+def _source_by_content(side: Sequence[Document], among: set[str]) -> Mapping[str, str]:
+    """The source of each content that occurs only once in these sources."""
+    chosen = [one for one in side if one.source in among]
+    counts = Counter(one.content_hash for one in chosen)
+    return {one.content_hash: one.source for one in chosen if counts[one.content_hash] == 1}
+
+
+def _steps(source: str) -> Steps:
     return tuple(_SEPARATOR.split(source))
-
-
-def _differing_prefixes(old: PathParts, new: PathParts) -> tuple[PathParts, PathParts]:
-    """Both paths without the ending that they share."""
-    while old and new and old[-1] == new[-1]:
-        old, new = old[:-1], new[:-1]
-    return old, new

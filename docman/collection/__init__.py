@@ -13,6 +13,7 @@ from docman.collection.files import FileMethods
 from docman.collection.finding import FindingMethods
 from docman.collection.history import HistoryMethods
 from docman.collection.hosts import HostMethods
+from docman.collection.identity import IdentityMethods
 from docman.collection.labels import LabelMethods
 from docman.collection.review import ReviewMethods
 from docman.collection.sessions import SessionMethods
@@ -28,6 +29,7 @@ from docman.workspace import Workspace, language
 class Collection(
     DocumentMethods,
     FileMethods,
+    IdentityMethods,
     FindingMethods,
     LabelMethods,
     HistoryMethods,

@@ -18,10 +18,13 @@ class DocumentMethods(CollectionBase):
         )
 
     def remove(self, ids: Iterable[str]) -> int:
-        """Erase documents' text, and return how many there were. Their labels are kept, should they come back."""
+        """Erase documents' text, and return how many there were. Their labels are kept.
+
+        They stay out when their files are added again, until `bring_back`. `add` brings them back at once.
+        """
         from docman.importing import removal
 
-        return removal.remove(self._workspace, ids)
+        return removal.remove(self._workspace, ids, keep_out=True)
 
     def document(self, id: str) -> Document:
         from docman.workflow.finding import dates

@@ -4,7 +4,7 @@ There are two ways in. `from_program` takes `Document` values. `from_files` runs
 
 1. `walking` lists the files.
 2. `extraction` reads and tokenises them in batches, in `worker` processes started by `executors`.
-3. `identity` decides which stored document each record is, with `edits` for records that changed.
+3. `identity` decides which stored document each record is.
 4. `file_writer` writes each batch and counts the outcomes.
 5. `labels` imports the labels that came in a column or as folder names.
 

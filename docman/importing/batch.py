@@ -40,7 +40,8 @@ def extract(items: Iterable[Item]) -> Batch:
             notes.append(item)
     titles = [record.title for record in records]
     texts = [record.text for record in records]
-    return Batch(records, list(map(content_hash, titles, texts)), encode(titles, texts), notes)
+    hashes = [content_hash(record.title, record.text, record.metadata) for record in records]
+    return Batch(records, hashes, encode(titles, texts), notes)
 
 
 def joined_for_commits(batches: Iterable[Batch]) -> Iterator[Batch]:

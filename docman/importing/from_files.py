@@ -13,15 +13,17 @@ from docman.importing import labels, removal
 from docman.importing.batch import Batch, joined_for_commits
 from docman.importing.extraction import batches
 from docman.importing.file_writer import FileWriter
-from docman.importing.identity import Matcher
+from docman.importing.identity import folders, joining
+from docman.importing.identity.files import Matcher
 from docman.importing.walking import FoundFile, is_gone, walk
 from docman.readers import scans
 from docman.readers.source import Options, Source
-from docman.store import categories, document_writes, documents, sources
+from docman.store import Connection, categories, documents, exclusions, identity_questions, sources
 from docman.store.sources import File
 from docman.types.files import Cause, Columns, Imported, ImportedLabels, Skipped
 from docman.types.labels import DEFAULT_GROUP
 from docman.workspace import Workspace, locks
+from docman.workspace.arguments import id_list
 
 # A new plugin or a raised limit can cure these although the file is the same, and trying again is quick.
 _WORTH_RETRYING = {Cause.UNSUPPORTED, Cause.TOO_LARGE}
@@ -34,14 +36,14 @@ _LOCK_WAIT_SECONDS = 60
 class Request:
     """The arguments of `Collection.add_files`."""
 
-    columns: Columns | None
-    labels: str | None
-    labels_from_folders: bool
-    category: str | None
-    group: str | None
-    remove_gone: bool
-    reread: bool
-    scheduler: str | None
+    columns: Columns | None = None
+    labels: str | None = None
+    labels_from_folders: bool = False
+    category: str | None = None
+    group: str | None = None
+    remove_gone: bool = False
+    reread: bool = False
+    scheduler: str | None = None
 
 
 def add_files(workspace: Workspace, paths: Iterable[str | os.PathLike[str]], request: Request) -> Imported:
@@ -49,13 +51,26 @@ def add_files(workspace: Workspace, paths: Iterable[str | os.PathLike[str]], req
     roots = [Path(path).expanduser().resolve() for path in paths]
     with _one_import_at_a_time(workspace):
         with workspace.database.read() as db:
-            known_under = {root: sources.files_under(db, str(root)) for root in roots}
-            known = {path: file for files in known_under.values() for path, file in files.items()}
-            skipped = sources.skipped(db, (file.id for file in known.values()))
-        for root, files in known_under.items():
-            if not files and not root.exists():
-                raise InputError(f"There is no file or folder {root}. Check the name.")
-        return _import(workspace, request, roots, known, skipped)
+            for root in roots:
+                if not root.exists() and not sources.files_under(db, str(root)):
+                    raise InputError(f"There is no file or folder {root}. Check the name.")
+        return _import(workspace, request, roots)
+
+
+def bring_back(workspace: Workspace, ids: Iterable[str]) -> list[str]:
+    """End the exclusion of removed documents, read their files, and return the ids of those that are back."""
+    ids = id_list(ids)
+    with workspace.database.write() as db:
+        keys = documents.keys_of(db, ids, removed_too=True)
+        exclusions.drop(db, keys)
+        file_ids = {stored.file_id for stored in sources.by_keys(db, keys) if not stored.gone}
+        paths = [path for path in sources.paths_of(db, file_ids).values() if not is_gone(path)]
+    with _one_import_at_a_time(workspace):
+        _import(workspace, Request(), [Path(path) for path in paths])
+    with workspace.database.read() as db:
+        keys = documents.keys_of(db, ids, removed_too=True)
+        rows = documents.by_keys(db, keys)
+    return [id for id, key in zip(ids, keys, strict=True) if not rows[key].removed]
 
 
 def _check(request: Request) -> None:
@@ -83,12 +98,14 @@ def _import(
     workspace: Workspace,
     request: Request,
     roots: Sequence[Path],
-    known: dict[str, File],
-    skipped: dict[str, list[Skipped]],
 ) -> Imported:
     listing = list(walk(root for root in roots if root.exists()))
     found = {one.path: one for one in listing if isinstance(one, FoundFile)}
     unreachable = {one.file: one for one in listing if isinstance(one, Skipped)}
+    known = _stored_files(workspace, roots, found)
+    with workspace.database.read() as db:
+        skipped = sources.skipped(db, (file.id for file in known.values()))
+        namesakes = folders.vanished_namesakes(db, [path for path in found if path not in known])
     unlisted = known.keys() - found.keys() - unreachable.keys()
     vanished = {path: known[path] for path in sorted(unlisted) if is_gone(path)}
     given = _given_columns(request)
@@ -104,7 +121,8 @@ def _import(
         sources.finish_reading(
             db, [(files[path]._replace(stamp=None), [one]) for path, one in unreachable.items()]
         )
-        matcher = Matcher(db, {path: files[path] for path in changed}, vanished)
+        unchanged = [path for path in changed if _is_unchanged(found[path], files[path], given)]
+        matcher = Matcher(db, {path: files[path] for path in changed}, unchanged, namesakes)
     # A table is read as it was last time, except for what is given now. A former label column stays no text.
     merged = {old: json.dumps(json.loads(old) | given) for old in {file.columns for file in files.values()}}
     reading = {
@@ -119,24 +137,61 @@ def _import(
 
     files = known | files
     gone, removed = _handle_gone(
-        workspace, request, files.values(), [file.id for file in vanished.values()], matcher.left_behind
+        workspace,
+        request,
+        files.values(),
+        [file.id for file in vanished.values()],
+        sorted(matcher.left_behind),
     )
     all_skipped = list(unreachable.values())
     for path in found:
         all_skipped += (writer.skipped if path in reading else skipped).get(path, ())
     counts = writer.counts
+    for file in (files[path] for path in found if path not in reading):
+        counts.update({"unchanged": file.records - file.excluded, "left out": file.excluded})
+    with workspace.database.read() as db:
+        unsure = len(identity_questions.unanswered(db))
     return Imported(
         added=counts["added"],
         updated=counts["updated"],
         moved=counts["moved"],
-        unchanged=counts["unchanged"] + sum(files[path].records for path in found if path not in reading),
+        unchanged=counts["unchanged"],
         duplicates=counts["duplicate"],
         skipped=tuple(all_skipped),
         gone=gone,
         removed=removed,
         remarks=tuple(writer.remarks),
         labels=_import_labels(workspace, request, column, found, files),
+        joined=counts["joined"],
+        left_out=counts["left out"],
+        unsure=unsure,
     )
+
+
+def _stored_files(
+    workspace: Workspace, roots: Sequence[Path], found: Mapping[str, FoundFile]
+) -> dict[str, File]:
+    """The files under `roots` that were read before, including those that have moved there with their folder."""
+    with workspace.database.read() as db:
+        known = _files_under(db, roots)
+        moves = folders.moves(db, [one for path, one in found.items() if path not in known])
+    if not moves:
+        return known
+    with workspace.database.write() as db:
+        sources.rename(db, moves)
+        return _files_under(db, roots)
+
+
+def _files_under(db: Connection, roots: Sequence[Path]) -> dict[str, File]:
+    return {path: file for root in roots for path, file in sources.files_under(db, str(root)).items()}
+
+
+def _is_unchanged(found: FoundFile, file: File, given: Mapping[str, object]) -> bool:
+    """Whether a file is as it was when last read, and its rows go by the same ids."""
+    id_column = json.loads(file.columns).get("id")
+    return (file.stamp, file.target) == (found.stamp, found.target) and given.get(
+        "id", id_column
+    ) == id_column
 
 
 def _given_columns(request: Request) -> dict[str, object]:
@@ -151,7 +206,7 @@ def _must_read(found: FoundFile, file: File, skipped: list[Skipped], columns_giv
     is_table = file.rows > 0 or any(one.line for one in skipped)
     return (
         (file.stamp, file.target) != (found.stamp, found.target)
-        or file.removed > 0
+        or file.removed > file.excluded
         or (is_table and columns_given)
         or any(one.cause is Cause.UNCLEAR and not one.line for one in skipped)
         or (not file.records and bool(causes & _WORTH_RETRYING))
@@ -196,12 +251,10 @@ def _handle_gone(
     """The ids of the documents that are gone from their files, and how many of them were removed."""
     with workspace.database.write() as db:
         sources.forget(db, [*vanished, *moved])
-        keys = sources.gone_keys(db, [*(file.id for file in files), *moved])
-        ids = tuple(documents.ids_of(db, keys))
-        removed = document_writes.remove(db, keys) if request.remove_gone else 0
-    if removed:
-        removal.erase_traces(workspace)
-    return ids, removed
+        joining.show_remaining_sources(workspace, db)
+        file_ids = [*(file.id for file in files), *moved]
+        ids = tuple(documents.ids_of(db, sources.gone_keys(db, file_ids)))
+    return ids, removal.remove_gone(workspace, file_ids) if request.remove_gone else 0
 
 
 def _import_labels(

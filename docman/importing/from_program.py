@@ -1,6 +1,6 @@
 """Imports `Document` values that a program or a host gives."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from docman.errors import InputError
 from docman.importing import writing
+from docman.importing.identity.rules import Pairing, Version
 from docman.store import Connection, document_writes, documents
 from docman.store.document_writes import Entry, Written
 from docman.store.documents import Stored
 from docman.text import Encoded, encode
-from docman.text.content import content_hash, storable
+from docman.text.content import content_hash, context_suffix, storable
 from docman.types.documents import Added, Document
 from docman.workspace import Workspace
 
@@ -48,7 +49,7 @@ def add(workspace: Workspace, given: Iterable[Document]) -> Added:
 
 
 def _prepare(workspace: Workspace, batch: list[Document]) -> _Batch:
-    hashes = [content_hash(document.title, document.text) for document in batch]
+    hashes = [content_hash(document.title, document.text, document.metadata) for document in batch]
     with workspace.database.read() as db:
         needs_tokens = _new_or_changed(_stored_versions(db, batch, hashes), hashes)
     return _Batch(batch, hashes, needs_tokens, _encode(batch, needs_tokens))
@@ -78,14 +79,30 @@ def _encode(batch: list[Document], wanted: list[bool]) -> Encoded:
 
 def _stored_versions(db: Connection, batch: list[Document], hashes: list[str]) -> list[Stored | None]:
     """The stored version of each document: by its source and id or, without an id, by its content."""
-    own_ids: dict[str, list[str]] = {}
-    for document in batch:
-        if document.id is not None:
-            own_ids.setdefault(document.source, []).append(document.id)
+    own_ids: defaultdict[str, list[str]] = defaultdict(list)
+    without_id = set()
+    for document, content in zip(batch, hashes, strict=True):
+        if document.id is None:
+            without_id.add((document.source, content))
+        else:
+            own_ids[document.source].append(document.id)
     found = [old for source, ids in own_ids.items() for old in documents.by_source(db, source, ids)]
-    found += documents.by_hashes(db, (new for one, new in zip(batch, hashes, strict=True) if one.id is None))
-    by_identity = {(old.source, old.own_id or (old.content_hash,)): old for old in found}
-    return [by_identity.get((one.source, one.id or (new,))) for one, new in zip(batch, hashes, strict=True)]
+    for old in documents.by_hashes(db, (content for _, content in without_id)):
+        if old.own_id is None and (old.source, old.content_hash) in without_id:
+            found.append(old)
+    if not found:
+        return [None] * len(batch)
+    # A program vouches for its ids, so they are lasting ones and leave no doubt.
+    pairing = Pairing(
+        (_version(at, old.source, old.own_id, old.content_hash, old.removed) for at, old in enumerate(found)),
+        (_version(at, new.source, new.id, hashes[at]) for at, new in enumerate(batch)),
+    )
+    stored = {pair.new.number: found[pair.old.number] for pair in pairing.by_all_rules()}
+    return [stored.get(position) for position in range(len(batch))]
+
+
+def _version(number: int, source: str, own_id: str | None, content: str, gone: bool = False) -> Version:
+    return Version(number, source, own_id or "", content, lasting_id=own_id or "", gone=gone)
 
 
 def _batches(workspace: Workspace, given: Iterable[Document]) -> Iterator[list[Document]]:
@@ -95,7 +112,7 @@ def _batches(workspace: Workspace, given: Iterable[Document]) -> Iterator[list[D
     try:
         for document in given:
             document = _checked(document, workspace.config.add.max_text_mb)
-            identity = document.source, document.id or (document.title, document.text)
+            identity = document.source, document.id or _content(document)
             if identity in batch or len(batch) == size or characters > BATCH_CHARACTERS:
                 yield list(batch.values())
                 batch, characters, size = {}, 0, min(2 * size, BATCH_DOCUMENTS)
@@ -107,6 +124,10 @@ def _batches(workspace: Workspace, given: Iterable[Document]) -> Iterator[list[D
         raise
     if batch:
         yield list(batch.values())
+
+
+def _content(document: Document) -> tuple[str, str, str]:
+    return document.title, document.text, context_suffix(document.metadata, has_text=bool(document.text))
 
 
 def _checked(document: Document, max_text_mb: int) -> Document:

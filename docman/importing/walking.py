@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,9 @@ from pathlib import Path
 from docman.readers.formats import is_clutter
 from docman.store.database import FILE_NAME
 from docman.types.files import Cause, Skipped
+
+_MAIL_HEADER = re.compile(rb"From \S|[!-9;-~]+:.*\n[ \t!-9;-~]")
+_MAIL_SERVER_FILE = re.compile(r"(dovecot|courier)[\w.-]*|maildirfolder|maildirsize|subscriptions")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +30,7 @@ class FoundFile:
 
 def walk(roots: Iterable[Path]) -> Iterator[FoundFile | Skipped]:
     """Every file under the resolved `roots`, in a fixed order. Links are followed, but into no folder twice."""
-    entered: set[tuple[int, int]] = set()
+    entered: set[object] = set()
     listed: set[str] = set()
     # Links are visited last, so that a folder that is reached both ways is listed under its real name.
     waiting: deque[tuple[str, tuple[str, ...]]] = deque((str(root), (root.name,)) for root in roots)
@@ -44,8 +48,8 @@ def walk(roots: Iterable[Path]) -> Iterator[FoundFile | Skipped]:
                 yield Skipped(
                     path, "", None, Cause.UNSUPPORTED, "it is a pipe or a device; save it to a file"
                 )
-            elif (status.st_dev, status.st_ino) not in entered:
-                entered.add((status.st_dev, status.st_ino))
+            elif (folder := _folder_identity(path, status)) not in entered:
+                entered.add(folder)
                 for entry in _entries(path):
                     if entry.is_symlink():
                         waiting.append((entry.path, (*names, entry.name)))
@@ -60,22 +64,47 @@ def walk(roots: Iterable[Path]) -> Iterator[FoundFile | Skipped]:
         yield from visit(path, names, linked=len(names) > 1)
 
 
+def _folder_identity(path: str, status: os.stat_result) -> object:
+    """Some network and virtual drives give every folder the inode number 0."""
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+
+
 def _entries(folder: str) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
+    if any(entry.name == FILE_NAME for entry in entries):
+        entries = [entry for entry in entries if not _belongs_to_collection(entry.name)]
     if _is_maildir(folder):
-        # A Maildir hides its subfolders behind a dot, and keeps drafts and indexes beside the messages.
-        return [entry for entry in entries if entry.name in ("cur", "new") or _is_maildir(entry.path)]
-    is_collection = any(entry.name == FILE_NAME for entry in entries)
-    return [
-        entry
-        for entry in entries
-        if not is_clutter(entry.name) and not (is_collection and _belongs_to_collection(entry.name))
-    ]
+        return [entry for entry in entries if _is_wanted_in_maildir(entry)]
+    return [entry for entry in entries if not is_clutter(entry.name)]
 
 
 def _is_maildir(folder: str) -> bool:
-    return Path(folder, "cur").is_dir() and Path(folder, "new").is_dir()
+    """An ordinary folder may have subfolders of these names too, but not with mail in them."""
+    subfolders = Path(folder, "cur"), Path(folder, "new")
+    return all(path.is_dir() for path in subfolders) and all(map(_holds_only_mail, subfolders))
+
+
+def _holds_only_mail(folder: Path) -> bool:
+    """Judged by its first file. An empty folder passes."""
+    try:
+        with os.scandir(folder) as listing:
+            first = next((entry for entry in listing if not is_clutter(entry.name)), None)
+        if first is None or not first.is_file():
+            return first is None
+        with Path(first).open("rb") as file:
+            return bool(_MAIL_HEADER.match(file.read(2000)))
+    except OSError:
+        return False
+
+
+def _is_wanted_in_maildir(entry: os.DirEntry[str]) -> bool:
+    """A Maildir hides its subfolders behind a dot, and keeps indexes and half-delivered mail beside them."""
+    if is_clutter(entry.name):
+        return _is_maildir(entry.path)
+    if entry.name == "tmp":
+        return not _holds_only_mail(Path(entry))
+    return not _MAIL_SERVER_FILE.fullmatch(entry.name)
 
 
 def is_in_maildir(path: str) -> bool:
@@ -85,6 +114,11 @@ def is_in_maildir(path: str) -> bool:
 
 def _belongs_to_collection(name: str) -> bool:
     return name.startswith(FILE_NAME) or name in ("cache", "backups", "uploads", "config.toml")
+
+
+def size_in(stamp: str | None) -> int | None:
+    """The size that a file had when it was given this stamp."""
+    return int(stamp.split()[0]) if stamp else None
 
 
 def is_gone(path: str) -> bool:

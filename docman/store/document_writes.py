@@ -4,9 +4,9 @@ import json
 import re
 from base64 import b32encode
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
-from itertools import count
+from itertools import count, islice
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from sqlalchemy import Connection, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from docman.errors import InputError
-from docman.store import blocks, revisions, vocabulary
+from docman.store import blocks, exclusions, inheritance, joins, revisions, vocabulary
 from docman.store.documents import Stored, by_keys
 from docman.store.schema import documents, metadata_fields, texts, words
 from docman.store.sql import among, insert_rows
@@ -65,7 +65,13 @@ def write(db: Connection, entries: Sequence[Entry], encoded: Encoded) -> list[Wr
     tokens = vocabulary.learn(db, new_words, revisions.latest(db).language)
     revision = revisions.advance(db, slots=len(reindexed), tokens=len(tokens))
     blocks.append(db, tokens, revision)
-    _erase_content(db, [old_rows[row.key] for row in reindexed if row.key in old_rows], revision)
+    replaced = [old_rows[row.key] for row in reindexed if row.key in old_rows]
+    if returning := [old.key for old in replaced if old.removed]:
+        exclusions.drop(db, returning)
+        joins.drop(db, returning)
+    if edited := [old.key for old in replaced if not old.removed]:
+        inheritance.pass_to_copies(db, edited)
+    _erase_content(db, replaced, revision)
 
     inserted = [(*row, False) for row in rows if row.key not in old_rows]
     insert_rows(db, documents, f"{_COLUMNS} repeated", inserted)
@@ -79,8 +85,7 @@ def write(db: Connection, entries: Sequence[Entry], encoded: Encoded) -> list[Wr
 
 def _new_rows(db: Connection, entries: Sequence[Entry], old_rows: Mapping[int, Stored]) -> list[Stored]:
     """The row for each entry. A known document keeps its key and id, and its slot if its text is the same."""
-    last_key = db.execute(select(func.max(documents.c.key))).scalar() or 0
-    free_keys = count(last_key + 1)
+    free_keys = _free_keys(db)
     free_slots = count(revisions.latest(db).slots)
     free_ids = iter(_free_ids(db, [entry for entry in entries if entry.key is None]))
     rows = []
@@ -99,6 +104,11 @@ def _new_rows(db: Connection, entries: Sequence[Entry], old_rows: Mapping[int, S
         )
         rows.append(row)
     return rows
+
+
+def _free_keys(db: Connection) -> Iterator[int]:
+    last_key = db.execute(select(func.max(documents.c.key))).scalar() or 0
+    return count(last_key + 1)
 
 
 def _outcome(old: Stored | None, new: Stored) -> Outcome:
@@ -122,15 +132,48 @@ def _record_field_names(db: Connection, entries: Sequence[Entry]) -> None:
         db.execute(insert(metadata_fields).on_conflict_do_nothing(), [{"name": name} for name in names])
 
 
+def add_without_content(db: Connection, entries: Sequence[Entry]) -> list[int]:
+    """Add documents as if they had been removed at once, and return their keys."""
+    if not entries:
+        return []
+    keys = list(islice(_free_keys(db), len(entries)))
+    rows = [
+        (
+            key,
+            id,
+            storable(document.source),
+            document.id and storable(document.id),
+            content,
+            "",
+            "{}",
+            None,
+            False,
+        )
+        for key, id, (document, content, _) in zip(keys, _free_ids(db, entries), entries, strict=True)
+    ]
+    insert_rows(db, documents, f"{_COLUMNS} repeated", rows)
+    return keys
+
+
 def remove(db: Connection, keys: Sequence[int]) -> int:
     """Erase documents' content, and return how many had any. Their rows stay, and so do their labels."""
+    inheritance.pass_to_copies(db, keys)
+    if members := joins.members(db, keys):
+        joins.drop(db, members)
+    erased_joined = joins.erase_contents(db, keys)
+    removed = hide(db, keys)
+    if removed or erased_joined:
+        _erase_unused_words(db, revisions.latest(db))
+    return removed
+
+
+def hide(db: Connection, keys: Sequence[int]) -> int:
+    """Take documents out of the collection, and return how many were in it. The vocabulary keeps their words."""
     present = [stored for stored in by_keys(db, keys).values() if not stored.removed]
     if present:
-        revision = revisions.advance(db)
-        _erase_content(db, present, revision)
+        _erase_content(db, present, revisions.advance(db))
         chosen = update(documents).where(documents.c.key.in_(among(keys)))
         db.execute(chosen.values(title="", metadata="{}", slot=None))
-        _erase_unused_words(db, revision)
     return len(present)
 
 

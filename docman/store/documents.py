@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select, text
 
 from docman.errors import NotFoundError
+from docman.store.joins import joins
 from docman.store.schema import documents, metadata_fields, texts
 from docman.store.sql import among, as_list, listed
 from docman.types.documents import Document
@@ -45,7 +46,14 @@ class Shown(NamedTuple):
 
 _is_present = documents.c.slot.is_not(None)
 _STORED = select(*(documents.c[name] for name in Stored._fields))
-_KEYS = select(documents.c.id, documents.c.key, documents.c.slot).where(documents.c.id.in_(listed("ids")))
+_named = documents.alias()
+_KEYS = (
+    select(_named.c.id, documents.c.key, documents.c.slot)
+    .select_from(_named)
+    .outerjoin(joins, joins.c.document_key == _named.c.key)
+    .join(documents, documents.c.key == func.coalesce(joins.c.target_key, _named.c.key))
+    .where(_named.c.id.in_(listed("ids")))
+)
 _SHOWN = {
     column: select(
         documents.c[column],
@@ -80,13 +88,15 @@ def by_hashes(db: Connection, hashes: Iterable[str]) -> list[Stored]:
 
 
 def keys_of(db: Connection, ids: Sequence[str], *, removed_too: bool = False) -> list[int]:
-    """The key of each id, in order."""
+    """The key of each id, in order. The id of a joined document stands for the one it is joined into."""
     rows = {row.id: row for row in db.execute(_KEYS, {"ids": as_list(ids)})}
     for id in ids:
         if id not in rows:
             raise NotFoundError(f"There is no document {id!r}. Search for it to see its id.")
         if rows[id].slot is None and not removed_too:
-            raise NotFoundError(f"Document {id!r} was removed. Add it again, and its labels come back.")
+            raise NotFoundError(
+                f"Document {id!r} was removed. Its labels come back with it; see `docman removed`."
+            )
     return [rows[id].key for id in ids]
 
 
@@ -156,7 +166,11 @@ def column_values(db: Connection, column: str) -> list[tuple[Any, list[int]]]:
     """Each distinct "id" or "source", with the slots that have it."""
     value = func.json_quote(documents.c[column])
     query = select(value, func.json_group_array(documents.c.slot)).where(_is_present).group_by(value)
-    return _decode_json_pairs(db.execute(query))
+    # A document also has the ids and sources of those that are joined into it.
+    joined = select(func.json_quote(_named.c[column]), func.json_array(documents.c.slot)).where(
+        _named.c.key == joins.c.document_key, documents.c.key == joins.c.target_key
+    )
+    return _decode_json_pairs([*db.execute(query), *db.execute(joined)])
 
 
 def field_values(db: Connection, name: str) -> list[tuple[Any, list[int]]]:

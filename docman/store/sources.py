@@ -6,10 +6,10 @@ A *part* names the sheet or archive member that holds it. A record is *gone* onc
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     Boolean,
@@ -29,8 +29,10 @@ from sqlalchemy import (
     update,
 )
 
+from docman.store.exclusions import exclusions
 from docman.store.history import stands
-from docman.store.schema import actions, documents, labels, metadata, required
+from docman.store.joins import joins
+from docman.store.schema import actions, documents, labels, metadata, required, texts
 from docman.store.sql import among, insert_rows
 from docman.text.content import storable
 from docman.types.files import Cause, Skipped
@@ -76,6 +78,7 @@ class File(NamedTuple):
     target: bytes | None = None
     records: int = 0  # that are not gone
     removed: int = 0  # those of `records` whose document was removed
+    excluded: int = 0  # those of `removed` that are to stay out
     rows: int = 0  # those of `records` that are not a whole file or part
     gone: int = 0
 
@@ -89,24 +92,35 @@ class StoredRecord(NamedTuple):
     mark: str | None
     gone: bool
     content_hash: str
-    removed: bool
+    source: str
+    removed: bool  # it has no slot, as when it is joined or excluded
+    joined: bool
+    excluded: bool
 
 
 _removed = documents.c.slot.is_(None)
-_RECORDS = select(*records.c, documents.c.content_hash, _removed).join_from(records, documents)
+_joined = records.c.document_key.in_(select(joins.c.document_key))
+_excluded = records.c.document_key.in_(select(exclusions.c.document_key))
+_RECORDS = select(
+    *records.c, documents.c.content_hash, documents.c.source, _removed, _joined, _excluded
+).join_from(records, documents)
 
 
-def files_under(db: Connection, root: str) -> dict[str, File]:
-    """The file at `root`, or all that lie below it."""
+def _lies_under(root: str) -> ColumnElement[bool]:
     path = os.fsencode(root)
     folder = path.rstrip(os.sep.encode()) + os.sep.encode()
     # The paths with a given prefix are a range, for which SQLite can use the index.
     after_folder = folder[:-1] + bytes([folder[-1] + 1])
-    below = (files.c.path >= folder) & (files.c.path < after_folder)
+    return (files.c.path == path) | ((files.c.path >= folder) & (files.c.path < after_folder))
+
+
+def files_under(db: Connection, root: str) -> dict[str, File]:
+    """The file at `root`, or all that lie below it."""
     in_file = ~records.c.gone
     counts = [
         func.count().filter(in_file),
-        func.count().filter(in_file & _removed),
+        func.count().filter(in_file & _removed & ~_joined),
+        func.count().filter(in_file & _excluded),
         func.count().filter(in_file & records.c.mark.is_not(None)),
         func.count().filter(records.c.gone),
     ]
@@ -114,10 +128,46 @@ def files_under(db: Connection, root: str) -> dict[str, File]:
         select(*files.c, *counts)
         .outerjoin_from(files, records)
         .outerjoin(documents)
-        .where((files.c.path == path) | below)
+        .where(_lies_under(root))
         .group_by(files.c.path)
     )
     return {os.fsdecode(path): File(id, *rest) for id, path, *rest in db.execute(query)}
+
+
+def files_named(db: Connection, names: Collection[str]) -> dict[str, File]:
+    """The files, in any folder, that have one of these names. Their records are not counted."""
+    wanted, separator = set(map(os.fsencode, names)), os.sep.encode()
+    rows = db.execute(select(files)) if wanted else ()
+    return {
+        os.fsdecode(path): File(id, *rest)
+        for id, path, *rest in rows
+        if path.rpartition(separator)[2] in wanted
+    }
+
+
+def rename(db: Connection, by_new_path: Mapping[str, File]) -> None:
+    """Give files their new paths, unless another has that path, and see that they are read again."""
+    changes = [
+        {"file": file.id, "path": os.fsencode(path), "stamp": None} for path, file in by_new_path.items()
+    ]
+    db.execute(update(files).prefix_with("OR IGNORE").where(files.c.id == bindparam("file")), changes)
+
+
+def move_records(db: Connection, moves: Mapping[tuple[int, str], tuple[int, str]]) -> None:
+    """Put the records of a file and part in another. If the part has kept its name, its siblings go too."""
+    whole_files = [
+        {"old": old, "file_id": new} for (old, part), (new, new_part) in moves.items() if part == new_part
+    ]
+    parts = [
+        {"old": old, "old_part": part, "file_id": new, "part": new_part}
+        for (old, part), (new, new_part) in moves.items()
+        if part != new_part
+    ]
+    from_file = update(records).where(records.c.file_id == bindparam("old"))
+    if parts:
+        db.execute(from_file.where(records.c.part == bindparam("old_part")), parts)
+    if whole_files:
+        db.execute(from_file, whole_files)
 
 
 def paths_of(db: Connection, ids: Iterable[int]) -> dict[int, str]:
@@ -199,11 +249,72 @@ def by_files(db: Connection, ids: Iterable[int]) -> list[StoredRecord]:
 
 
 def gone_keys(db: Connection, ids: Iterable[int]) -> list[int]:
-    """The documents that these files no longer have, and that are still in the collection."""
-    return [
-        known.key
-        for known in _stored_records(db, records.c.file_id.in_(among(ids)) & records.c.gone & ~_removed)
-    ]
+    """The documents that these files no longer have, and that are in the collection through no other file."""
+    member = records.alias()
+    with_file = select(joins.c.target_key).where(
+        joins.c.document_key == member.c.document_key, ~member.c.gone
+    )
+    is_gone = records.c.gone & ~_removed & records.c.document_key.not_in(with_file)
+    return [stored.key for stored in _stored_records(db, records.c.file_id.in_(among(ids)) & is_gone)]
+
+
+def gone_and_joined(db: Connection, ids: Iterable[int]) -> list[int]:
+    """The documents that these files no longer have, and that are joined into another."""
+    chosen = records.c.file_id.in_(among(ids)) & records.c.gone & _joined
+    return list(db.execute(select(records.c.document_key).where(chosen)).scalars())
+
+
+def by_keys(db: Connection, keys: Iterable[int]) -> list[StoredRecord]:
+    return _stored_records(db, records.c.document_key.in_(among(keys)))
+
+
+def gone_among(db: Connection, keys: Iterable[int]) -> set[int]:
+    return {stored.key for stored in by_keys(db, keys) if stored.gone}
+
+
+def successors(db: Connection) -> dict[int, int]:
+    """For each gone document, one that is joined into it, is still in its file, and has a text if it has."""
+    target, member = records.alias(), records.alias()
+    query = select(joins.c.target_key, func.min(joins.c.document_key)).where(
+        target.c.document_key == joins.c.target_key,
+        target.c.gone,
+        member.c.document_key == joins.c.document_key,
+        ~member.c.gone,
+        texts.c.key == joins.c.target_key,
+        joins.c.content.is_not(None),
+        (func.json_extract(joins.c.content, "$[1]") != "") | (texts.c.text == ""),
+    )
+    return {key: successor for key, successor in db.execute(query.group_by(joins.c.target_key))}
+
+
+class Reference(NamedTuple):
+    """What identifies a paper, as its record has it."""
+
+    key: int
+    file_id: int
+    title: str
+    doi: Any
+    year: Any
+    authors: Any
+    volume: Any
+
+
+def references(db: Connection) -> list[Reference]:
+    """The rows of tables and lists of references that have a DOI, or a year and authors. Oldest first."""
+    doi, year, authors, volume = (
+        func.json_extract(documents.c.metadata, f"$.{name}") for name in ("doi", "year", "authors", "volume")
+    )
+    query = select(documents.c.key, records.c.file_id, documents.c.title, doi, year, authors, volume)
+    is_paper = doi.is_not(None) | (year.is_not(None) & authors.is_not(None))
+    query = query.join_from(records, documents).where(records.c.mark.is_not(None), is_paper)
+    return sorted(map(Reference._make, db.execute(query)), key=lambda reference: reference.key)
+
+
+def first_under(db: Connection, root: str, up_to_key: int, limit: int) -> dict[int, str]:
+    """The content hashes, by key, of a few documents in a file or folder."""
+    query = select(documents.c.key, documents.c.content_hash).select_from(files.join(records).join(documents))
+    query = query.where(_lies_under(root), ~_removed, documents.c.key + 0 <= up_to_key)
+    return {key: content for key, content in db.execute(query.limit(limit))}
 
 
 def titles(db: Connection, file_id: int, part: str, up_to_key: int) -> list[str]:
@@ -273,9 +384,3 @@ def field_names_of(db: Connection, keys: Iterable[int]) -> list[str]:
     return list(
         db.execute(query.group_by(fields.c.key).order_by(func.min(fields.c.id), fields.c.key)).scalars()
     )
-
-
-def labeled(db: Connection, keys: Iterable[int]) -> list[int]:
-    """Those of these documents that have been given a label."""
-    query = select(labels.c.document_key).join(actions).where(labels.c.document_key.in_(among(keys)), stands)
-    return list(db.execute(query.distinct()).scalars())

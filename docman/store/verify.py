@@ -14,7 +14,7 @@ from docman.store.categories import all_groups
 from docman.store.schema import documents as document_table
 from docman.store.schema import metadata, texts
 from docman.text import Tokens, encode
-from docman.text.content import content_hash
+from docman.text.content import content_hash, text_hash
 from docman.text.encoding import document_bounds
 
 _SHOWN = 5
@@ -99,7 +99,7 @@ def _changed(db: Connection, step: Callable[[int, int], None]) -> Iterator[str]:
         except (TypeError, ValueError):  # a damaged block is no array of int32
             stored = {}
         for row, title, body, tokens in zip(rows, titles, bodies, expected, strict=True):
-            if content_hash(title, body) != row.content_hash or stored.get(row.slot) != tokens:
+            if content_hash(title, body) != text_hash(row.content_hash) or stored.get(row.slot) != tokens:
                 yield row.id
         step(done, len(batches))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from docman.hosts import Host, HostEntry
 from docman.importing import from_program, removal
-from docman.store import documents, hosts
+from docman.store import documents, exclusions, hosts, joins
 from docman.types.documents import Document
 from docman.types.hosts import HostConnection
 from docman.types.mirror import Mirror
@@ -84,9 +84,13 @@ class Fetcher:
     def _update(
         self, entries: Iterable[HostEntry], mirrors: dict[Identity, Mirror], removed: set[int]
     ) -> Fetched:
+        with self.workspace.database.read() as db:
+            kept_out = {*exclusions.sketches(db), *joins.targets(db)}  # by a person's decision
         stale = []
         for entry in entries:
             mirror = mirrors.get((entry.id, entry.birth))
+            if mirror is not None and mirror.document in kept_out:
+                continue
             if mirror is None or mirror.revision != entry.revision or mirror.document in removed:
                 stale.append(entry)
             else:

@@ -6,6 +6,7 @@ from docman.types.documents import *
 from docman.types.evaluation import *
 from docman.types.files import *
 from docman.types.hosts import *
+from docman.types.identity import *
 from docman.types.labels import *
 from docman.types.opinions import *
 from docman.types.plain import as_json as as_json

@@ -62,7 +62,9 @@ class Imported:
     """What became of every record in the files given to `add_files`.
 
     `moved` counts those of the `updated` that are now in another file. `duplicates` are stored too, each
-    under its own id. `gone` holds the ids of documents that their files no longer have.
+    under its own id. `gone` holds the ids of documents that their files no longer have. `joined` counts the papers
+    that were there already from another database, `left_out` the documents that a person had removed, and
+    `unsure` the collection's `unsure_pairs`.
     """
 
     added: int
@@ -75,6 +77,9 @@ class Imported:
     removed: int
     remarks: tuple[Remark, ...]
     labels: "ImportedLabels | None"
+    joined: int = 0
+    left_out: int = 0
+    unsure: int = 0
 
     @property
     def failed(self) -> bool:

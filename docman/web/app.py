@@ -13,7 +13,7 @@ from docman import Collection
 from docman.errors import InputError
 from docman.web import failures
 from docman.web.action_header import ActionHeader
-from docman.web.api import documents, files, hosts, labels, parameters, sessions, sorting
+from docman.web.api import documents, files, hosts, identity, labels, parameters, sessions, sorting
 from docman.web.guard import Guard
 from docman.web.leases import ReviewLeases
 from docman.web.pages import documents as document_pages
@@ -59,7 +59,7 @@ def create_app(collection: Collection, token: str, host_names: Iterable[str] = (
         responses={"default": {"model": failures.Failure, "description": "A failure, with its cause."}},
     )
     # The files' routes come first, since a document's id may hold slashes and would match them too.
-    for calls in (files, documents, labels, sorting, sessions, hosts):
+    for calls in (files, documents, identity, labels, sorting, sessions, hosts):
         api.include_router(calls.router)
     app.include_router(api)
     for pages in (overview, search, review, session_pages, document_pages):

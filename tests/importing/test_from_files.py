@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+from types import SimpleNamespace
 
 import files
 import pytest
@@ -89,8 +90,6 @@ def test_gone_files_are_removed_only_when_asked_and_come_back_with_labels(empty,
     write("b.txt", "Moss")
     assert empty.add_files("in").added == 1
     assert [hit.id for hit in empty.search("label:plants")] == [id]
-    empty.remove([id])
-    assert empty.add_files("in").added == 1
 
 
 def test_what_cannot_be_read_is_not_gone(empty, write):
@@ -150,6 +149,38 @@ def test_maildir_folders_become_labels(empty, write, tmp_path):
         "Two"
     ]
     assert len(empty.labels()) == 1
+
+
+@pytest.mark.parametrize("inside", [None, "Notes on the plan", files.mail("One", "Moss")])
+def test_folders_named_cur_and_new_hide_no_other_file(empty, write, tmp_path, inside):
+    write("top.txt", "An overview")
+    write("old/a.txt", "The old plan")
+    write("tmp/a.txt", "A draft")
+    for name in ("cur", "new"):
+        (tmp_path / "in" / name).mkdir()
+    if inside:
+        write("cur/1.host" if isinstance(inside, bytes) else "cur/a.txt", inside)
+    assert empty.add_files("in").added == 3 + bool(inside)
+
+
+def test_a_drive_without_inode_numbers_keeps_its_subfolders(empty, write, tmp_path, monkeypatch):
+    for name in ("a/1.txt", "b/2.txt", "b/c/3.txt"):
+        write(name, f"The file {name}")
+    (tmp_path / "in/b/loop").symlink_to(tmp_path / "in")
+    stat = os.stat
+
+    def without_inode(path, **options):
+        status = stat(path, **options)
+        fields = {name: getattr(status, name) for name in dir(status) if name.startswith("st_")}
+        return (
+            SimpleNamespace(**fields | {"st_ino": 0})
+            if str(path).startswith(str(tmp_path / "in"))
+            else status
+        )
+
+    monkeypatch.setattr(os, "stat", without_inode)
+    imported = empty.add_files("in")
+    assert (imported.added, imported.duplicates) == (3, 0)
 
 
 def test_labels_follow_a_file_to_another_folder(empty, write, tmp_path):

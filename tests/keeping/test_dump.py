@@ -34,7 +34,8 @@ def write_table(path, records):
 
 
 def by_text(collection):
-    return {collection.document(label.id).text: label.category for label in collection.labels()}
+    present = [hit.id for hit in collection.search("*", limit=None)]
+    return {collection.document(label.id).text: label.category for label in collection.labels(present)}
 
 
 @pytest.mark.parametrize("name", ["labels.jsonl", "labels.jsonl.gz"])
@@ -149,7 +150,7 @@ FRUIT = [("Invoice", "apple"), ("Invoice", "banana"), ("Letter", "cherry"), ("No
         ([("New", "fig"), *FRUIT], {"banana": "b", "cherry": "c"}),
         ([FRUIT[0], *FRUIT[2:]], {"cherry": "c"}),
         ([FRUIT[0], ("Invoice", "fig"), FRUIT[3]], {}),  # the rows have moved, so row 2 may be another
-        ([*FRUIT[:2], ("Letter", "cherry pie"), FRUIT[3]], {"banana": "b", "cherry pie": "c"}),
+        ([*FRUIT[:2], ("Letter", "cherry pie"), FRUIT[3]], {"banana": "b"}),
         ([*FRUIT[:2], ("Other", "fig"), FRUIT[3]], {"banana": "b"}),
     ],
 )
@@ -161,11 +162,44 @@ def test_no_label_slides_onto_another_row(empty, rebuilt, now, expected):
     empty.backup("labels.jsonl")
     write_table("fruit.csv", now)
     rebuilt.add_files("fruit.csv")
-    assert len(rebuilt.apply_dump("labels.jsonl").missing) == 2 - len(expected)
+    missing = rebuilt.apply_dump("labels.jsonl").missing
+    assert len(missing) + len(rebuilt.unsure_pairs()) == 2 - len(expected)
     assert by_text(rebuilt) == expected
 
 
-def test_files_keep_their_labels_in_a_moved_folder_even_if_edited_or_copied(empty, rebuilt, tmp_path):
+def test_the_label_of_an_overwritten_file_waits_for_an_answer(empty, rebuilt, tmp_path):
+    (tmp_path / "scan.txt").write_text("An invoice")
+    empty.add_files("scan.txt")
+    empty.label([empty.search("*")[0].id], "bill")
+    empty.backup("labels.jsonl")
+    (tmp_path / "scan.txt").write_text("An invoice, paid")
+    for collection in (empty, rebuilt, rebuilt):
+        collection.add_files("scan.txt")
+        collection.apply_dump("labels.jsonl")
+    assert (empty.unsure_pairs(), by_text(rebuilt)) == ([], {})
+    (pair,) = rebuilt.unsure_pairs()
+    rebuilt.settle(pair.old.id, pair.new.id, same=True)
+    assert by_text(rebuilt) == by_text(empty) == {"An invoice, paid": "bill"}
+
+
+def test_joins_splits_and_removals_are_carried_over(empty, rebuilt, tmp_path):
+    for name in "ab":
+        rows = (f"{name}{n},Paper {n},{name} text {n},10.5555/{n}" for n in range(3))
+        (tmp_path / f"{name}.csv").write_text(
+            "\n".join(["id,title,text,doi", *rows, f"{name},,Only {name},"])
+        )
+    empty.add_files(["a.csv", "b.csv"])
+    rebuilt.add_files(["b.csv", "a.csv"])
+    empty.split("a0")
+    empty.label(["a0", "a1"], "kept")
+    empty.settle("a", "b", same=True)
+    empty.remove(["a2"])
+    assert rebuilt.apply_dump(empty.backup("labels.jsonl").path).removed_there == ("b2",)
+    assert by_text(rebuilt) == {"a text 0": "kept", "b text 1": "kept"}
+    assert (rebuilt.count(), rebuilt.document("a").id) == (5, "b")
+
+
+def test_files_keep_their_labels_in_a_moved_folder_even_if_copied(empty, rebuilt, tmp_path):
     (tmp_path / "old").mkdir()
     for name, text in {
         "a": "apple",
@@ -182,12 +216,11 @@ def test_files_keep_their_labels_in_a_moved_folder_even_if_edited_or_copied(empt
     empty.backup("labels.jsonl")
 
     new = (tmp_path / "old").rename(tmp_path / "new")
-    shutil.copy(new / "b.txt", new / "b-before.txt")
-    (new / "b.txt").write_text("banana bread")
+    shutil.copy(new / "b.txt", new / "another b.txt")
     rebuilt.add_files(["new/d.txt", "new"])
     assert rebuilt.apply_dump("labels.jsonl").missing == ()
     found = {Path(rebuilt.document(label.id).source).stem: label.category for label in rebuilt.labels()}
-    assert found == {name: name for name in "abcdef"}
+    assert found.items() >= {name: name for name in "abcdef"}.items()
 
 
 def test_another_collection_with_the_same_ids_gets_no_label(collection, rebuilt):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import docman
+from docman.cli.commands.identity import remark_on_unsure
 from docman.cli.opening import collection_folder, opened
 from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group
 from docman.cli.terminal.output import one_line, print_json, remark, say, short_path
@@ -96,12 +97,12 @@ def add(
     if as_json:
         print_json([imported])
     else:
-        _report(imported, gone)
+        _report(imported, gone, remove_gone)
     if imported.failed:
         raise typer.Exit(1)
 
 
-def _report(imported: "Imported", gone: Sequence["docman.Document"]) -> None:
+def _report(imported: "Imported", gone: Sequence["docman.Document"], remove_gone: bool) -> None:
     _print_remarks(imported.remarks)
     for one in sorted(imported.skipped, key=lambda one: not one.failed)[:_LISTED]:
         remark(f"Skipped {_describe(one)}")
@@ -117,10 +118,18 @@ def _report(imported: "Imported", gone: Sequence["docman.Document"]) -> None:
         + f", {len(imported.skipped):,} skipped"
         + (f" ({', '.join(f'{number:,} {cause}' for cause, number in causes)})." if causes else ".")
     )
+    if imported.joined:
+        say(
+            f"{counted(imported.joined, 'paper')} found twice, and joined. `docman show` lists a paper's sources."
+        )
+    if imported.left_out:
+        say(f"{imported.left_out:,} left out, since you removed them. `docman removed` lists them.")
     if imported.removed:
         say(f"{imported.removed:,} gone and removed. Their labels are kept, should they come back.")
     elif imported.gone:
-        say(f"{len(imported.gone):,} gone but kept. Add again with --remove-gone to remove them.")
+        advice = "" if remove_gone else " Add again with --remove-gone to remove them."
+        say(f"{len(imported.gone):,} gone but kept.{advice}")
+    remark_on_unsure(imported.unsure)
     if imported.labels:
         _report_labels(imported.labels)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import docman
+from docman.cli.commands.identity import remark_on_unsure
 from docman.cli.opening import collection_folder, opened
 from docman.cli.options import Json
 from docman.cli.terminal.output import one_line, print_json, print_table, remark, say
@@ -59,10 +60,12 @@ def restore(
     if docman.is_dump(file):
         with opened(ctx) as collection:
             applied = collection.apply_dump(file, replace=replace)
+            unsure = len(collection.unsure_pairs())
         if as_json:
             print_json([applied])
         else:
             _report(applied)
+            remark_on_unsure(unsure)
         return
     folder = collection_folder(ctx, create=True)
     with progress_bars() as progress:
@@ -122,5 +125,10 @@ def _report(applied: "Applied") -> None:
             f"Not found: {counted(len(applied.missing), 'document')} with decisions "
             f"({', '.join(applied.missing[:_SHOWN])}). Add the sources, then restore the dump again."
         )
-    if max(len(applied.conflicts), len(applied.missing)) > _SHOWN:
+    if applied.removed_there:
+        remark(
+            f"Removed where the dump was made, but still here: {', '.join(applied.removed_there[:_SHOWN])}. "
+            "`docman remove` takes them out."
+        )
+    if max(len(applied.conflicts), len(applied.missing), len(applied.removed_there)) > _SHOWN:
         remark("--json lists them all.")

@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING
 import typer
 
 import docman
+from docman.cli.commands.identity import remark_on_unsure
 from docman.cli.opening import opened
 from docman.cli.options import Ids, Json, read_ids
-from docman.cli.terminal.output import one_line, print_json, say
+from docman.cli.terminal.output import one_line, print_json, remark, say, short_path
 from docman.display import counted, field_text, stated_labels
 
 if TYPE_CHECKING:
     from docman import (
         Collection,
         Document,
+        DocumentSource,
         Label,
         Prediction,
     )
@@ -30,10 +32,12 @@ def show(ctx: typer.Context, ids: Ids, as_json: Json = False) -> None:
             document = collection.document(id)
             labels = collection.labels([id])
             predictions = _guesses(collection, id)
+            sources = collection.sources(id)
             if as_json:
-                print_json([{**docman.as_json(document), "labels": labels, "predictions": predictions}])
+                about = {"sources": sources, "labels": labels, "predictions": predictions}
+                print_json([docman.as_json(document) | about])
                 continue
-            for name, value in [*_facts(document), *_decisions(labels, predictions)]:
+            for name, value in [*_facts(document, sources), *_decisions(labels, predictions)]:
                 if value not in ("", None):
                     say(f"{one_line(name) + ':':<11} {one_line(value)}")
             say(f"\n{document.text.strip()}\n")
@@ -45,8 +49,10 @@ def _guesses(collection: "Collection", id: str) -> dict[str, list["Prediction"]]
     return {group: collection.predictions([id], group=group) for group in groups}
 
 
-def _facts(document: "Document") -> Iterator[tuple[str, object]]:
+def _facts(document: "Document", sources: list["DocumentSource"]) -> Iterator[tuple[str, object]]:
     yield from (("id", document.id), ("title", document.title), ("source", document.source))
+    for joined in sources[1:]:
+        yield "also from", f"{_source_text(joined)}, as {joined.id}"
     for name, value in document.metadata.items():
         yield name, None if value is None else field_text(value)
 
@@ -71,4 +77,37 @@ def remove(ctx: typer.Context, ids: Ids) -> None:
     """Erase documents from the collection. Their files and their labels are kept."""
     with opened(ctx) as collection:
         removed = collection.remove(read_ids(ids))
-    say(f"Removed {counted(removed, 'document')}. Labels come back if one is added again.")
+    say(
+        f"Removed {counted(removed, 'document')}. Adding their files again leaves them out; see `docman removed`."
+    )
+
+
+@commands.command()
+def removed(ctx: typer.Context, as_json: Json = False) -> None:
+    """List the removed documents, which stay out until `docman bring-back`."""
+    with opened(ctx) as collection:
+        found = collection.removed()
+    if as_json:
+        print_json(found)
+    elif not found:
+        remark("No document is kept out.")
+    else:
+        for one in found:
+            print(one_line(one.id), one_line(_source_text(one)), sep="\t")
+
+
+@commands.command()
+def bring_back(ctx: typer.Context, ids: Ids) -> None:
+    """Add removed documents again from their files, with their labels."""
+    wanted = read_ids(ids)
+    with opened(ctx) as collection:
+        back = collection.bring_back(wanted)
+        unsure = len(collection.unsure_pairs())
+    say(f"Brought back {counted(len(back), 'document')}.")
+    if others := len(set(wanted) - set(back)):
+        remark(f"{others:,} not found as they were. They return when a file, a host or a program has them.")
+    remark_on_unsure(unsure)
+
+
+def _source_text(source: "DocumentSource") -> str:
+    return short_path(source.source) + (" (gone from there)" if source.gone else "")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
-from docman.store import replay, sessions
+from docman.store import exclusions, identity_questions, joins, replay, sessions
 from docman.store.categories import all_groups, catalogue
 from docman.store.date_corrections import date_corrections
 from docman.store.dump import records
@@ -59,6 +59,9 @@ def collect(db: Connection) -> records.Dump:
     dump = records.Dump(category=_categories(db), document=identities(db), offer=_offers(db))
     for name, query in queries.items():
         getattr(dump, name).extend(map(records.KINDS[name]._make, db.execute(query)))
+    dump.pair.extend(records.Pair(*pair, same=True) for pair in joins.targets(db).items())
+    dump.pair.extend(records.Pair(*pair, same=False) for pair in identity_questions.different(db))
+    dump.exclusion.extend(map(records.Exclusion, exclusions.sketches(db)))
     void = _rejections_ended_by_merges(db)
     for at, label in enumerate(dump.label):
         if label.verdict == "is not" and (label.document, label.category) in void:

@@ -38,6 +38,18 @@ class Document(NamedTuple):
     slot: int | None
 
 
+class Pair(NamedTuple):
+    """Two documents are one, with the text of `other`, or a person has said that they are not."""
+
+    document: int
+    other: int
+    same: bool
+
+
+class Exclusion(NamedTuple):
+    document: int
+
+
 class Action(NamedTuple):
     number: int
     kind: str
@@ -123,6 +135,8 @@ class Dump:
     group: list[Group] = field(default_factory=list)
     category: list[Category] = field(default_factory=list)
     document: list[Document] = field(default_factory=list)
+    pair: list[Pair] = field(default_factory=list)
+    exclusion: list[Exclusion] = field(default_factory=list)
     action: list[Action] = field(default_factory=list)
     session: list[Session] = field(default_factory=list)
     offer: list[Offer] = field(default_factory=list)

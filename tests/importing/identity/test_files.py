@@ -40,12 +40,12 @@ def test_an_edited_and_then_moved_file_keeps_id_and_label(empty, folder):
     empty.add_files(folder)
     id = ids(empty)[MOSS]
     empty.label([id], "plants")
-    (folder / "a.txt").write_text(BEES)
+    (folder / "a.txt").write_text(f"{MOSS}. {BEES}")
     assert counts(empty.add_files(folder)) == (0, 1, 0, 0, 0)
     elsewhere = (folder / "a.txt").rename(folder.parent / "b.md")
     moved = empty.add_files(elsewhere)
     assert (counts(moved), moved.moved) == ((0, 1, 0, 0, 0), 1)
-    assert ids(empty) == {BEES: id}
+    assert ids(empty) == {f"{MOSS}. {BEES}": id}
     assert (empty.document(id).source, empty.original(id)) == (str(elsewhere), elsewhere)
     assert [label.id for label in empty.labels()] == [id]
     assert counts(empty.add_files(folder)) == (0, 0, 0, 0, 0)

@@ -1,0 +1,152 @@
+"""Hands a document's labels, acceptances and notes on to the document that takes its place.
+
+The heir gets rows of its own under the same actions. So the authors stay the same, and undoing an action
+takes it back from both. An inherited label answered no offer of the heir's, so it is no evidence.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from sqlalchemy import Column, Connection, ForeignKey, Row, Table, delete, insert, select, tuple_, union
+
+from docman.store import history
+from docman.store.schema import (
+    acceptances,
+    actions,
+    conflicts,
+    documents,
+    groups,
+    labels,
+    metadata,
+    offers,
+    required,
+)
+from docman.store.sessions import notes
+from docman.store.sql import among
+
+inheritances = Table(
+    "inheritances",
+    metadata,
+    Column("heir_key", ForeignKey("documents.key"), primary_key=True),
+    Column("action_id", ForeignKey("actions.id"), primary_key=True),
+    required("origin_key", ForeignKey("documents.key")),  # the document that the action was first about
+)
+
+
+def touched(db: Connection, keys: Collection[int]) -> set[int]:
+    """Those of these documents that a person has decided on, or has been shown for a decision."""
+    tables = labels, acceptances, notes, offers
+    queries = (select(table.c.document_key).where(table.c.document_key.in_(among(keys))) for table in tables)
+    return set(db.execute(union(*queries)).scalars()) if keys else set()
+
+
+def standing_labels(db: Connection, keys: Iterable[int]) -> dict[int, set[tuple[Any, ...]]]:
+    """The group, category and verdict of each label that these documents were given and that is not undone."""
+    query = select(*labels.c["document_key", "group_id", "category_id", "verdict"]).join_from(labels, actions)
+    found = defaultdict(set)
+    for key, *label in db.execute(query.where(labels.c.document_key.in_(among(keys)), history.stands)):
+        found[key].add(tuple(label))
+    return dict(found)
+
+
+def action_times(db: Connection, key: int) -> set[str]:
+    """When a document was labelled or accepted, counting what has been undone."""
+    queries = (
+        select(actions.c.at).join_from(table, actions).where(table.c.document_key == key)
+        for table in (labels, acceptances)
+    )
+    return set(db.execute(union(*queries)).scalars())
+
+
+def pass_to_copies(db: Connection, leaving: Collection[int]) -> None:
+    """Exact copies share their answers. These documents are about to change or go, and leave theirs behind."""
+    repeated = select(documents.c.key, documents.c.content_hash).where(documents.c.repeated)
+    hashes = {
+        key: content for key, content in db.execute(repeated.where(documents.c.key.in_(among(leaving))))
+    }
+    if givers := touched(db, hashes):
+        copies = repeated.where(documents.c.content_hash.in_(among({hashes[key] for key in givers})))
+        staying = copies.where(documents.c.slot.is_not(None), documents.c.key.not_in(among(leaving)))
+        # The oldest copy comes last and wins. One heir is enough, since it shares with the others.
+        heirs = {content: key for key, content in db.execute(staying.order_by(documents.c.key.desc()))}
+        inherit(db, {key: heirs[hashes[key]] for key in sorted(givers) if hashes[key] in heirs})
+
+
+def inherit(db: Connection, heirs: Mapping[int, int]) -> None:
+    """Give each document's work to its heir. Where the heir has a later label of its own, that stands."""
+    exclusive = set(db.execute(select(groups.c.id).where(groups.c.kind == "exclusive")).scalars())
+    accepted = defaultdict(list)  # read at once, since acceptances have no index by document
+    for row in db.execute(select(acceptances).where(acceptances.c.document_key.in_(among(heirs)))):
+        accepted[row.document_key].append(row)
+    for key in sorted(touched(db, heirs)):
+        heir = heirs[key]
+        action_ids = _copy_labels(db, key, heir, exclusive)
+        for row in accepted[key]:
+            copy = row._asdict() | {"document_key": heir}
+            if db.execute(insert(acceptances).prefix_with("OR IGNORE"), copy).rowcount:
+                action_ids.add(row.action_id)
+        # An action has one note, so a note is moved and not copied.
+        moved = notes.update().where(notes.c.document_key == key).values(document_key=heir)
+        action_ids.update(db.execute(moved.returning(notes.c.action_id)).scalars())
+        _record(db, key, heir, action_ids)
+
+
+def _copy_labels(db: Connection, key: int, heir: int, exclusive_groups: set[int]) -> set[int]:
+    """Copy a document's labels, with the conflicts that they opened or settled, and return their actions."""
+    own = _labels_of(db, heir)
+    own_actions = {row.action_id for row in own}
+    standing = [row for row in own if row.stands]
+    action_ids = set()
+    for row in _labels_of(db, key):
+        is_overruled = any(_overrules(one, row, row.group_id in exclusive_groups) for one in standing)
+        if row.action_id not in own_actions and not is_overruled:
+            copy = {column.name: getattr(row, column.name) for column in labels.c}
+            db.execute(insert(labels), copy | {"id": None, "document_key": heir, "offer_id": None})
+            action_ids.add(row.action_id)
+    disputes = select(conflicts).where(conflicts.c.document_key == key).order_by(conflicts.c.id)
+    for row in db.execute(disputes).all():
+        if row.action_id in action_ids:
+            db.execute(insert(conflicts), row._asdict() | {"id": None, "document_key": heir})
+    return action_ids
+
+
+def _labels_of(db: Connection, key: int) -> list[Row[Any]]:
+    query = select(labels, history.stands.label("stands")).join_from(labels, actions)
+    return list(db.execute(query.where(labels.c.document_key == key).order_by(labels.c.id)))
+
+
+def _overrules(own: Row[Any], inherited: Row[Any], is_exclusive: bool) -> bool:
+    if own.group_id != inherited.group_id or own.action_id < inherited.action_id:
+        return False
+    is_about_all = own.category_id is None or inherited.category_id is None
+    are_rivals = is_exclusive and own.verdict == inherited.verdict == "is"
+    return bool(is_about_all or are_rivals or own.category_id == inherited.category_id)
+
+
+def _record(db: Connection, giver: int, heir: int, action_ids: Collection[int]) -> None:
+    query = select(inheritances.c.action_id, inheritances.c.origin_key).where(
+        inheritances.c.heir_key == giver
+    )
+    origins = {action: origin for action, origin in db.execute(query)}
+    rows = [{"heir_key": heir, "action_id": id, "origin_key": origins.get(id, giver)} for id in action_ids]
+    if rows:
+        db.execute(insert(inheritances).prefix_with("OR IGNORE"), rows)
+
+
+def take_back(db: Connection, who: str, leaving: Collection[int], joined: Collection[int]) -> None:
+    """`leaving` are split off from the documents `joined`. What they gave or got goes back to its origin."""
+    heir, action, origin = inheritances.c
+    between = [heir.in_(among(joined)), origin.in_(among(joined))]
+    ending = [*between, heir.in_(among(leaving)) | origin.in_(among(leaving))]
+    rows = db.execute(select(inheritances).where(*ending)).all()
+    for row in rows:
+        note = (notes.c.action_id == row.action_id) & (notes.c.document_key == row.heir_key)
+        db.execute(notes.update().where(note).values(document_key=row.origin_key))
+    inherited = select(heir, action).where(*ending, heir != origin)
+    for table in labels, conflicts, acceptances:
+        db.execute(delete(table).where(tuple_(table.c.document_key, table.c.action_id).in_(inherited)))
+    db.execute(delete(inheritances).where(*ending))
+    if rows:
+        # Not a step that people see: it tells every cached ledger to replay the history.
+        history.begin(db, who, history.UNDO, "inherited labels taken back")
