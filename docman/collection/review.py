@@ -1,6 +1,6 @@
 """Classifying, reviewing and filing. Each call first brings the group's model up to date."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from docman.collection.base import CollectionBase
 from docman.types import (
@@ -11,6 +11,7 @@ from docman.types import (
     Predictions,
     Question,
     QueueItem,
+    Sheet,
     Status,
     Suggestions,
     TellingPassage,
@@ -19,7 +20,7 @@ from docman.types import (
 
 class ReviewMethods(CollectionBase):
     def queue(self, limit: int | None = 10, *, group: str | None = None) -> list[QueueItem]:
-        """The questions most worth answering next. Labels given in answer become evidence for filing."""
+        """The questions most worth answering next. Only the spot checks among them are evidence for filing."""
         from docman.workflow.review import conflicts
 
         return conflicts.queue(self._workspace, limit, group)
@@ -41,6 +42,33 @@ class ReviewMethods(CollectionBase):
         from docman.workflow.review import queue
 
         queue.skip(self._workspace, ids, group)
+
+    def checks(
+        self, limit: int | None = None, *, category: str | None = None, group: str | None = None
+    ) -> Sheet:
+        """The pending spot checks as one sheet: by default, as many as the next proof needs.
+
+        With `category`, they are drawn from its suggestions alone, to judge those before `accept`.
+        Asking again gives the same checks until they are answered.
+        """
+        from docman.workflow.review import sheet
+
+        return sheet.sheet(self._workspace, group, category, limit)
+
+    def answer_checks(
+        self,
+        labels: Mapping[str, str | None],
+        rejections: Mapping[str, str] | None = None,
+        *,
+        group: str | None = None,
+    ) -> int | None:
+        """Store a sheet's answers as one action, and return its number.
+
+        Both go by document id: `labels` say what each is (None is none of these), and `rejections` what it is not.
+        """
+        from docman.workflow.review import sheet
+
+        return sheet.answer(self._workspace, labels, rejections or {}, group)
 
     def predictions(
         self,
@@ -64,7 +92,7 @@ class ReviewMethods(CollectionBase):
         return predictions.predict(self._workspace, title, text, group)
 
     def classify(self, *, group: str | None = None) -> GroupStatus:
-        """Give every document a status and store the queue. Raises NotEnoughLabelsError if that cannot be done."""
+        """Like `status`, but raises NotEnoughLabelsError if nothing can be classified yet."""
         from docman.workflow.review import status
 
         return status.classify(self._workspace, group)

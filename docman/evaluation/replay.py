@@ -72,7 +72,6 @@ def _queue(
         model,
         rows[labelled],
         turn=len(labelled),
-        spot_check_every=workspace.config.review.spot_check_every,
     )
     return model.guess(dataset.vectors(test)).best, pool[[at for at, _ in islice(asked, count)]]
 

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from docman.arrays import Floats, Integers, Mask, largest, stride
+from docman.arrays import Floats, Integers, Mask, stride
 from docman.polar.model import Guesses, Model
 
-Reason: TypeAlias = Literal["between", "near nothing", "spot check"]
-
-_FIRST_CHECK_AFTER, _FULL_CHECKS_AFTER = 20, 100  # answers
-_SPOT_CHECKED_SHARE = 0.55
+Reason: TypeAlias = Literal["between", "near nothing"]
 
 
 @dataclass(frozen=True)
@@ -38,12 +34,11 @@ def questions(
     labelled: Integers,
     *,
     turn: int,
-    spot_check_every: int,
     parameters: QuestionParameters = DEFAULTS,
 ) -> Iterator[tuple[int, Reason]]:
     """Every position in a pool of rows, once and most useful first. `guesses` are for that pool.
 
-    `turn` counts the answers so far, so that spot checks keep their rhythm whether questions are
+    `turn` counts the answers so far, so that exploring keeps its rhythm whether questions are
     taken one at a time or by the page.
     """
     classes, none = model.classes, model.none
@@ -68,40 +63,16 @@ def questions(
     candidates = doubtful[stride(len(doubtful), parameters.candidates)]
     planner = _VarianceReduction(candidates, context[pool[candidates]], doubt[candidates], context[labelled])
     asked = np.zeros(size, bool)
-    spot_checks = (at for at in _spot_checks(guesses, none, turn) if not asked[at])
     by_margin = (at for at in order.tolist() if not asked[at])
     for number in range(size):
         answer_number = turn + number + 1
-        if _checks_now(answer_number, spot_check_every) and (at := next(spot_checks, None)) is not None:
-            reason: Reason = "spot check"
-        else:
-            at = None
-            if number < parameters.planned:
-                at = planner.pick(far & ~asked) if answer_number % parameters.explore_every == 2 else None
-                at = planner.pick(~asked) if at is None else at
-            at = next(by_margin) if at is None else at
-            reason = "near nothing" if near_nothing[at] else "between"
+        at = None
+        if number < parameters.planned:
+            at = planner.pick(far & ~asked) if answer_number % parameters.explore_every == 2 else None
+            at = planner.pick(~asked) if at is None else at
+        at = next(by_margin) if at is None else at
         asked[at] = True
-        yield at, reason
-
-
-def _checks_now(answer_number: int, every: int) -> bool:
-    """Early answers teach the most, and would check a model that is soon replaced."""
-    return (
-        answer_number > _FIRST_CHECK_AFTER
-        and answer_number % (every if answer_number > _FULL_CHECKS_AFTER else 2 * every) == 0
-    )
-
-
-def spot_checked(margins: Floats) -> Integers:
-    """The positions of the clearer suggestions, which are those that filing would take."""
-    return largest(margins, math.ceil(_SPOT_CHECKED_SHARE * len(margins)))
-
-
-def _spot_checks(guesses: Guesses, none: int, seed: int) -> Iterator[int]:
-    suggested = np.flatnonzero(guesses.clear(none))
-    clearest = suggested[spot_checked(guesses.margin[suggested])]
-    yield from np.random.default_rng(seed).permutation(clearest).tolist()
+        yield at, "near nothing" if near_nothing[at] else "between"
 
 
 class _VarianceReduction:

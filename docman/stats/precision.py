@@ -1,204 +1,218 @@
-"""From checked guesses to the share of guesses that is right, and to what may be filed.
+"""From a random sample of checked guesses to the share that is right, and to what may be filed.
 
-Errors grow rarer as the margin grows, down to a floor that no margin removes. Every such curve is
-weighed by how well it explains the checks. Hard questions fix its slope; only checks of clear documents
-can rule out a high floor, so nothing is filed without them.
+The bounds are Clopper–Pearson's, which anyone can check: 45 checks without an error show 95% at 90%
+confidence, 77 allow one error, and 105 allow two. The checks must be spread over the guesses that they speak
+for, so they are post-stratified by margin, and count as their effective sample size (Korn and Graubard).
 """
-
-from __future__ import annotations
 
 import math
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import bdtrc, betaincinv
 
 from docman.arrays import Floats, Integers, Mask
-from docman.polar.model import AMBIGUOUS_MARGIN
 
-CONFIDENCE = 0.9  # that the filed documents are as precise as promised
-LEAST_CHECKS = 24  # among documents as clear as the filed ones
-LEAST_FOR_ESTIMATE = 6  # checks; an estimate from fewer is all assumption, and proves too good
-_BAND = 0.05
-_BANDS = 32
-_MOST_WEIGHT = 1500  # in checks; more would trust the shape of the curves beyond what it deserves
-# Easy documents may carry doubtful ones only so far: up to these multiples of the permitted error rate,
-# and beyond the first only where the bound holds with room to spare.
-_USUAL_DOCUMENT, _WORST_DOCUMENT = 1.5, 4
-_WITH_ROOM = 0.97
-_SMALLEST_PILE = 200  # chance alone moves the precision of fewer documents; that is not held against them
-_POOR, _OUTLIER = 0.1, 0.02  # chances of so many errors, below which a category's record is not luck
-_FURTHER_CHECKS = (1, 2, 3, 5, 8, 12, 16, 20, 25, 30, 40, 50, 65, 80, 100, 150, 200, 300)
+NOTHING_FILED = math.inf  # the threshold that no margin reaches
 
 
-def _error_curves() -> tuple[Floats, Floats]:
-    """(curves, bands) error rates, and the logarithm of each curve's weight before any check."""
-    margins = (np.arange(_BANDS) + 0.5) * _BAND
-    starts, slopes, ranks = np.linspace(-1.5, 2, 8), np.geomspace(1, 24, 18), np.linspace(0.02, 1, 18)
-    start, slope, rank = (axis.reshape(-1, 1) for axis in np.meshgrid(starts, slopes, ranks))
-    floor = 0.001 * 600**rank
-    curves = floor + (1 - floor) / (1 + np.exp(slope * margins - start))
-    # Slopes from 2.5 to 10 and low floors are usual. Leaning to the gentle slopes makes filing spread slowly.
-    prior = -0.5 * (np.log(slope / 4.5) / 0.6) ** 2 - 0.75 * np.log(rank)
-    return curves.astype(np.float32), prior.ravel()
+@dataclass(frozen=True)
+class PrecisionParameters:
+    confidence: float = 0.9  # of each bound
+    least_for_estimate: int = 6  # checks
+    strata: tuple[float, ...] = (1 / 6, 1 / 2)  # quantiles of the margins; errors gather at the low end
+    chance_imbalance: float = 1.5  # standard deviations by which a stratum may fall short of its share
+    thresholds_tried: int = 40
+    reach: float = 0.08  # the share of a pile that may be less clear than every check
+    # Thousands of checks would let filing go right up to the promise, where chance breaks it in any small part.
+    # So the errors that were seen may take only this share of those allowed...
+    error_budget: float = 0.6
+    lowest_stratum_budget: float = 3.0  # ...and this multiple of them among the least clear
+    poor_category_errors: int = 3  # a category is withheld from this many errors on...
+    poor_category_chance: float = 0.01  # ...if bad luck explains them no better than this
 
 
-_CURVES, _PRIOR = _error_curves()
-_LOG_WRONG, _LOG_RIGHT = np.log(_CURVES), np.log1p(-_CURVES)
-_RANKED = np.argsort(_CURVES, axis=0)  # for each band, the curves from the lowest up
+PARAMETERS = PrecisionParameters()
 
 
 class Checks(NamedTuple):
-    """Guesses of a category that were made without the answer, and whether they were right."""
+    """Guesses that were made before their answers. One that is neither right nor wrong is open."""
 
+    row: Integers  # -1 for a document that has been removed
     category: Integers
     margin: Floats
     right: Mask
+    wrong: Mask
+    taught: Integers  # the number of labels that the guessing model had learned from
 
-    def joined(self, other: Checks) -> Checks:
-        return Checks(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
+    @classmethod
+    def none(cls) -> "Checks":
+        integers, mask = np.zeros(0, np.intp), np.zeros(0, bool)
+        return cls(integers, integers, np.zeros(0, np.float32), mask, mask, integers)
+
+    @property
+    def size(self) -> int:
+        return len(self.row)
+
+    def take(self, chosen: Integers | Mask | slice) -> "Checks":
+        return Checks._make(column[chosen] for column in self)
+
+    def joined(self, *others: "Checks") -> "Checks":
+        return Checks._make(np.concatenate(columns) for columns in zip(self, *others, strict=True))
 
 
 class Interval(NamedTuple):
     value: float
     low: float
     high: float
+    checks: int
 
 
-def tally(category: Integers, margin: Floats, categories: int) -> Floats:
-    """(categories, bands) counts of guesses."""
-    counts = np.bincount(category * _BANDS + _band(margin), minlength=categories * _BANDS)
-    return counts.reshape(categories, _BANDS).astype(np.float32)
+class Sample(NamedTuple):
+    """Checks as a sample of some guesses."""
+
+    strata: Integers  # of each check
+    weights: Floats  # of each check; they sum to one
+    size: float  # the effective sample size
+
+    def effective(self, marked: Mask) -> float:
+        """How many of the effective sample are marked."""
+        return self.size * float(self.weights[marked].sum())
 
 
-def _band(margin: Floats) -> Integers:
-    return np.asarray(np.minimum(margin / _BAND, _BANDS - 1), np.intp)
+def rank(chosen: Floats, margins: Floats) -> Floats:
+    """For each of some margins, the share of the ascending `margins` that is lower."""
+    return np.asarray((np.searchsorted(margins, chosen) + 0.5) / max(1, len(margins)))
 
 
-def passes(category: Integers, margin: Floats, bars: Integers) -> Mask:
-    """Whether guesses are clear enough for the bars that `Evidence.filing_thresholds` set."""
-    return np.asarray(_band(margin) >= bars[category])
+def at_rank(ranks: Floats, margins: Floats) -> Floats:
+    """The inverse of `rank`."""
+    if not len(margins):
+        return np.zeros(len(ranks), np.float32)
+    return np.asarray(margins.take((ranks * len(margins)).astype(int), mode="clip"))
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """Tallies of the checks and of the wrong ones, and what follows from them."""
-
-    checked: Floats
-    wrong: Floats
-    belief: Floats  # the probability of each curve
-    excess: Floats  # for each category, how many times more often than the curves say it errs
-
-    @classmethod
-    def of(cls, checks: Checks, categories: int) -> Evidence:
-        missed = ~checks.right
-        checked = tally(checks.category, checks.margin, categories)
-        return cls._weighed(checked, tally(checks.category[missed], checks.margin[missed], categories))
-
-    @classmethod
-    def _weighed(cls, checked: Floats, wrong: Floats) -> Evidence:
-        clear = slice(round(AMBIGUOUS_MARGIN / _BAND), None)
-        errors = wrong[:, clear].sum(axis=1)
-        expected = checked[:, clear] @ (_belief(checked, wrong) @ _CURVES)[clear]
-        # One hopeless category must not keep the others from being filed.
-        usual = np.array([_chance_of(*pair) >= _OUTLIER for pair in zip(errors, expected, strict=True)], bool)
-        belief = _belief(checked[usual], wrong[usual])
-        expected = checked[:, clear] @ (belief @ _CURVES)[clear]
-        return cls(checked, wrong, belief, np.maximum(1, (errors + 2) / (expected + 2)))
-
-    @property
-    def count(self) -> int:
-        return round(float(self.checked.sum()))
-
-    def precision(self, guesses: Floats) -> Interval | None:
-        """The share of some tallied guesses that is right, between one-sided bounds at `CONFIDENCE`."""
-        if self.count < LEAST_FOR_ESTIMATE or not guesses.any():
-            return None
-        shares = 1 - (_CURVES @ (self.excess @ guesses) / guesses.sum()).clip(max=1)
-        order = np.argsort(shares)
-        ends = np.searchsorted(np.cumsum(self.belief[order]), [1 - CONFIDENCE, CONFIDENCE])
-        value, (low, high) = float(self.belief @ shares), shares[order][ends].tolist()
-        return Interval(value, min(low, value), max(high, value))
-
-    def filing_thresholds(self, guesses: Floats, precision: float) -> Integers:
-        """For each category, the first band that may be filed; past the last band if none may."""
-        allowed = 1 - precision
-        bands, upper = (
-            np.arange(_BANDS),
-            (np.cumsum(self.belief[_RANKED], axis=0) >= CONFIDENCE).argmax(axis=0),
-        )
-        rates = self.excess[:, None] * _CURVES[_RANKED[upper, bands], bands]
-        eligible = rates <= _WORST_DOCUMENT * allowed
-        eligible &= (self.checked > self.wrong).any(axis=1, keepdims=True)
-        eligible[:, : round(AMBIGUOUS_MARGIN / _BAND)] = False
-        eligible = _from_top(~eligible) == 0
-        eligible &= ~self._poor(eligible, allowed)
-
-        # File the surest cells first, for as long as the bound holds.
-        category, band = np.nonzero(eligible)
-        order = np.lexsort((-band, rates[category, band]))
-        category, band = category[order], band[order]
-        sizes, checks, errors = (
-            np.cumsum(part[category, band]) for part in (guesses, self.checked, self.wrong)
-        )
-        likely = self.belief > 1e-6
-        expected = np.cumsum(
-            _CURVES[likely][:, band] * (guesses[category, band] * self.excess[category]), axis=1
-        )
-        expected /= sizes.clip(1)
-        luck = np.sqrt(expected.clip(1e-6) / sizes.clip(_SMALLEST_PILE))
-        kept = self.belief[likely] @ (0.5 + 0.5 * np.tanh(0.85 * (allowed - expected) / luck))  # ≈ normal CDF
-        needed = np.where(rates[category, band] <= _USUAL_DOCUMENT * allowed, CONFIDENCE, _WITH_ROOM)
-        earned = (kept >= needed) & (checks >= LEAST_CHECKS) & (errors <= allowed * checks) & (sizes > 0)
-        bars = np.full(len(guesses), _BANDS)
-        taken = np.flatnonzero(earned).max(initial=-1) + 1
-        np.minimum.at(bars, category[:taken], band[:taken])
-        return bars
-
-    def _poor(self, eligible: Mask, allowed: float) -> Mask:
-        """The cells of a category whose own checks fail the promise, except where they alone keep it."""
-        errors, checks = ((part * eligible).sum(axis=1) for part in (self.wrong, self.checked))
-        failing = np.array([_chance_of(*pair) < _POOR for pair in zip(errors, allowed * checks, strict=True)])
-        above = _from_top(self.checked)
-        proven = (above >= LEAST_CHECKS) & (_from_top(self.wrong) + 1 <= allowed * above)
-        return np.asarray(failing[:, None] & (np.cumsum(proven, axis=1) == 0))
-
-    def checks_needed(self, guesses: Floats, spot_checked: Floats, precision: float) -> int | None:
-        """How many more checks, drawn from a tally, would start filing if they went as well as they may.
-
-        None if the checks so far leave little hope of that.
-        """
-        if not spot_checked.any():
-            return None
-        errors = _CURVES @ spot_checked.sum(axis=0)
-        order = np.argsort(errors)
-        hopeful = _CURVES[order[np.searchsorted(np.cumsum(self.belief[order]), 0.25)]]
-        one = spot_checked / spot_checked.sum()
-
-        def enough(more: int) -> bool:
-            later = self._weighed(self.checked + more * one, self.wrong + more * one * hopeful)
-            return bool((later.filing_thresholds(guesses, precision) < _BANDS).any())
-
-        first = bisect_left(_FURTHER_CHECKS, True, key=enough)
-        return _FURTHER_CHECKS[first] if first < len(_FURTHER_CHECKS) else None
+def stratum_edges(margins: Floats) -> Floats:
+    """Where the strata of some guesses meet. Their margins are in ascending order."""
+    return np.asarray(margins[(np.array(PARAMETERS.strata) * len(margins)).astype(int)])
 
 
-def _belief(checked: Floats, wrong: Floats) -> Floats:
-    errors, rights = wrong.sum(axis=0), (checked - wrong).sum(axis=0)
-    fit = _PRIOR + (_LOG_WRONG @ errors + _LOG_RIGHT @ rights) * min(1, _MOST_WEIGHT / max(1, checked.sum()))
-    weights = np.exp(fit - fit.max())
-    return np.asarray(weights / weights.sum())
+def stratum_shares(margins: Floats) -> Floats:
+    ends = np.searchsorted(margins, stratum_edges(margins))
+    return np.asarray(np.diff([0, *ends, len(margins)]) / len(margins))
 
 
-def _from_top(cells: Floats | Mask) -> Floats:
-    """For each band, the sum over it and the clearer ones."""
-    return np.cumsum(cells[:, ::-1], axis=1, dtype=np.float32)[:, ::-1]
+def as_samples(checked: Floats, margins: Floats) -> list[Sample]:
+    """The ways in which checks with these margins can stand for guesses with those, which are ascending.
+
+    They can be weighted by stratum, if each has a check. And they can be taken as they are if the less clear
+    strata have their share of them, since that can only overstate the errors.
+    """
+    strata, shares = np.searchsorted(stratum_edges(margins), checked, side="right"), stratum_shares(margins)
+    counts, size, samples = np.bincount(strata, minlength=len(shares)), len(checked), []
+    if counts[shares > 0].all():
+        weights = (shares / counts.clip(1))[strata]
+        samples.append(Sample(strata, weights, 1 / float(weights @ weights)))  # Kish's effective size
+    due = np.cumsum(shares).clip(max=1)
+    by_chance = PARAMETERS.chance_imbalance * np.sqrt(size * due * (1 - due))
+    if size and (np.cumsum(counts) >= size * due - by_chance - 1e-6).all():
+        samples.append(Sample(strata, np.full(size, 1 / size), size))
+    return samples
 
 
-def _chance_of(errors: float, expected: float) -> float:
-    """The Poisson probability of at least so many errors."""
-    if errors <= expected:
-        return 1.0
-    logs = (count * math.log(expected) - expected - math.lgamma(count + 1) for count in range(round(errors)))
-    return 1 - sum(map(math.exp, logs))
+def lower_bound(size: float, errors: float) -> float:
+    """The Clopper–Pearson bound on the share that is right. The counts may be fractions."""
+    if size - errors < 1e-6:
+        return 0.0
+    return float(betaincinv(size - errors, errors + 1, 1 - PARAMETERS.confidence))
+
+
+@cache
+def checks_needed(errors: float, promise: float) -> int:
+    """The fewest checks that keep the promise with so many errors among them."""
+    sizes = range(round(200 * (1 + errors) / (1 - promise)))
+    for_bound = bisect_left(sizes, True, key=lambda size: lower_bound(size, errors) >= promise)
+    return max(for_bound, math.ceil(errors / (PARAMETERS.error_budget * (1 - promise)) - 1e-6))
+
+
+def interval(checks: Checks, margins: Floats, worth: float = 1.0) -> Interval | None:
+    """The share that is right among guesses with these ascending margins; None if the checks cannot tell.
+
+    An open check counts as wrong for the lower bound, and as right for the upper.
+    """
+    if checks.size < PARAMETERS.least_for_estimate or not len(margins):
+        return None
+    if not (samples := as_samples(checks.margin, margins)):
+        return None
+    # The weighted sample is the less biased, unless a stratum is nearly without checks.
+    sample = samples[0] if 2 * samples[0].size >= checks.size else samples[-1]
+    return _interval(checks, sample, worth)
+
+
+def _interval(checks: Checks, sample: Sample, worth: float) -> Interval:
+    sample = sample._replace(size=worth * sample.size)
+    at_most, at_least = sample.effective(~checks.right), sample.effective(checks.wrong)
+    low, high = lower_bound(sample.size, at_most), 1 - lower_bound(sample.size, sample.size - at_least)
+    jeffreys_mean = 1 - ((at_most + at_least) / 2 + 0.5) / (sample.size + 1)
+    return Interval(min(max(jeffreys_mean, low), high), low, high, checks.size)
+
+
+def windows(checks: Checks) -> list[Checks]:
+    """All the checks, and those since each doubling of the labels: a better model gets a fresh test."""
+    doublings = np.log2(checks.taught.clip(1)).astype(int)
+    return [checks.take(doublings >= first) for first in np.unique(doublings)]
+
+
+def candidate_thresholds(margins: Floats) -> Floats:
+    """Evenly spread over some ascending margins, the lowest first."""
+    return np.unique(margins[np.linspace(0, len(margins), PARAMETERS.thresholds_tried, False, dtype=int)])
+
+
+class Proof(NamedTuple):
+    threshold: float  # the lowest margin that may be filed
+    precision: Interval | None
+    checks: Checks  # those that show it
+
+
+def find_proof(
+    checks: Checks, margins: Floats, promise: float, worth: float = 1.0, lowest: float = 0.0
+) -> Proof:
+    """The largest pile of guesses that is shown to keep the promise. `margins` are ascending.
+
+    Each check counts as `worth` of one, and no threshold under `lowest` is tried.
+    """
+    fewest = checks_needed(0, promise) - 1
+    large_enough = [window for window in windows(checks) if window.size * worth >= fewest]
+    tried = candidate_thresholds(margins) if large_enough and len(margins) else margins[:0]
+    for threshold in tried[tried >= lowest].tolist():
+        pile = margins[margins >= threshold]
+        for window in large_enough:
+            above = window.take(window.margin >= threshold)
+            if above.size < fewest or (pile < above.margin.min()).mean() > PARAMETERS.reach:
+                continue
+            for sample in as_samples(above.margin, pile):
+                if _proves(above, sample, promise, worth):
+                    return Proof(threshold, _interval(above, sample, worth), above)
+    return Proof(NOTHING_FILED, None, Checks.none())
+
+
+def _proves(checks: Checks, sample: Sample, promise: float, worth: float) -> bool:
+    missed, allowed = ~checks.right, 1 - promise
+    errors, lowest = sample.effective(missed), sample.strata == 0
+    return bool(
+        errors <= PARAMETERS.error_budget * allowed * sample.size
+        and missed[lowest].sum() <= PARAMETERS.lowest_stratum_budget * allowed * lowest.sum()
+        and lower_bound(worth * sample.size, worth * errors) >= promise
+    )
+
+
+def poor_categories(checks: Checks, promise: float) -> Integers:
+    """The categories whose own checks hold more errors than luck explains."""
+    counts = np.bincount(checks.category)
+    errors = np.bincount(checks.category[~checks.right], minlength=len(counts))
+    suspects = np.flatnonzero(errors >= PARAMETERS.poor_category_errors)
+    chances = bdtrc(errors[suspects] - 1, counts[suspects], 1 - promise)
+    return np.asarray(suspects[chances < PARAMETERS.poor_category_chance])

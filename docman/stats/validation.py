@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 import numpy as np
 
-from docman.arrays import Floats, Integers, stride
+from docman.arrays import Floats, Integers, Mask, stride
 from docman.polar.model import Guesses, Model
-from docman.polar.textbook import category_sums
 from docman.polar.vectors import Labels, Vectors
-from docman.stats.precision import Checks
 
 Learn: TypeAlias = Callable[[Labels, Vectors], Model]  # from labels and unlabelled documents
 
-LEAST_LABELS = 50  # fewer cannot be told from a hand-picked few
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 2500
 _UNLABELLED = 3000
-_SHUFFLES = 40
-_TOLERATED_SHIFT = 0.002
+_FORWARD_FOLDS = 8
+_FOLD_SHARE = 0.08
 
 
 def _held_out(
@@ -35,47 +33,37 @@ def _held_out(
         yield fold, hidden, learn(labels[np.delete(np.arange(len(labels)), fold)], sample.joined(hidden))
 
 
-def cross_validate(
-    vectors: Vectors, labels: Labels, chosen: Integers, sample: Vectors, learn: Learn
-) -> Checks | None:
-    """Checks from the chosen labels, or None if those are unlike the sample of unlabelled documents.
+def guess_held_out(
+    vectors: Vectors, labels: Labels, hidden: Integers, sample: Vectors, learn: Learn
+) -> Guesses:
+    """The guesses for some rows, by a model of `labels` to which those rows are unlabelled."""
+    unlabelled = vectors[hidden]
+    return learn(labels, sample[stride(len(sample), _UNLABELLED)].joined(unlabelled)).guess(unlabelled)
 
-    Labels that cover only some of what a collection holds agree with each other far better than their
-    model agrees with the rest, so they prove nothing about it.
+
+def as_they_arose(
+    vectors: Vectors, labels: Labels, judged: Mask, sample: Vectors, learn: Learn
+) -> Iterator[tuple[Integers, Guesses, int]]:
+    """Forward-chaining validation of labels that are in order of arrival: each is guessed from earlier ones alone.
+
+    For each fold of the `judged` labels, gives its positions, its guesses, and how many labels made those.
+    The first third only teaches.
     """
-    sample = sample[stride(len(sample), _UNLABELLED)]
-    positions: list[Integers] = []
-    views: list[Guesses] = []
-    sample_classes = np.zeros(len(sample), np.intp)
-    for number, (fold, hidden, model) in enumerate(_held_out(vectors, labels, chosen, sample, learn, _FOLDS)):
-        positions.append(fold)
-        views.append(model.guess(hidden))
-        part = slice(number, None, _FOLDS if number else 1)
-        sample_classes[part] = model.guess(sample[part]).best
-        if sum(map(len, positions)) >= _ENOUGH_HELD_OUT:
-            break
-    held, view = labels[np.concatenate(positions)], Guesses(*map(np.concatenate, zip(*views, strict=True)))
-    context = np.vstack([vectors.context[held.rows], sample.context])
-    if differ(context, np.concatenate([view.best, sample_classes]), len(held)):
-        return None
-    guessed = (view.best != labels.none) & ~view.far
-    return Checks(view.best[guessed], view.margin[guessed], (view.best == held.classes)[guessed])
+    positions = np.flatnonzero(judged)
+    positions = positions[positions >= len(labels) // 3][-_ENOUGH_HELD_OUT:]
+    if not len(positions):
+        return
+    # A fold is small beside what came before it, so that its model knows nearly all that it could have.
+    folds = min(_FORWARD_FOLDS, len(positions), math.ceil(len(positions) / (_FOLD_SHARE * len(labels))))
+    for fold in np.array_split(positions, folds):
+        earlier = labels[np.arange(fold[0])]
+        yield fold, guess_held_out(vectors, earlier, labels.rows[fold], sample, learn), len(earlier)
 
 
-def differ(context: Floats, classes: Integers, first: int) -> bool:
-    """A permutation test: whether the `first` rows differ from the rest, in or between their classes."""
-    count, rest = int(classes.max()) + 1, len(context) - first
-    total = category_sums(context, classes, count)
-
-    def distance(in_first: Integers) -> float:
-        sums = category_sums(context[in_first], classes[in_first], count)
-        return float(np.square(sums / first - (total - sums) / rest).sum())
-
-    random = np.random.default_rng(0)
-    by_chance = [distance(random.choice(len(context), first, replace=False)) for _ in range(_SHUFFLES)]
-    # Among many thousand labels, even a harmless shift is beyond chance.
-    harmless = np.mean(by_chance) + _TOLERATED_SHIFT * np.square(total / len(context)).sum()
-    return distance(np.arange(first)) > max(*by_chance, float(harmless))
+def is_sorted_by_class(classes: Integers) -> bool:
+    """Whether neighbours share their class far more often than by chance, as in files read folder by folder."""
+    by_chance = np.square(np.bincount(classes) / len(classes)).sum()
+    return bool((classes[1:] == classes[:-1]).mean() > (1 + by_chance) / 2)
 
 
 def contradictions(

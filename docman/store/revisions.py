@@ -45,3 +45,8 @@ def stamps(db: Connection, numbers: list[int]) -> dict[int, str]:
     """The stamp of each of these revisions that exists."""
     query = select(revisions.c.number, revisions.c.stamp).where(revisions.c.number.in_(among(numbers)))
     return {number: stamp for number, stamp in db.execute(query)}
+
+
+def slot_counts(db: Connection) -> list[int]:
+    """How many slots had been given out after each change."""
+    return list(db.execute(select(revisions.c.slots).distinct()).scalars())

@@ -1,16 +1,12 @@
-"""Classification runs with their queue, and the queue's offers that people have answered."""
+"""Classification runs: how a group stood each time that somebody looked."""
 
-import json
-from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Connection, Float, ForeignKey, Integer, Table, Text, delete, insert, select
+from sqlalchemy import Column, Connection, Float, ForeignKey, Integer, Table, Text, insert, select
 
-from docman.store.history import stands
-from docman.store.schema import actions, labels, metadata, offers, required
-from docman.store.sql import insert_rows, now
-from docman.types.review import Precision, QueueReason, Round
+from docman.store.schema import metadata, required
+from docman.store.sql import now
+from docman.types.review import Precision, Round
 
 runs = Table(
     "runs",
@@ -27,6 +23,7 @@ runs = Table(
     required("checks", Integer),
 )
 
+
 # Only a group's latest queue is kept.
 queue_items = Table(
     "queue_items",
@@ -40,25 +37,6 @@ queue_items = Table(
     required("margin", Float),
     required("candidates", Text),  # a JSON list of category ids
 )
-
-
-class QueueEntry(NamedTuple):
-    """An item of the queue. Categories are ids, and None is "none of these"."""
-
-    key: int
-    reason: QueueReason
-    best: int | None
-    runner_up: int | None
-    margin: float
-    candidates: list[int]
-
-
-class Answered(NamedTuple):
-    key: int
-    reason: str
-    best: int | None
-    margin: float | None
-    details: dict[str, Any]
 
 
 def record(
@@ -97,34 +75,3 @@ def rounds(db: Connection, group: int) -> list[Round]:
         estimate = None if precision[0] is None else Precision(*precision)
         found.append(Round(datetime.fromisoformat(at), labeled, filed, estimate))
     return found
-
-
-def save_queue(db: Connection, group: int, stamp: str, questions: Iterable[QueueEntry]) -> None:
-    """Give the latest run its queue, unless another process has recorded a newer state meanwhile."""
-    if (run := current(db, group, stamp)) is None:
-        return
-    db.execute(
-        delete(queue_items).where(queue_items.c.run_id.in_(select(runs.c.id).filter_by(group_id=group)))
-    )
-    rows = [(run, at, *question[:-1], str(question.candidates)) for at, question in enumerate(questions)]
-    insert_rows(db, queue_items, "run_id position document_key reason best runner_up margin candidates", rows)
-
-
-def queue(db: Connection, run: int, limit: int) -> list[QueueEntry]:
-    columns = queue_items.c["document_key", "reason", "best", "runner_up", "margin", "candidates"]
-    query = select(*columns).where(queue_items.c.run_id == run).order_by(queue_items.c.position).limit(limit)
-    return [
-        QueueEntry(key, reason, best, runner_up, margin, json.loads(candidates))
-        for key, reason, best, runner_up, margin, candidates in db.execute(query)
-    ]
-
-
-def answered(db: Connection, group: int) -> list[Answered]:
-    """The offers outside sessions to which a standing label points, oldest first."""
-    answers = select(labels.c.offer_id).join(actions).where(labels.c.group_id == group, stands)
-    columns = offers.c["document_key", "reason", "best", "score", "details"]
-    query = select(*columns).where(offers.c.id.in_(answers), offers.c.session.is_(None))
-    return [
-        Answered(key, reason, best, margin, json.loads(details))
-        for key, reason, best, margin, details in db.execute(query.order_by(offers.c.id))
-    ]

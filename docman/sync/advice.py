@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from docman.store.labels import Ledger
-from docman.store.runs import QueueEntry
 from docman.workflow.review import queue, verdicts
+from docman.workflow.review.queue import QueueEntry
 from docman.workflow.review.state import NONE, group_state
 from docman.workspace import Workspace
 

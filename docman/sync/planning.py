@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from docman.store.runs import QueueEntry
 from docman.sync.taxonomy import Taxonomy
 from docman.types.mirror import HostKey, Mark, Mirror, Write
+from docman.workflow.review.queue import QueueEntry
 
 
 @dataclass

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from docman.store import hosts
 from docman.store.labels import Ledger
-from docman.store.runs import QueueEntry
 from docman.sync import advice
 from docman.sync.planning import Plan, Step
 from docman.sync.taxonomy import Taxonomy
 from docman.types.mirror import HostKey, Mark, Mirror
+from docman.workflow.review.queue import QueueEntry
 from docman.workspace import Workspace
 
 

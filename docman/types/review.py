@@ -9,7 +9,7 @@ from docman.types.documents import Hit, Passage
 from docman.types.labels import GroupKind
 
 Status: TypeAlias = Literal["labeled", "accepted", "filed", "suggested", "ambiguous", "unrelated"]
-QueueReason: TypeAlias = Literal["between", "near nothing", "spot check", "doubted filing"]
+QueueReason: TypeAlias = Literal["between", "near nothing", "spot check", "doubted filing", "conflict"]
 
 STATUSES: tuple[Status, ...] = ("labeled", "accepted", "filed", "suggested", "ambiguous", "unrelated")
 
@@ -47,6 +47,21 @@ class QueueItem(Hit):
     reason: QueueReason
     why: str
     tag: str | None
+
+
+@dataclass(frozen=True)
+class Check(Hit):
+    """A guess that docman drew at random, to be confirmed or corrected. `score` is its margin."""
+
+    guess: str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Checks to answer together. If all are right, about `would_file` more documents are filed."""
+
+    checks: tuple[Check, ...]
+    would_file: int
 
 
 @dataclass(frozen=True)
@@ -96,6 +111,8 @@ class GroupStatus:
 
     `precision` is that of the filed documents or, while there are none, of the suggested ones.
     `answers_needed` is about how many more would let filing start: 0 once it has, None if that is not in sight.
+    `open_checks` were skipped or passed over, and count as errors until they are answered.
+    `unproven_newcomers` are suggestions that the evidence for the filed does not cover, being unlike its documents.
     `missing` says why nothing can be classified yet, and what to do.
     """
 
@@ -107,6 +124,8 @@ class GroupStatus:
     promised: float
     precision: Precision | None
     answers_needed: int | None
+    open_checks: int
+    unproven_newcomers: int
     rounds: tuple[Round, ...]
     missing: str | None
 

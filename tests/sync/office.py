@@ -1,7 +1,7 @@
 """A collection connected to the loopback server, with a model whose opinions the test dictates."""
 
 from docman.store import documents
-from docman.store.runs import QueueEntry
+from docman.workflow.review.queue import QueueEntry
 
 GROUPS = {"tags": "tags", "document_type": "default", "correspondent": "correspondent"}
 REVIEW_TAGS, REVIEW_TYPE = "docman review: tags", "docman review: document type"

@@ -99,35 +99,75 @@ def review(
 
 
 @commands.command()
-def accept(
+def checks(
     ctx: typer.Context,
-    category: Annotated[str, typer.Argument(metavar="CATEGORY")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
-    sample: Annotated[int, typer.Option(min=0, metavar="N", help="Show this many of them first.")] = 8,
+    limit: Annotated[
+        int,
+        typer.Option("--limit", "-n", min=0, metavar="N", help="So many, instead of as many as are needed."),
+    ] = 0,
     group: GroupName = None,
     tag: Tag = False,
+    as_json: Json = False,
 ) -> None:
-    """Take a category's suggestions in bulk, after a look at a sample. They do not become training data."""
-    from docman.cli.reviewing import views
+    """Look down one sheet of random guesses and name the wrong ones. This is the quickest way to filing."""
+    from docman.cli.reviewing import sheet, views
 
     with opened(ctx) as collection:
         chosen = chosen_group(collection, group, tag)
-        offered = collection.suggestions(category, group=chosen, sample=sample)
-        if not offered.ids:
-            say(one_line(f"{offered.category} has no suggestions to accept."))
+        pending = collection.checks(limit or None, group=chosen)
+        if as_json:
+            print_json(pending.checks)
+        elif not pending.checks:
+            say("There are no guesses to check.")
+        else:
+            if pending.would_file:
+                say(
+                    f"If these are all right, about {counted(pending.would_file, 'more document')} can be filed.\n"
+                )
+            if marks := sheet.ask(pending.checks):
+                sheet.store(collection, pending.checks, marks, chosen)
+            views.print_promise(collection.status(group=chosen))
+
+
+@commands.command()
+def accept(
+    ctx: typer.Context,
+    category: Annotated[str, typer.Argument(metavar="CATEGORY")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept without a check or a question.")] = False,
+    sample: Annotated[int, typer.Option(min=0, metavar="N", help="Check this many of them first.")] = 20,
+    leave_out: Annotated[
+        list[str] | None, typer.Option("--except", metavar="ID", help="Leave this one out. May be repeated.")
+    ] = None,
+    group: GroupName = None,
+    tag: Tag = False,
+) -> None:
+    """Check a sample of a category's suggestions, then take the rest in bulk. They do not become training data."""
+    from docman.cli.reviewing import sheet, views
+
+    with opened(ctx) as collection:
+        chosen = chosen_group(collection, group, tag)
+        left_out = {str(collection.document(id).id) for id in leave_out or ()}
+        # What the check finds may change the suggestions. Only those that it was drawn from are taken.
+        checked = set(collection.suggestions(category, group=chosen, sample=0).ids)
+        if checked and sample and not yes:
+            sampled = collection.checks(sample, category=category, group=chosen).checks
+            if marks := sheet.ask(sampled, may_waive=True):
+                sheet.store(collection, sampled, marks, chosen)
+                left_out.update(check.id for check in marks.unsure)
+            yes = marks is None
+        offered = collection.suggestions(category, group=chosen, sample=0)
+        ids = [id for id in offered.ids if id in checked and id not in left_out]
+        if not ids:
+            say(one_line(f"{offered.category} has no {'more ' if checked else ''}suggestions to accept."))
             return
-        print_hits(offered.sample, as_json=False)
-        what = f"{counted(len(offered.ids), 'suggestion')} for {one_line(offered.category)}"
-        say()
+        what = f"{counted(len(ids), 'suggestion')} for {one_line(offered.category)}"
         if offered.precision:
             views.print_precision(offered.precision, f"the {what}")
         else:
-            say(
-                f"The {what} have had too few checks for an estimate. `{command('review', chosen)}` gives one."
-            )
+            say(f"The {what} have had too few checks for an estimate.")
         if not yes and not confirm("Accept them all?"):
             raise InputError("Nothing was accepted. Answer y, or give --yes.")
-        count = collection.accept(offered.category, offered.ids, group=chosen)
+        count = collection.accept(offered.category, ids, group=chosen)
     say(f"Accepted {counted(count, 'document')}. `docman undo` takes them back.")
 
 

@@ -29,9 +29,7 @@ def print_categories(status: GroupStatus) -> None:
 
 
 def print_precision(precision: Precision, which: str) -> None:
-    say(
-        f"About {estimate(precision)} of {which} are right, going by {counted(precision.checks, 'check')} in all."
-    )
+    say(f"About {estimate(precision)} of {which} are right, going by {counted(precision.checks, 'check')}.")
 
 
 def print_promise(status: GroupStatus) -> None:
@@ -39,12 +37,19 @@ def print_promise(status: GroupStatus) -> None:
     if precision:
         which = f"the {counts.filed:,} filed" if counts.filed else f"the {counts.suggested:,} suggestions"
         print_precision(precision, which)
+    sheet = f"`{command('checks', status.group)}`"
+    if status.open_checks:
+        checks = counted(status.open_checks, "check")
+        say(f"Skipped or passed over, and taken as wrong until answered: {checks}. See {sheet}.")
+    if status.unproven_newcomers:
+        newcomers = counted(status.unproven_newcomers, "suggestion")
+        say(f"Unlike the checked documents, and waiting for checks of their own: about {newcomers}.")
     if counts.filed or not counts.suggested:
         return
-    outlook = "On the answers so far, that is not in sight."
+    outlook = f"That is not in sight yet: `{command('review', status.group)}` teaches it more."
     if status.answers_needed:
-        outlook = f"That takes about {status.answers_needed:,} more answers if the spot checks go well."
-    say(f"Nothing is filed until answers show that {promised} of it is right.\n{outlook}")
+        outlook = f"That takes about {status.answers_needed:,} more checks if they go well: {sheet}."
+    say(f"Nothing is filed until random checks show that {promised} of it is right.\n{outlook}")
 
 
 def print_rounds(status: GroupStatus) -> None:
@@ -63,7 +68,7 @@ def remark_on_next_steps(status: GroupStatus) -> None:
         remark(f"To answer the most useful questions: `{command('review', status.group)}`")
     if counts.suggested:
         remark(
-            f"To take a category's suggestions as they are: `{command('accept', status.group, 'CATEGORY')}`"
+            f"To check a category's suggestions and take them: `{command('accept', status.group, 'CATEGORY')}`"
         )
 
 

@@ -26,6 +26,30 @@ class Accepting(Body):
     group: str | None = None
 
 
+class CheckAnswers(Body):
+    labels: dict[str, str | None] = Field({}, description="By id, what each is; null is none of these.")
+    rejections: dict[str, str] = Field({}, description="By id, what each is not.")
+    group: str | None = None
+
+
+@router.get("/checks", response_model=shape_of(docman.Sheet))
+def checks(
+    collection: Caller,
+    limit: Annotated[int | None, Query(ge=0)] = None,
+    category: str | None = None,
+    group: str | None = None,
+) -> object:
+    """The pending spot checks as one sheet. With a category, checks of its suggestions alone."""
+    return as_json(collection.checks(limit, category=category, group=group))
+
+
+@router.post("/checks")
+def answer_checks(collection: Caller, body: CheckAnswers) -> Count:
+    """Store a sheet's answers as one action."""
+    collection.answer_checks(body.labels, body.rejections, group=body.group)
+    return Count(count=len(body.labels.keys() | body.rejections.keys()))
+
+
 @router.get("/queue", response_model=page_of(docman.QueueItem))
 def queue(collection: Caller, window: Paging, group: str | None = None) -> object:
     """The questions most worth answering next, given every label so far."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.arrays import Mask, largest, unit_rows
+from docman.arrays import Floats, Integers, Mask, largest, unit_rows
 from docman.errors import InputError
 from docman.labels import acceptances
 from docman.labels.labeling import in_group
@@ -15,7 +15,7 @@ from docman.space.parts import CONTEXT_STRENGTH
 from docman.store import categories, documents
 from docman.types.labels import DEFAULT_GROUP
 from docman.types.review import STATUSES, Prediction, Predictions, Suggestions
-from docman.workflow.review import status, verdicts
+from docman.workflow.review import claims, evidence, status, verdicts
 from docman.workflow.review.state import GroupState, Problem, group_state
 from docman.workflow.review.verdicts import SUGGESTED, UNRELATED, Verdicts
 from docman.workspace import Workspace, rows
@@ -81,8 +81,11 @@ def predict(workspace: Workspace, title: str, text: str, group: str | None) -> l
     status.require_labels(state)
     vectors, row = _embedded(state, title, text), np.zeros(1, np.intp)
 
+    def is_filed(_: Integers, categories: Integers, margins: Floats) -> Mask:
+        return evidence.filed_alone(state, vectors.terms, categories, margins)
+
     def judge(problem: Problem) -> Verdicts:
-        return verdicts.guessed(state, problem, row, state.fit(problem).model.guess(vectors))
+        return verdicts.guessed(problem, row, state.fit(problem).model.guess(vectors), is_filed)
 
     found = verdicts.combined(state, row, judge)
     return _named(state, [""] * len(found.rows), found)
@@ -116,7 +119,7 @@ def suggestions(workspace: Workspace, category: str, group: str | None, sample: 
         state.ledger.catalogue.names[id],
         tuple(rows.ids_of(workspace, state.snapshot, found.rows)),
         tuple(rows.hits(workspace, state.snapshot, shown.rows, shown.margin)),
-        status.precision_of(outcome, found),
+        claims.of_suggestions(state, id),
     )
 
 

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,20 +11,30 @@ from docman.arrays import Integers, Mask
 from docman.labels import asking
 from docman.polar.model import Guesses
 from docman.polar.questions import questions as choose
-from docman.store import hosts, runs
-from docman.store.offers import Offer
-from docman.store.runs import QueueEntry
+from docman.store import hosts
+from docman.store.offers import DRAWN, Offer
 from docman.types.review import QueueItem, QueueReason
-from docman.workflow.review import verdicts
+from docman.workflow.review import books, spot_checks
 from docman.workflow.review.state import NONE, GroupState, Problem, group_state
 from docman.workspace import Workspace, rows
 from docman.workspace.arguments import check_limit
 
 CANDIDATES = 4
-_EVIDENCE = ("between", "spot check")  # the reasons whose margins say how sure a guess was
 _FROM_SAMPLE = 1000  # questions; for more, every document is scored
-_STORED_HEAD = 100
-_RECORDED = 1000  # a longer list is for reading, and would only swell the record of offers
+_MOST_SCOUTS = 5  # draws for one list, which would else be answered long after the model that made them
+_RECORDED = 200  # a longer list is for reading, and would only swell the record of offers
+
+
+class QueueEntry(NamedTuple):
+    """A question. Categories are ids, and None is "none of these"."""
+
+    key: int
+    reason: QueueReason
+    best: int | None
+    runner_up: int | None
+    margin: float
+    candidates: list[int]
+    drawn_at: float | None = None  # its rank, if it is a draw that is not on record yet
 
 
 class _Pick(NamedTuple):
@@ -34,19 +44,16 @@ class _Pick(NamedTuple):
     runner_up: int
     margin: float
     problem: Problem
+    drawn_at: float | None = None  # its rank, if it is a draw that is not on record yet
 
 
 def queue(workspace: Workspace, limit: int | None, group: str | None) -> list[QueueItem]:
     check_limit(limit)
     state = group_state(workspace, group)
-    with workspace.database.read() as db:
-        run = runs.current(db, state.ledger.group.id, state.stamp)
-        asked = runs.queue(db, run, limit) if run and limit else []
-    # A sync changes the doubted filings without changing the stamp.
-    had_doubts = any(question.reason == "doubted filing" for question in asked)
-    if len(asked) != limit or had_doubts or _doubted_filings(state, state.snapshot.alive):
-        asked = questions(state, limit)
-    offer(state, asked[:_RECORDED])
+    asked = questions(state, limit)
+    offer(
+        state, [entry for place, entry in enumerate(asked) if place < _RECORDED or entry.drawn_at is not None]
+    )
     return items(state, asked)
 
 
@@ -56,26 +63,45 @@ def questions(state: GroupState, limit: int | None, among: Iterable[int] | None 
     wanted = snapshot.alive
     if among is not None:
         wanted = wanted & np.isin(snapshot.keys, list(among))
+    doubted = _doubted_filings(state, wanted)
+    checks = _spot_checks(state, wanted, _RECORDED if limit is None else limit - len(doubted))
+    taken = {pick.row for pick in [*doubted, *checks.values()]}
+    teaching = _teaching(state, wanted, taken, sampled=sampled)
 
-    return _as_questions(state, list(islice(_picks(state, wanted, sampled=sampled), limit)))
+    def in_order() -> Iterator[_Pick]:
+        yield from doubted
+        for place in count():
+            if pick := checks.pop(place, None) or next(teaching, None):
+                yield pick
+            elif not checks:
+                return
+
+    return _as_questions(state, list(islice(in_order(), limit)))
 
 
-def stored_queue(state: GroupState) -> list[QueueEntry]:
-    """The head of the queue, then every other ambiguous document that nobody has skipped, closest calls first."""
-    head, found = questions(state, _STORED_HEAD), verdicts.outcome(state).verdicts
-    waiting = state.distinct.copy()
-    waiting[state.skipped] = False
-    waiting[state.snapshot.rows_of(question.key for question in head)] = False
-    found = found.take((found.status == verdicts.AMBIGUOUS) & waiting[found.rows])
-    found = found.take(np.unique(found.rows, return_index=True)[1])
-    found = found.take(np.argsort(found.margin, kind="stable"))
-    columns = (state.snapshot.keys[found.rows], found.best, found.runner_up, found.margin)
-    return head + [
-        QueueEntry(
-            key, "between", _id(best), _id(second), margin, [id for id in (best, second) if id != NONE]
+def _spot_checks(state: GroupState, wanted: Mask, length: int) -> dict[int, _Pick]:
+    """The checks among the next `length` questions, by their place."""
+    answers, every = spot_checks.answers_given(state), state.workspace.config.review.spot_check_every
+    if length <= 0 or not any(state.fit(problem).model.scorer for problem in state.problems):
+        return {}
+    plan = spot_checks.best_plan(state)
+    if plan and plan.urgent:
+        places = list(range(min(length, plan.needed)))
+    else:
+        plan = spot_checks.scouting_plan(state)
+        scouting = [place for place in range(length) if (answers + place + 1) % every == 0]
+        places = scouting[:_MOST_SCOUTS]
+    askable = wanted.copy()
+    askable[state.skipped] = False
+    earlier, new, ranks = spot_checks.due(state, plan, len(places), askable)
+    columns = [column.tolist() for column in earlier.joined(new)]
+    picks = [
+        _Pick(row, "spot check", category, NONE, margin, state.problem_of(category), rank)
+        for row, category, margin, rank in zip(
+            *columns, [None] * len(earlier.row) + ranks.tolist(), strict=True
         )
-        for key, best, second, margin in zip(*(column.tolist() for column in columns), strict=True)
     ]
+    return dict(zip(places, picks, strict=False))
 
 
 def _id(category: int) -> int | None:
@@ -83,11 +109,13 @@ def _id(category: int) -> int | None:
 
 
 def offer(state: GroupState, asked: Sequence[QueueEntry]) -> None:
-    """Record what the model thinks before anyone answers, which makes the answers evidence."""
-    details = {"method": state.method}
+    """Record what the model thinks before anyone answers. Only so can an answer to a draw be evidence."""
+    details = books.details(state)
     made = [
-        Offer(key, reason, best, runner_up, margin if reason in _EVIDENCE else None, details)
-        for key, reason, best, runner_up, margin, _ in asked
+        Offer(key, reason, best, runner_up, margin, details)
+        if drawn_at is None
+        else Offer(key, DRAWN, best, None, drawn_at, details)
+        for key, reason, best, runner_up, margin, _, drawn_at in asked
     ]
     asking.offer(state.workspace, state.snapshot, asking.Asker(state.ledger.group.id), made)
 
@@ -137,15 +165,14 @@ def _doubted_filings(state: GroupState, wanted: Mask) -> list[_Pick]:
     return list(picks.values())
 
 
-def _picks(state: GroupState, wanted: Mask, *, sampled: bool) -> Iterator[_Pick]:
-    """Each document once. Tags take turns, and the one with the fewest labels goes first."""
+def _teaching(state: GroupState, wanted: Mask, taken: set[int], *, sampled: bool) -> Iterator[_Pick]:
+    """The questions that teach most, each document once. Tags take turns: the one with the fewest labels first."""
 
-    def stream(problem: Problem) -> Iterator[_Pick]:  # fits nothing until its turn comes
+    def stream(problem: Problem) -> Iterator[_Pick]:  # plans nothing until its turn comes
         yield from _ProblemQueue(state, problem, wanted).picks(sampled=sampled)
 
-    doubted, problems = _doubted_filings(state, wanted), state.problems or [Problem.without_categories()]
-    yield from doubted
-    streams, seen = [stream(problem) for problem in problems], {pick.row for pick in doubted}
+    problems = state.problems or [Problem.without_categories()]
+    streams, seen = [stream(problem) for problem in problems], set(taken)
     turns = sorted((len(problem.labels), at) for at, problem in enumerate(problems))
     while turns:
         turn, at = heapq.heappop(turns)
@@ -192,7 +219,6 @@ class _ProblemQueue:
             self._fit.model,
             problem.labels.rows,
             turn=int(problem.offered.sum() + self._open[self._skipped].sum()),
-            spot_check_every=state.workspace.config.review.spot_check_every,
         )
         return (self._pick(pool, guesses, at, reason) for at, reason in chosen)
 
@@ -207,13 +233,13 @@ def _as_questions(state: GroupState, picks: list[_Pick]) -> list[QueueEntry]:
     if state.exclusive and picks:
         candidates = _candidates(state, chosen)
         for pick, own in zip(picks, candidates, strict=True):
-            if pick.reason == "doubted filing" and pick.best not in own:
+            if pick.reason in ("doubted filing", "spot check") and pick.best not in own:
                 own[-1:] = [pick.best]
     else:
         candidates = [pick.problem.ids[:-1].tolist() for pick in picks]
     return [
-        QueueEntry(key, reason, _id(best), _id(second), margin, own)
-        for key, (_, reason, best, second, margin, _), own in zip(
+        QueueEntry(key, reason, _id(best), _id(second), margin, own, drawn_at)
+        for key, (_, reason, best, second, margin, _, drawn_at), own in zip(
             state.snapshot.keys[chosen].tolist(), picks, candidates, strict=True
         )
     ]
@@ -228,4 +254,4 @@ def _candidates(state: GroupState, chosen: Integers) -> list[list[int]]:
     scores = scores[np.searchsorted(rising, chosen)]
     order = np.argsort(-scores, axis=1, kind="stable")[:, :CANDIDATES]
     counts = np.isfinite(scores).sum(axis=1).tolist()
-    return [ids[:count] for ids, count in zip(problem.ids[order].tolist(), counts, strict=True)]
+    return [ids[:size] for ids, size in zip(problem.ids[order].tolist(), counts, strict=True)]

@@ -11,7 +11,7 @@ from docman.stats import validation
 from docman.store.offers import Offer
 from docman.types.review import Doubt, Example, Explanation, TellingPassage, WordWeight
 from docman.workflow.highlights import whole_passage
-from docman.workflow.review import evidence, status
+from docman.workflow.review import books, status
 from docman.workflow.review.state import NONE, GroupState, Problem, group_state
 from docman.workspace import Workspace, rows
 from docman.workspace.arguments import check_limit
@@ -158,12 +158,10 @@ def doubts(workspace: Workspace, limit: int | None, group: str | None) -> list[D
     state = group_state(workspace, group)
     snapshot = state.snapshot
     ranked: list[tuple[float, int, int, int]] = []
-    looked_at_again = {offer.key for offer in evidence.answered(state) if offer.reason == evidence.DOUBT}
+    looked_at_again = {offer.key for offer in books.of(state).answered if offer.reason == books.DOUBT}
     for problem in state.problems:
         sample = state.vectors[state.fit(problem).sample]
-        likely, leads = validation.contradictions(
-            state.vectors, problem.labels, sample, evidence.learn(state)
-        )
+        likely, leads = validation.contradictions(state.vectors, problem.labels, sample, books.learn(state))
         for at in np.flatnonzero(leads >= AMBIGUOUS_MARGIN).tolist():
             if snapshot.keys.item(row := problem.labels.rows.item(at)) not in looked_at_again:
                 labeled, likely_id = problem.ids[[problem.labels.classes[at], likely[at]]].tolist()
@@ -178,6 +176,6 @@ def doubts(workspace: Workspace, limit: int | None, group: str | None) -> list[D
             )
     if ranked:
         # A label given after this offer is a second look, and ends the doubt.
-        made = [Offer(snapshot.keys.item(row), evidence.DOUBT) for _, row, _, _ in ranked]
+        made = [Offer(snapshot.keys.item(row), books.DOUBT) for _, row, _, _ in ranked]
         asking.offer(workspace, snapshot, asking.Asker(state.ledger.group.id), made)
     return found

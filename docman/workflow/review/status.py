@@ -2,26 +2,20 @@
 
 import numpy as np
 
-from docman.arrays import Floats, Integers
 from docman.errors import NotEnoughLabelsError
-from docman.polar.questions import spot_checked
-from docman.stats.precision import tally
 from docman.store import runs
-from docman.types.review import STATUSES, CategoryStatus, Counts, GroupStatus, Precision
+from docman.types.review import STATUSES, CategoryStatus, Counts, GroupStatus
 from docman.wording import command
-from docman.workflow.review import queue, verdicts
+from docman.workflow.review import verdicts
 from docman.workflow.review.state import GroupState, group_state
-from docman.workflow.review.verdicts import FILED, SUGGESTED, UNRELATED, Outcome, Verdicts
+from docman.workflow.review.verdicts import UNRELATED, Verdicts
 from docman.workspace import Workspace
 
 
 def classify(workspace: Workspace, group: str | None) -> GroupStatus:
     state = group_state(workspace, group)
     require_labels(state)
-    summary, questions = _group_status(state), queue.stored_queue(state)
-    with workspace.database.write(durable=False) as db:
-        runs.save_queue(db, state.ledger.group.id, state.stamp, questions)
-    return summary
+    return _group_status(state)
 
 
 def status(workspace: Workspace, group: str | None) -> GroupStatus:
@@ -52,10 +46,8 @@ def _missing(state: GroupState) -> str | None:
 def _group_status(state: GroupState) -> GroupStatus:
     """Once there is a model, each state that somebody looks at becomes a round."""
     workspace, group, missing = state.workspace, state.ledger.group, _missing(state)
-    outcome = verdicts.outcome(state)
-    found, counts = outcome.verdicts, _counts(outcome.verdicts)
-    judged = _judged_by(found)
-    precision = precision_of(outcome, judged)
+    found, claims = verdicts.outcome(state)
+    counts, precision = _counts(found), claims.precision
     with workspace.database.read() as db:
         recorded = runs.current(db, group.id, state.stamp)
     if not missing and not recorded:
@@ -69,7 +61,7 @@ def _group_status(state: GroupState) -> GroupStatus:
     by_category = []
     for id, name in state.ledger.catalogue.names.items():
         own = related.take(slice(*np.searchsorted(related.best, [id, id + 1])))
-        by_category.append(CategoryStatus(name, _counts(own), precision_of(outcome, _judged_by(own))))
+        by_category.append(CategoryStatus(name, _counts(own), claims.by_category[id]))
     return GroupStatus(
         group=group.name,
         kind=group.kind,
@@ -78,7 +70,9 @@ def _group_status(state: GroupState) -> GroupStatus:
         categories=tuple(by_category),
         promised=workspace.config.filing.precision,
         precision=precision,
-        answers_needed=0 if counts.filed else _answers_needed(state, outcome, judged),
+        answers_needed=0 if counts.filed else claims.checks_needed,
+        open_checks=claims.open_checks,
+        unproven_newcomers=claims.unproven_newcomers,
         rounds=tuple(rounds),
         missing=missing,
     )
@@ -86,40 +80,3 @@ def _group_status(state: GroupState) -> GroupStatus:
 
 def _counts(found: Verdicts) -> Counts:
     return Counts(*np.bincount(found.status, minlength=len(STATUSES)).tolist())
-
-
-def _judged_by(found: Verdicts) -> Verdicts:
-    """The filed documents or, while there are none, the suggested ones."""
-    return found.take(found.status == (FILED if (found.status == FILED).any() else SUGGESTED))
-
-
-def _tallied(found: Verdicts, ids: Integers) -> Floats:
-    own = np.isin(found.best, ids)
-    return tally(np.searchsorted(ids, found.best[own]), found.margin[own], len(ids))
-
-
-def precision_of(outcome: Outcome, found: Verdicts) -> Precision | None:
-    """The precision of some guesses. Tags are judged one by one, and then weighed by their size."""
-    sizes, intervals, checks = [], [], 0
-    for ids, evidence in outcome.evidence:
-        if (guesses := _tallied(found, ids)).any():
-            if (interval := evidence.precision(guesses)) is None:
-                return None
-            sizes.append(guesses.sum())
-            intervals.append(interval)
-            checks += evidence.count
-    if not sizes:
-        return None
-    value, low, high = np.average(intervals, axis=0, weights=sizes).round(3).tolist()
-    return Precision(value, low, high, checks)
-
-
-def _answers_needed(state: GroupState, outcome: Outcome, suggested: Verdicts) -> int | None:
-    settings, needed = state.workspace.config, []
-    for ids, evidence in outcome.evidence:
-        own = suggested.take(np.isin(suggested.best, ids))
-        checked = _tallied(own.take(spot_checked(own.margin)), ids)
-        checks = evidence.checks_needed(_tallied(own, ids), checked, settings.filing.precision)
-        needed += [checks] if checks is not None and checks <= len(own.rows) else []
-    # Tags take turns in the queue.
-    return min(needed) * settings.review.spot_check_every * len(outcome.evidence) if needed else None

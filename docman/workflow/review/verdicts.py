@@ -2,25 +2,27 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from docman.arrays import Arrays, Floats, Integers, Mask
+from docman.arrays import Floats, Integers, Mask
 from docman.errors import StoreError
+from docman.labels.draws import NO_CATEGORY
 from docman.polar.model import Guesses
 from docman.space import array_cache
-from docman.stats.precision import Checks, Evidence, passes, tally
 from docman.types.review import STATUSES
-from docman.workflow.review import evidence
+from docman.workflow.review import arrivals, evidence
+from docman.workflow.review.claims import Claims, claims
 from docman.workflow.review.state import NONE, GroupState, Problem
 
 LABELED, ACCEPTED, FILED, SUGGESTED, AMBIGUOUS, UNRELATED = range(len(STATUSES))
 _NO_GUESS = 0.5  # a nearness at which even the nearest category is not worth naming
-_SHELVED_FROM = 30_000  # documents plus ten for each label; less is derived again as fast as it is saved
+_CACHED_FROM = 30_000  # documents plus ten for each label; less is derived again as fast as it is saved
+
+IsFiled = Callable[[Integers, Integers, Floats], Mask]  # of clear guesses: their rows, categories and margins
 
 
 class Verdicts(NamedTuple):
@@ -40,26 +42,9 @@ class Verdicts(NamedTuple):
         return Verdicts(rows[chosen], best[chosen], runner_up[chosen], margin[chosen], status[chosen])
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """Every document's verdicts, and the checks behind them with their categories as ids."""
-
-    verdicts: Verdicts
-    checks: Checks
-    ids: Integers  # of the categories, ascending
-    exclusive: bool
-
-    @cached_property
-    def evidence(self) -> list[tuple[Integers, Evidence]]:
-        """For each problem, its categories and what is known of their precision."""
-        found = []
-        for ids in [self.ids] if self.exclusive else self.ids[:, None]:
-            own = np.isin(self.checks.category, ids)
-            columns = np.searchsorted(ids, self.checks.category[own])
-            found.append(
-                (ids, Evidence.of(Checks(columns, self.checks.margin[own], self.checks.right[own]), len(ids)))
-            )
-        return found
+class Outcome(NamedTuple):
+    verdicts: Verdicts  # of every document
+    claims: Claims
 
 
 def outcome(state: GroupState) -> Outcome:
@@ -72,17 +57,17 @@ def of_rows(state: GroupState, rows: Integers) -> Verdicts:
     """The verdicts of a few rows, without scoring the others."""
     if done := _cached(state):
         return done.verdicts.take(np.isin(done.verdicts.rows, rows))
-    rows = np.unique(rows)
-    return combined(state, rows, lambda problem: _judged(state, problem, rows))
+    _record_arrivals(state)
+    return _verdicts(state, np.unique(rows))
 
 
-def guessed(state: GroupState, problem: Problem, rows: Integers, guesses: Guesses) -> Verdicts:
+def guessed(problem: Problem, rows: Integers, guesses: Guesses, is_filed: IsFiled) -> Verdicts:
     """Verdicts from the model's guesses alone, as if nobody had decided on these rows."""
     status = np.full(len(rows), UNRELATED, np.int8)
     status[guesses.ambiguous & ~guesses.far] = AMBIGUOUS
     clear = np.flatnonzero(guesses.clear(problem.none))
     if len(clear):
-        filed = passes(guesses.best[clear], guesses.margin[clear], _filing(state, problem).thresholds)
+        filed = is_filed(rows[clear], problem.ids[guesses.best[clear]], guesses.margin[clear])
         status[clear] = np.where(filed, FILED, SUGGESTED)
     best = np.where(guesses.nearness < _NO_GUESS, problem.none, guesses.best)
     runner_up = np.where(best == guesses.best, guesses.runner_up, problem.none)
@@ -107,31 +92,12 @@ def combined(state: GroupState, rows: Integers, judge: Callable[[Problem], Verdi
     return joined.take(np.lexsort((-joined.margin, joined.status, joined.rows)))
 
 
-class _Filing(NamedTuple):
-    checks: Checks
-    thresholds: Integers
-    slots: int
-
-
-def _filing(state: GroupState, problem: Problem) -> _Filing:
-    def decide() -> _Filing:
-        (checks, slots), fit = evidence.gather(state, problem), state.fit(problem)
-        guesses = fit.guesses.take(
-            fit.guesses.clear(problem.none) & (state.accepted(problem)[fit.sample] < 0)
-        )
-        counts = tally(guesses.best, guesses.margin, problem.none)
-        thresholds = Evidence.of(checks, problem.none).filing_thresholds(
-            counts, state.workspace.config.filing.precision
-        )
-        return _Filing(checks, thresholds, slots)
-
-    return state.workspace.memoize(("filing", int(problem.ids[0])), state.stamp, decide)
+def _verdicts(state: GroupState, rows: Integers) -> Verdicts:
+    return combined(state, rows, lambda problem: _judged(state, problem, rows))
 
 
 def _judged(state: GroupState, problem: Problem, rows: Integers) -> Verdicts:
-    verdicts = guessed(state, problem, rows, state.guess(problem, rows))
-    if (filed := verdicts.status == FILED).any():
-        verdicts.status[filed & (state.snapshot.slots[rows] >= _filing(state, problem).slots)] = SUGGESTED
+    verdicts = guessed(problem, rows, state.guess(problem, rows), partial(evidence.filed, state))
     accepted, settled = state.accepted(problem)[rows], state.settled(problem).within(rows)
     taken = np.flatnonzero(accepted >= 0)
     for at, columns, status in ((taken, accepted[taken], ACCEPTED), (settled.rows, settled.classes, LABELED)):
@@ -140,35 +106,38 @@ def _judged(state: GroupState, problem: Problem, rows: Integers) -> Verdicts:
     return verdicts
 
 
+def _record_arrivals(state: GroupState) -> None:
+    """The first guesses about new documents become evidence if a person goes on to answer them all."""
+
+    def record() -> None:
+        if len(rows := arrivals.unrecorded(state)):
+            found = _verdicts(state, rows)
+            categories = np.where(np.isin(found.status, (FILED, SUGGESTED)), found.best, NO_CATEGORY)
+            with suppress(StoreError):  # a collection that cannot be written can still be read
+                arrivals.record(state, found.rows, categories, found.margin.tolist(), found.status == FILED)
+
+    state.workspace.memoize(("arrivals recorded", state.ledger.group.id), state.stamp, record)
+
+
 def _derived(state: GroupState) -> Outcome:
+    _record_arrivals(state)
     rows = np.flatnonzero(state.snapshot.alive)
-    verdicts = combined(state, rows, lambda problem: _judged(state, problem, rows))
-    checks = Checks(np.zeros(0, np.intp), np.zeros(0, np.float32), np.zeros(0, bool))
-    for problem in state.problems:
-        if problem.none:
-            own = _filing(state, problem).checks
-            checks = checks.joined(own._replace(category=problem.ids[own.category]))
-    arrays = verdicts._asdict() | {f"checks_{name}": column for name, column in checks._asdict().items()}
-    if len(rows) + 10 * len(state.ledger.decisions) >= _SHELVED_FROM:
-        folder = _folder(state)
+    result = Outcome(_verdicts(state, rows), claims(state))
+    if len(rows) + 10 * len(state.ledger.decisions) >= _CACHED_FROM:
+        folder, facts = _folder(state), {"stamp": state.stamp, "claims": result.claims.as_facts()}
         with suppress(StoreError):  # a full disk must not withhold a result that is at hand
             array_cache.exclusively(
-                folder, lambda: array_cache.save(folder, [arrays], {"stamp": state.stamp})
+                folder, lambda: array_cache.save(folder, [result.verdicts._asdict()], facts)
             )
-    return _outcome(state, arrays)
+    return result
 
 
 def _cached(state: GroupState) -> Outcome | None:
     cached = array_cache.load(_folder(state))
-    if cached is None or cached.facts.get("stamp") != state.stamp:
+    if cached is None or cached.facts.get("stamp") != state.stamp or "claims" not in cached.facts:
         return None
-    return _outcome(state, {name: array.copy() for name, array in cached.arrays.items()})
-
-
-def _outcome(state: GroupState, arrays: Arrays) -> Outcome:
-    verdicts = Verdicts(*(arrays[name] for name in Verdicts._fields))
-    checks = Checks(*(arrays[f"checks_{name}"] for name in Checks._fields))
-    return Outcome(verdicts, checks, np.array(list(state.ledger.catalogue.names), np.intp), state.exclusive)
+    verdicts = Verdicts._make(cached.arrays[name].copy() for name in Verdicts._fields)
+    return Outcome(verdicts, Claims.of_facts(cached.facts["claims"]))
 
 
 def _folder(state: GroupState) -> Path:

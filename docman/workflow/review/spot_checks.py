@@ -1,0 +1,187 @@
+"""Decide when to go and prove a pile, and draw the documents to check.
+
+Answers to checks teach little. So while the model is still learning fast, the queue only scouts, with a check
+now and then. Once a large pile looks clean, every question is a check until the pile is proven or has failed.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from docman.arrays import Floats, Integers, Mask
+from docman.labels.draws import Recorded
+from docman.stats import precision
+from docman.stats.precision import Checks
+from docman.workflow.review import books, evidence
+from docman.workflow.review.evidence import NO_GUESSES, Pile, Population
+from docman.workflow.review.state import GroupState
+
+
+@dataclass(frozen=True)
+class PlanParameters:
+    first_after: int = 10  # answers, before which a check would test a model that is soon replaced
+    # A check must be expected to file this share of the collection, times the share of guesses that is still
+    # wrong, over the number of answers so far: answers teach less and less.
+    price: float = 5.0
+    least_price: float = 0.004
+    least_gain: float = 1.5  # documents filed for each check; otherwise they might as well be labelled
+    most_errors: float = (
+        0.45  # of those allowed, as forecast; a proof of a pile with more would take too long
+    )
+    least_checks: int = 3
+
+
+PARAMETERS = PlanParameters()
+
+
+class Plan(NamedTuple):
+    """To check a population's guesses from a margin on."""
+
+    population: Population
+    threshold: float
+    checked: Floats  # the margins of the checks that count towards it already
+    needed: int  # more checks, if they are all right
+    gain: int = 0  # about how many more guesses it would file
+    urgent: bool = False  # it is worth more than learning is
+
+
+def answers_given(state: GroupState) -> int:
+    return len(books.of(state).answered) + len(state.skipped)
+
+
+def best_plan(state: GroupState) -> Plan | None:
+    """The proof that is most worth attempting; None if no pile that is not filed yet looks clean."""
+    return state.workspace.memoize(("plan", state.ledger.group.id), state.stamp, lambda: _best_plan(state))
+
+
+def scouting_plan(state: GroupState) -> Plan | None:
+    """Checks of all clear guesses, which give the estimate. The population with the fewest for its size goes first."""
+    candidates = [one for one in evidence.gather(state) if len(one.pile.row)]
+    if not candidates:
+        return None
+    population = max(candidates, key=lambda one: one.scale * len(one.pile.row) / (1 + one.checks.size))
+    return Plan(population, 0.0, population.checks.margin, 0)
+
+
+def _best_plan(state: GroupState) -> Plan | None:
+    populations = [one for one in evidence.gather(state) if len(one.pile.row)]
+    if not populations:
+        return None
+    promise = state.workspace.config.filing.precision
+    price = _price(state, populations)
+    checks_for_an_error = precision.checks_needed(1, promise) - precision.checks_needed(0, promise)
+    options: list[tuple[Plan, float]] = []  # each with the number of checks that it is expected to take
+    for population in populations:
+        margins, windows = population.pile.margin, precision.windows(population.checks) or [population.checks]
+        filed_from = int(np.searchsorted(margins, population.threshold))
+        for threshold in precision.candidate_thresholds(margins)[::2].tolist():
+            first = int(np.searchsorted(margins, threshold))
+            gain, error_rate = (
+                round(population.scale * (filed_from - first)),
+                float(population.forecast[first:].mean()),
+            )
+            if gain <= 0 or error_rate > PARAMETERS.most_errors * (1 - promise):
+                continue
+            plans = (_plan(population, window, threshold, promise) for window in windows)
+            plan = min(plans, key=lambda plan: plan.needed)._replace(gain=gain)
+            if gain >= PARAMETERS.least_gain * plan.needed:
+                # Each error on the way asks for more checks, among which there may be errors again.
+                options.append((plan, plan.needed / (1 - checks_for_an_error * error_rate)))
+    if not options:
+        return None
+    plan, expected = max(options, key=lambda option: option[0].gain - price * option[1])
+    if plan.gain > price * expected:
+        return plan._replace(urgent=answers_given(state) >= PARAMETERS.first_after)
+    return max(options, key=lambda option: option[0].gain / option[1])[0]
+
+
+def _price(state: GroupState, populations: list[Population]) -> float:
+    """How many documents a check must file to be worth as much as a question that teaches."""
+    clear = sum(one.scale * len(one.pile.row) for one in populations)
+    expected_errors = sum(one.scale * float(one.forecast.sum()) for one in populations)
+    ambiguous = 0.0
+    for problem in state.problems:
+        guesses = state.fit(problem).guesses
+        scale = np.count_nonzero(state.distinct) / max(1, len(guesses.best) + len(problem.labels))
+        ambiguous += max(1, scale) * np.count_nonzero(guesses.ambiguous & ~guesses.far)
+    wrong = expected_errors + ambiguous / 2
+    return max(PARAMETERS.price * wrong / max(1, answers_given(state)), PARAMETERS.least_price * clear)
+
+
+def _plan(population: Population, checks: Checks, threshold: float, promise: float) -> Plan:
+    checks = checks.take(checks.margin >= threshold)
+    wanted = precision.checks_needed(int(np.count_nonzero(~checks.right)), promise) / population.worth
+    margins = population.margins[population.margins >= threshold]
+    lacking = wanted * precision.stratum_shares(margins) - _counts(checks.margin, margins)
+    needed = max(PARAMETERS.least_checks, math.ceil(lacking.clip(0).sum() - 1e-6))
+    return Plan(population, threshold, checks.margin, needed)
+
+
+def _counts(checked: Floats, margins: Floats) -> Integers:
+    """How many checks lie in each stratum of the margins."""
+    edges = precision.stratum_edges(margins)
+    return np.bincount(np.searchsorted(edges, checked, side="right"), minlength=len(edges) + 1)
+
+
+class Due(NamedTuple):
+    """Checks to ask, in order: those drawn earlier, then new draws, which are not on record yet."""
+
+    earlier: Pile
+    new: Pile
+    ranks: Floats  # of the new draws, for the record
+
+
+def due(state: GroupState, plan: Plan | None, count: int, askable: Mask) -> Due:
+    """Up to `count` checks. Earlier draws stay until they are answered, so asking again cannot get past one."""
+    drawn = books.drawn(state)
+    pile, margins = (
+        (plan.population.pile, plan.population.margins) if plan else (NO_GUESSES, NO_GUESSES.margin)
+    )
+    pending = waiting(drawn, margins)
+    earlier = open_checks(state).joined(pending).each_once()
+    # Those that are out of reach, such as questions in a host, are still on their way to being answered.
+    room = count - int(np.count_nonzero(~np.isin(earlier.row, state.skipped)))
+    new = NO_GUESSES
+    if plan:
+        pile = pile.take(
+            (pile.margin >= plan.threshold) & askable[pile.row] & ~np.isin(pile.row, earlier.row)
+        )
+        checked = np.concatenate([plan.checked, pending.margin[pending.margin >= plan.threshold]])
+        new = draw(pile, margins[margins >= plan.threshold], checked, room, seed=drawn.checks.size)
+    return Due(
+        earlier.take(askable[earlier.row]).take(slice(count)), new, precision.rank(new.margin, margins)
+    )
+
+
+def draw(pile: Pile, margins: Floats, checked: Floats, count: int, seed: int) -> Pile:
+    """Guesses of a pile at random, each from the stratum of `margins` that has the fewest checks for its size."""
+    if count <= 0 or not len(pile.row):
+        return NO_GUESSES
+    # A seed makes two programs that draw at once draw the same.
+    pile = pile.take(np.random.default_rng(seed).permutation(len(pile.row))).each_once()
+    strata = np.searchsorted(precision.stratum_edges(margins), pile.margin, side="right")
+    counts = _counts(checked, margins)
+    # Sainte-Laguë's order: a stratum's k-th check comes at (k + ½) over its share.
+    turns = np.zeros(len(strata))
+    for stratum, share in enumerate(precision.stratum_shares(margins).tolist()):
+        own = np.flatnonzero(strata == stratum)
+        turns[own] = (counts[stratum] + np.arange(len(own)) + 0.5) / max(share, 1e-9)
+    return pile.take(np.argsort(turns, kind="stable")[:count])
+
+
+def open_checks(state: GroupState) -> Pile:
+    """The checks that count against the claim until they are answered."""
+    checks = Checks.none().joined(*(population.checks for population in evidence.gather(state)))
+    checks = checks.take(~checks.right & ~checks.wrong & (checks.row >= 0))
+    # One that was right, and is open again because the model has changed, needs no second answer.
+    drawn = books.drawn(state).checks
+    checks = checks.take(~np.isin(checks.row, drawn.row[drawn.right]))
+    return Pile(checks.row, checks.category, checks.margin)
+
+
+def waiting(drawn: Recorded, margins: Floats) -> Pile:
+    """The draws that are still to be answered, in order, placed among the `margins` that they were drawn from."""
+    checks = drawn.checks.take(~drawn.answered & (drawn.checks.row >= 0))
+    return Pile(checks.row, checks.category, precision.at_rank(checks.margin, margins))
