@@ -51,23 +51,25 @@ def read_with_subject(
     *,
     to_stop: bool = False,
     name: str = "wanted",
-) -> tuple[list[int], int]:
-    """Return the reading order, and how many had been read when stopping was first allowed."""
+) -> tuple[list[int], int, int]:
+    """Return the reading order, and the reads at which the session first said `can_stop` and `likely_done`."""
     session = collection.isolate(name)
     rows: list[int] = []
-    batch, stopped_at = start, len(members)
+    batch, stopped_at, likely_at = start, len(members), len(members)
     while batch:
         for row in batch:
             session.mark(str(row), bool(members[row]))
         rows += batch
-        if to_stop and session.status().can_stop:
-            stopped_at = min(stopped_at, len(rows))
+        if to_stop and (status := session.status()).likely_done:
+            likely_at = min(likely_at, len(rows))
+            if status.can_stop:
+                stopped_at = min(stopped_at, len(rows))
         if reached(members, rows) and (not to_stop or stopped_at <= len(rows)):
             break
         batch = [int(hit.id) for hit in session.next(batch_size(len(rows)))]
     if len(set(rows)) < len(rows) or not reached(members, rows):
         raise AssertionError("the session repeated a document, or ran out before the category was found")
-    return rows, stopped_at
+    return rows, stopped_at, likely_at
 
 
 def scattered(members: Members, seed: int, share: float = 0.3) -> Members:
@@ -88,16 +90,17 @@ def measure(corpus: Corpus, seeds: int) -> dict[str, float]:
     screening = corpus.name.startswith("sr-")
     labels = ["included"] if screening else corpus.common_labels()[1::4]
     subject, peer = Subject(corpus), ASReview(corpus.contents)
-    ratios, stops = [], []
+    ratios, stops, likely = [], [], []
     for label in labels:
         members, ours, theirs = corpus.members(label), [], []
         for seed in range(seeds):
             start = opening(members, seed)
             with subject.fresh() as collection:
-                rows, stopped_at = read_with_subject(collection, members, start, to_stop=screening)
+                rows, stopped_at, likely_at = read_with_subject(collection, members, start, to_stop=screening)
             ours.append(cost(members, rows))
             theirs.append(cost(members, read_with_peer(peer, members, start)))
             stops.append((members[rows[:stopped_at]].sum() / members.sum(), stopped_at / len(members)))
+            likely.append((members[rows[:likely_at]].sum() / members.sum(), likely_at / len(members)))
         (waste, reads), (peer_waste, peer_reads) = np.mean(ours, axis=0), np.mean(theirs, axis=0)
         print(
             f"{corpus.name} {label} ({members.sum()} of {len(members)}): waste {waste:.0f}, "
@@ -112,11 +115,12 @@ def measure(corpus: Corpus, seeds: int) -> dict[str, float]:
     if screening:
         figures["stop_honest"] = np.mean([recall >= RECALL for recall, _ in stops])
         figures["stop_share_read"] = np.mean([share for _, share in stops])
+        figures["likely_recall"], figures["likely_share_read"] = np.mean(likely, axis=0)
         recalls = []
         for seed in range(seeds):
             members = scattered(corpus.members("included"), seed)
             with subject.fresh() as collection:
-                rows, stopped_at = read_with_subject(
+                rows, stopped_at, _ = read_with_subject(
                     collection, members, opening(members, seed), to_stop=True
                 )
             recalls.append(members[rows[:stopped_at]].sum() / members.sum())

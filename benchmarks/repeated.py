@@ -24,7 +24,7 @@ def measure(corpus: Corpus, seeds: int) -> dict[str, float]:
                     members = corpus.members(label)
                     with subject.fresh() as alone:
                         for side, collection in enumerate((in_turn, alone)):
-                            rows, _ = read_with_subject(
+                            rows, _, _ = read_with_subject(
                                 collection, members, opening(members, seed), name=label
                             )
                             costs[at, side] += np.array(cost(members, rows)) / seeds

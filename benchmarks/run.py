@@ -11,7 +11,7 @@ from statistics import fmean, geometric_mean
 
 import corpora
 
-SHARES = ("filed_", "promise_", "stop_", "share_")  # averaged plainly; ratios are averaged geometrically
+SHARES = ("filed_", "promise_", "stop_", "likely_", "share_")  # averaged plainly, and ratios geometrically
 TOPICAL = ["20ng", "reuters", "ohsumed-single", "bbc", "de-10kgnad-test", "zh-thucnews-titles"]
 DEFAULTS = {
     "sorting": TOPICAL,
@@ -24,6 +24,7 @@ DEFAULTS = {
     "expansion": TOPICAL,
     "pruning": ["arxiv"],
     "stopping": ["sr-*"],
+    "session_habits": ["20ng", "ohsumed-single", "bbc", "tobacco3482"],
     "border": ["20ng", "reuters"],
     "repeated": ["20ng"],
     "shortlist": ["20ng", "reuters", "sr-radjenovic"],

@@ -192,7 +192,7 @@ def offers_from(db: Connection, session: int, first: int) -> list[tuple[float, .
     rows = db.execute(_OFFERS, {"session": session, "first": first})
     return [
         (id, key, _KINDS.get(reason, OfferKind.OTHER), _seconds(at), slots, with_accepted)
-        for id, key, reason, at, slots, with_accepted in rows
+        for id, key, reason, at, slots, with_accepted in map(list, rows)
     ]
 
 
