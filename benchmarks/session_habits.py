@@ -211,7 +211,10 @@ def measure(corpus: Corpus, seeds: int) -> dict[str, float]:
     corpus, kept, likely_recalls = corpus.single_labelled(), [], []
     for habit in HABITS:
         for seed in range(seeds):
-            with tempfile.TemporaryDirectory() as folder, docman.open(f"{folder}/c", create=True) as collection:
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                docman.open(f"{folder}/c", create=True) as collection,
+            ):
                 desk = Desk(collection, corpus, seed)
                 kept.append(habit(desk))
                 status = collection.session("wanted").status()

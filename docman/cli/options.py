@@ -33,15 +33,40 @@ CategoryName = Annotated[str, typer.Argument(metavar="CATEGORY")]
 
 
 def chosen_group(
-    collection: "Collection", group: str | None, tag: bool, *, create: bool = False
+    collection: "Collection",
+    group: str | None,
+    tag: bool,
+    category: str | None = None,
+    *,
+    create: bool = False,
 ) -> str | None:
-    """The group that --group and --tag name. With both, a new group is one of tags."""
+    """The group that --group and --tag name, or else the one that has the category.
+
+    With both options, a new group is one of tags.
+    """
     with group_to_write(collection, group, tag) if create else nullcontext():
-        return group or (docman.TAGS if tag else None)
+        if group or tag:
+            return group or docman.TAGS
+        return _group_having(collection, category) if category else None
+
+
+def _group_having(collection: "Collection", category: str) -> str | None:
+    """None stands for the default group, which goes first and takes new categories."""
+    names = [group.name for group in collection.groups(having=category)]
+    if not names or docman.DEFAULT_GROUP in names:
+        return None
+    if len(names) > 1:
+        raise InputError(
+            f"Several groups have a category {category!r}: {', '.join(names)}. Add --group NAME."
+        )
+    remark(f"{category!r} is in the group {names[0]!r}.")
+    return names[0]
 
 
 @contextmanager
-def group_to_write(collection: "Collection", group: str | None, tag: bool) -> Iterator[str | None]:
+def group_to_write(
+    collection: "Collection", group: str | None, tag: bool, category: str | None = None
+) -> Iterator[str | None]:
     """The chosen group, created if need be. If the command fails, a new group is taken away again."""
     before = collection.groups()
     is_new = False
@@ -50,7 +75,7 @@ def group_to_write(collection: "Collection", group: str | None, tag: bool) -> It
         if tag or not exists:
             is_new = collection.create_group(group, "tags" if tag else "exclusive") not in before
     try:
-        yield chosen_group(collection, group, tag)
+        yield chosen_group(collection, group, tag, category)
     except BaseException:
         if group and is_new:
             with suppress(DocmanError):  # it has been used after all

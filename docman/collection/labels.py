@@ -76,9 +76,14 @@ class LabelMethods(CollectionBase):
         """Drop a category and its labels. `undo` brings both back. A dry run only counts them."""
         return category_editing.delete(self._workspace, category, group, dry_run=dry_run)
 
-    def groups(self) -> list[Group]:
+    def groups(self, *, having: str | None = None) -> list[Group]:
+        """Every group, or those that have a category of the name `having`."""
         with self._workspace.database.read() as db:
-            return [Group(group.name, group.kind) for group in categories.all_groups(db)]
+            return [
+                Group(group.name, group.kind)
+                for group in categories.all_groups(db)
+                if having is None or categories.catalogue(db, group).find(having) is not None
+            ]
 
     def create_group(self, name: str, kind: GroupKind = "exclusive") -> Group:
         """Add a group, unless it is there. Labelling in an unknown group creates an exclusive one."""

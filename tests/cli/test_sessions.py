@@ -107,3 +107,32 @@ def test_reading_the_last_document_finishes_the_session(empty, run):
     result = run("isolate", "space", "--like", "space-0", input=answers("n", "n", "n"))
     assert "Nothing is left to read" in result.stdout
     assert empty.session("space").status().finished
+
+
+def test_commands_find_a_category_in_whichever_group_has_it(collection, run):
+    run("isolate", "space", "--tag", "--like", "space-0", input=answers("y"))
+    assert "'space' is in the group 'tags'" in run("isolate", "space", input=answers("y", "s")).stderr
+    run("label", "space", "space-39")
+    run("category", "rename", "space", "sky")
+    assert len(run("sessions", "sky", "--documents", "--json").stdout.splitlines()) == 4
+    assert len(run("sessions", "sky", "--skipped", "--json").stdout.splitlines()) == 1
+    assert collection.categories() == []
+    run("label", "sky", "space-1", "--group", "sender")
+    assert "Several groups" in run("reject", "sky", "cooking-0", status=1).stderr
+
+
+def test_a_scope_is_kept_when_the_session_resumes(collection, run):
+    run("isolate", "space", "-q", "orbit", "--within", "crater", input=answers("n", "n"))
+    assert "Within: crater" in run("isolate", "space", input=answers("n", "i")).stdout
+    assert {id for id, _ in marks(collection)} <= {hit.id for hit in collection.search("crater", None)}
+
+
+def test_skipped_documents_come_back_before_the_session_says_to_stop(collection, run):
+    session = collection.isolate("space", like=["space-0"])
+    session.skip([hit.id for hit in session.next(3)])
+    page = session.next(140)
+    for relevant in (True, False):
+        session.mark([hit.id for hit in page if (subject_of(hit.id) == "space") == relevant], relevant)
+    shown = run("isolate", "space", input=answers("y", "y", "y")).stdout
+    assert shown.index("Only the skipped") < shown.index("You can stop")
+    assert session.status().found == 40

@@ -54,7 +54,7 @@ def rename(
 ) -> None:
     """Give a category another name."""
     with opened(ctx) as collection:
-        collection.rename_category(category, new_name, group=chosen_group(collection, group, tag))
+        collection.rename_category(category, new_name, group=chosen_group(collection, group, tag, category))
     say(f"Renamed {category} to {new_name}.")
 
 
@@ -64,7 +64,9 @@ def merge(
 ) -> None:
     """Move a category's members into another, and drop it."""
     with opened(ctx) as collection:
-        change = collection.merge_category(category, into, group=chosen_group(collection, group, tag))
+        change = collection.merge_category(
+            category, into, group=chosen_group(collection, group, tag, category)
+        )
     say(f"Merged {category} into {into}: {_members(change)} moved{_rejections(change)}.")
     remark(f"`docman undo {change.action}` separates them again.")
 
@@ -73,7 +75,7 @@ def merge(
 def delete(ctx: typer.Context, category: CategoryName, group: GroupName = None, tag: Tag = False) -> None:
     """Drop a category and its labels."""
     with opened(ctx) as collection:
-        change = collection.delete_category(category, group=chosen_group(collection, group, tag))
+        change = collection.delete_category(category, group=chosen_group(collection, group, tag, category))
     say(f"Deleted {category}: {_members(change)} taken off{_rejections(change)}.")
     remark(f"`docman undo {change.action}` brings it back with its labels.")
 

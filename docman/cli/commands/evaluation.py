@@ -59,7 +59,7 @@ def evaluate(
     with opened(ctx) as collection:
         evaluation = collection.evaluate(
             column,
-            group=chosen_group(collection, group, tag),
+            group=chosen_group(collection, group, tag, None if column else category),
             category=category,
             methods=method,
             examples=examples,

@@ -39,7 +39,7 @@ def label(
     category, ids = (None, arguments) if none else (arguments[0], arguments[1:])
     if not ids:
         raise typer.BadParameter("Give a category and then at least one id.")
-    with opened(ctx) as collection, group_to_write(collection, group, tag) as chosen:
+    with opened(ctx) as collection, group_to_write(collection, group, tag, category) as chosen:
         labeled = collection.label(read_ids(ids), category, group=chosen, settle=settle)
         remark_on_changes(labeled)
         if labeled.created and labeled.category:
@@ -68,7 +68,7 @@ def reject(
     tag: Tag = False,
 ) -> None:
     """Say that documents are not in a category."""
-    with opened(ctx) as collection, group_to_write(collection, group, tag) as chosen:
+    with opened(ctx) as collection, group_to_write(collection, group, tag, category) as chosen:
         labeled = collection.reject(read_ids(ids), category, group=chosen, settle=settle)
     remark_on_changes(labeled)
     say(f"Labelled {counted(len(labeled.ids), 'document')} as not {labeled.category}.")
@@ -86,5 +86,7 @@ def unlabel(
 ) -> None:
     """Take documents' labels off."""
     with opened(ctx) as collection:
-        cleared = collection.unlabel(read_ids(ids), category, group=chosen_group(collection, group, tag))
+        cleared = collection.unlabel(
+            read_ids(ids), category, group=chosen_group(collection, group, tag, category)
+        )
     say(f"Took the labels off {counted(cleared, 'document')}.")

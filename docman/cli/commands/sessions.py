@@ -56,7 +56,7 @@ def isolate(
             like=read_ids(like or []),
             description=description,
             within=within,
-            group=chosen_group(collection, group, tag, create=True),
+            group=chosen_group(collection, group, tag, name, create=True),
         )
         if opening := session.opening:
             merging = command("category", session.group, "merge", session.name, opening.similar_name or "")

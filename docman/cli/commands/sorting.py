@@ -145,7 +145,7 @@ def accept(
     from docman.cli.reviewing import sheet, views
 
     with opened(ctx) as collection:
-        chosen = chosen_group(collection, group, tag)
+        chosen = chosen_group(collection, group, tag, category)
         left_out = {str(collection.document(id).id) for id in leave_out or ()}
         # What the check finds may change the suggestions. Only those that it was drawn from are taken.
         checked = set(collection.suggestions(category, group=chosen, sample=0).ids)
@@ -191,7 +191,7 @@ def explain(
     from docman.cli.reviewing import views
 
     with opened(ctx) as collection:
-        chosen = chosen_group(collection, group, tag)
+        chosen = chosen_group(collection, group, tag, category)
         for number, id in enumerate(read_ids(ids)):
             reasons = collection.explain(id, category, against, group=chosen)
             if as_json:
