@@ -15,6 +15,7 @@ SHARES = ("filed_", "promise_", "stop_", "likely_", "share_")  # averaged plainl
 TOPICAL = ["20ng", "reuters", "ohsumed-single", "bbc", "de-10kgnad-test", "zh-thucnews-titles"]
 DEFAULTS = {
     "sorting": TOPICAL,
+    "filing": ["20ng", "ohsumed-single", "bbc", "tobacco3482"],
     "similar": TOPICAL,
     "isolation": ["sr-*", "20ng", "reuters"],
     "strains": ["20ng", "bbc", "arxiv"],

@@ -24,21 +24,6 @@ runs = Table(
 )
 
 
-# Only a group's latest queue is kept.
-queue_items = Table(
-    "queue_items",
-    metadata,
-    Column("run_id", ForeignKey("runs.id"), primary_key=True),
-    Column("position", Integer, primary_key=True),
-    required("document_key", ForeignKey("documents.key")),
-    required("reason", Text),
-    Column("best", ForeignKey("categories.id")),
-    Column("runner_up", ForeignKey("categories.id")),
-    required("margin", Float),
-    required("candidates", Text),  # a JSON list of category ids
-)
-
-
 def record(
     db: Connection, group: int, stamp: str, labeled: int, filed: int, precision: Precision | None
 ) -> None:
