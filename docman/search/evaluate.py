@@ -8,9 +8,26 @@ import numpy as np
 from docman.arrays import Floats, Mask
 from docman.search.index import Index
 from docman.search.matching import Matcher
-from docman.search.tree import And, AndMaybe, Boost, Everything, Filter, Near, Node, Not, Or, Question, Text
+from docman.search.tree import (
+    And,
+    AndMaybe,
+    Boost,
+    Everything,
+    Filter,
+    Near,
+    Node,
+    Not,
+    Or,
+    Question,
+    Text,
+    leaves,
+)
 from docman.store import Connection
 from docman.text.languages import stop_words
+
+# Common words take the longest to score and come up in query after query, so their scores are kept in memory.
+_COMMON_SHARE, _COMMON_COUNT = 0.05, 1000  # of the documents that hold a common word
+_COMMON_BYTES = 64 << 20
 
 
 class Result(NamedTuple):
@@ -36,7 +53,10 @@ class Evaluator:
         ignore_words: bool = False,
     ) -> None:
         self._index, self._tree, self._passing, self._ignore_words = index, tree, passing, ignore_words
-        self._matcher = Matcher(db, index, tree)
+        self._db = db
+        self._common: dict[Node, tuple[Result, set[str]]] = index.memoize("common words", dict)
+        unscored = [leaf for leaf in leaves(tree) if isinstance(leaf, Text) and leaf not in self._common]
+        self._matcher = Matcher(db, index, [term for leaf in unscored for term in leaf.terms])
         self._negated = False
         self.highlighted_words: set[str] = set()
         self.unknown_words: list[str] = []  # sought, and in no document
@@ -96,7 +116,7 @@ class Evaluator:
             return self._unscored(self._index.alive)
         if isinstance(node, Text) and not node.terms:
             return None
-        result, words = self._scored(node)
+        result, words = self._common.get(node) or self._scored(node)
         if not self._negated:
             self.highlighted_words |= words
             if isinstance(node, Text) and not result.mask.any():
@@ -109,5 +129,10 @@ class Evaluator:
         scores = self._matcher.frequencies(node)
         mask = scores > 0
         slots = np.flatnonzero(mask)
-        scores[slots] = self._index.bm25(self._matcher.postings, slots, scores[slots])
-        return Result(mask, scores), words
+        scores[slots] = self._index.bm25(self._db, slots, scores[slots])
+        scored = Result(mask, scores), words
+        if len(slots) > max(_COMMON_COUNT, _COMMON_SHARE * len(mask)):
+            if len(self._common) * (mask.nbytes + scores.nbytes) > _COMMON_BYTES:
+                self._common.clear()
+            self._common[node] = scored
+        return scored

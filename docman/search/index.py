@@ -54,9 +54,9 @@ class Index:
     def size(self) -> int:
         return int(np.count_nonzero(self.alive))
 
-    def bm25(self, postings: Postings, slots: Integers, frequencies: Floats) -> Floats:
+    def bm25(self, db: Connection, slots: Integers, frequencies: Floats) -> Floats:
         """The scores of all the documents that hold one term."""
-        norms = self.memoize("length norms", lambda: self._length_norms(postings))
+        norms = self.memoize("length norms", lambda: self._length_norms(self.postings(db)))
         idf = np.log(1 + (self.size - len(slots) + 0.5) / (len(slots) + 0.5))
         scores: Floats = np.float32(idf * (K1 + 1)) * frequencies / (frequencies + norms[slots])
         return scores

@@ -1,5 +1,6 @@
 """Match the words, phrases and distances of a query against the index."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +10,9 @@ from docman.search import compounds
 from docman.search.details import DetailPositions
 from docman.search.index import Index
 from docman.search.positions import Positions, Spans
+from docman.search.postings import Postings
 from docman.search.terms import Forms, Terms, as_code
-from docman.search.tree import ANY_FIELD, Near, Node, Or, Text, leaves
+from docman.search.tree import ANY_FIELD, Near, Node, Or, Text
 from docman.store import Connection
 
 _FIELD_WEIGHTS = {
@@ -24,12 +26,10 @@ _COMPOUND_WEIGHT = 0.5  # of a match inside a compound
 class Matcher:
     """Counts the matches of one query's nodes. It notes in `found` the words that they stand for."""
 
-    def __init__(self, db: Connection, index: Index, tree: Node) -> None:
+    def __init__(self, db: Connection, index: Index, expected_terms: Iterable[str]) -> None:
         self._db, self._index = db, index
-        terms = [term for leaf in leaves(tree) if isinstance(leaf, Text) for term in leaf.terms]
-        self._terms = Terms(db, index, terms)
+        self._terms = Terms(db, index, expected_terms)
         self._forms_by_term: dict[tuple[str, int], Forms] = {}
-        self.postings = index.postings(db)
         self.found: set[str] = set()
 
     def frequencies(self, node: Text | Near) -> Floats:
@@ -46,7 +46,7 @@ class Matcher:
             for segment in self._positions:
                 _count(frequencies, segment, self._text_spans(segment, node).starts, weights)
         else:
-            np.add.at(frequencies, *self.postings.of(self._forms(node)[0].ids, weights))
+            np.add.at(frequencies, *self._postings.of(self._forms(node)[0].ids, weights))
             self._add_compounds(frequencies, node)
         for details in self._details if node.field == ANY_FIELD else ():
             ids = [forms.ids_among(details, self._index.revision.language) for forms in self._forms(node)]
@@ -56,6 +56,10 @@ class Matcher:
 
     def unknown_terms(self, node: Text) -> list[str]:
         return [forms.term for forms in self._forms(node) if not forms.words]
+
+    @cached_property
+    def _postings(self) -> Postings:
+        return self._index.postings(self._db)
 
     @cached_property
     def _positions(self) -> list[Positions]:
@@ -81,7 +85,7 @@ class Matcher:
         (forms,) = self._forms(node)
         words = compounds.compounds_of(self._db, self._index, forms.term.removesuffix("?"))
         words = {id: word for id, word in words.items() if id not in forms.words}
-        slots, counts = self.postings.of(Forms(forms.term, words).ids, _FIELD_WEIGHTS[node.field])
+        slots, counts = self._postings.of(Forms(forms.term, words).ids, _FIELD_WEIGHTS[node.field])
         if documents[slots].any():
             np.add.at(frequencies, slots, np.float32(_COMPOUND_WEIGHT) * counts * documents[slots])
             self.found.update(words.values())

@@ -1,14 +1,17 @@
 """Cut the passage of a text that shows some words best, and mark them."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
+from functools import lru_cache
 
 from docman.text import spans
+from docman.text.languages import DEFAULT_LANGUAGE, stop_words
 from docman.types.documents import Passage
 
 SNIPPET_LENGTH = 200
 _WINDOW = 4000  # characters; a snippet comes from the first window of a long text that holds one of the words
-_MANY_WORDS = 100  # with more, tokenising the text is faster than looking for each
+_MANY_NEEDLES = 100  # with more, tokenising the text is faster than looking for each
+_NEEDLE_BYTES = 5  # a space and the first letters of a word
 _SPACE = re.compile(r"\s")
 # For bytes.translate: lowers letters, keeps digits and "?", and turns the rest into spaces.
 _LOWER_OR_SPACE = bytes(
@@ -19,7 +22,7 @@ _LOWER_OR_SPACE = bytes(
 Match = tuple[int, int, str]  # start, end and folded word
 
 
-def marked(text: str, words: Set[str]) -> Passage:
+def marked(text: str, words: frozenset[str]) -> Passage:
     """A whole text with these folded words highlighted."""
     highlights: list[tuple[int, int]] = []
     for start, end, _ in _matches(text, words):
@@ -29,7 +32,7 @@ def marked(text: str, words: Set[str]) -> Passage:
     return Passage(text, tuple(highlights))
 
 
-def snippet(text: str, words: Set[str], length: int = SNIPPET_LENGTH) -> Passage:
+def snippet(text: str, words: frozenset[str], length: int = SNIPPET_LENGTH) -> Passage:
     """One line of about `length` characters around the words, or else the text's beginning."""
     start = _best_start(text, words, length)
     end = start + length + 1
@@ -48,10 +51,11 @@ def snippet(text: str, words: Set[str], length: int = SNIPPET_LENGTH) -> Passage
     return Passage(("…" if start else "") + line + ending, highlights)
 
 
-def _best_start(text: str, words: Set[str], length: int) -> int:
+def _best_start(text: str, words: frozenset[str], length: int) -> int:
     """A word boundary a little before the stretch that holds the most distinct words."""
+    sought = _without_function_words(words)
     for offset, window in _windows(text) if words else ():
-        if matches := _matches(window, words):
+        if matches := _matches(window, sought):
             first_match = offset + _densest(matches, length * 3 // 4)
             start = max(0, min(first_match - length // 5, len(text) - length))
             space = _SPACE.search(text, start - 1, first_match) if start else None
@@ -59,8 +63,14 @@ def _best_start(text: str, words: Set[str], length: int) -> int:
     return 0
 
 
+@lru_cache(maxsize=32)
+def _without_function_words(words: frozenset[str]) -> frozenset[str]:
+    """Words such as "of" are everywhere, so they choose the passage only if there are no others."""
+    return words - stop_words(DEFAULT_LANGUAGE) or words
+
+
 def _densest(matches: list[Match], width: int) -> int:
-    """The start of the stretch with the most letters in distinct words, so that "of" counts for little."""
+    """The start of the stretch with the most letters in distinct words."""
     best_start, most_letters = 0, 0
     counts: dict[str, int] = {}  # of the words in a sliding window
     letters = first = 0
@@ -79,19 +89,21 @@ def _densest(matches: list[Match], width: int) -> int:
     return best_start
 
 
-def _matches(text: str, words: Set[str]) -> list[Match]:
+def _matches(text: str, words: frozenset[str]) -> list[Match]:
     """Where the tokenizer finds these words, in order. Tokenising the whole text would take many times as long."""
-    if len(words) > _MANY_WORDS:
+    needles, spellings = _needles(words)
+    if len(needles) > _MANY_NEEDLES:
         return _tokenised(text, 0, len(text), words)
     # One byte for each character, with "?" for those outside ASCII. Positions are one higher than in the text.
     plain = f" {text} ".encode("ascii", "replace").translate(_LOWER_OR_SPACE)
     matches = []
-    for word in words:
-        needle = f" {word} ".encode()
+    for needle in needles:
         at = plain.find(needle)
         while at >= 0:
-            matches.append((at, at + len(word), word))
-            at = plain.find(needle, at + 1)
+            end = plain.find(b" ", at + 1)
+            if (word := spellings.get(plain[at:end])) is not None:
+                matches.append((at, end - 1, word))
+            at = plain.find(needle, end)
     at = plain.find(b"?")
     while at >= 0:
         start, end = plain.rfind(b" ", 0, at), plain.find(b" ", at)
@@ -101,7 +113,14 @@ def _matches(text: str, words: Set[str]) -> list[Match]:
     return matches
 
 
-def _tokenised(text: str, start: int, end: int, words: Set[str]) -> list[Match]:
+@lru_cache(maxsize=32)  # all the hits of a page look for the same words
+def _needles(words: frozenset[str]) -> tuple[set[bytes], dict[bytes, str]]:
+    """What to look for in `_matches`, and each ASCII word by its bytes. The forms of a word share one needle."""
+    spellings = {f" {word}".encode(): word for word in words if word.isascii()}
+    return {(spelling + b" ")[:_NEEDLE_BYTES] for spelling in spellings}, spellings
+
+
+def _tokenised(text: str, start: int, end: int, words: frozenset[str]) -> list[Match]:
     return [(start + a, start + b, word) for word, a, b in spans(text[start:end]) if word in words]
 
 

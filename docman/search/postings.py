@@ -9,8 +9,8 @@ A posting list's key is 2 × word id + field. A segment is these arrays:
     lengths   the number of words in each document
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,6 @@ from docman.text.encoding import field_bounds, ranges
 
 TITLE, TEXT = 0, 1
 _HIGHEST_COUNT = 255  # fits a byte; BM25 has saturated long before
-_MANY_WORDS = 30  # from here on, one indexed read of the postings is faster than a slice for each word
 
 
 class Postings:
@@ -39,22 +38,17 @@ class Postings:
 
         `weights` are the title's and the text's. A slot occurs once for each word and field that it matches.
         """
-        slots = [np.zeros(0, np.int32)]
-        counts = [np.zeros(0, np.uint8)]
-        list_lengths = [np.zeros(0, np.int64)]  # of each word's postings in titles, then in texts
+        slots, counts = [np.zeros(0, np.int32)], [np.zeros(0, np.uint8)]
+        list_lengths: list[int] = []  # of each word's postings in titles, then in texts
         for arrays, bounds in self._bounds(words):
-            starts, ends = bounds[:, 0], bounds[:, 2]
-            if len(words) < _MANY_WORDS:
-                selections: Iterable[Any] = map(slice, starts.tolist(), ends.tolist())
-            else:
-                selections = [ranges(starts, ends - starts)]
-            for selection in selections:
-                slots.append(arrays["slots"][selection])
-                counts.append(arrays["counts"][selection])
-            list_lengths.append((bounds[:, 1:] - bounds[:, :-1]).ravel())
-        lengths = np.concatenate(list_lengths)
-        field_weights = np.tile(np.array(weights, np.float32), len(lengths) // 2).repeat(lengths)
-        return np.concatenate(slots), field_weights * np.concatenate(counts)
+            for start, middle, end in bounds.tolist():
+                if start < end:
+                    slots.append(arrays["slots"][start:end])
+                    counts.append(arrays["counts"][start:end])
+                    list_lengths += middle - start, end - middle
+        frequencies = np.array(weights * (len(list_lengths) // 2), np.float32).repeat(list_lengths)
+        frequencies *= np.concatenate(counts)
+        return np.concatenate(slots), frequencies
 
     def document_frequencies(self, words: NDArray[np.int32]) -> NDArray[np.int64]:
         """How many titles and texts hold each word."""

@@ -11,7 +11,7 @@ from docman.search.index import Index
 from docman.search.positions import Ids
 from docman.store import Connection, vocabulary
 from docman.text import GAP, is_unspaced
-from docman.text.affixes import HANGUL, affixed_forms, is_korean
+from docman.text.affixes import HANGUL, affixed_forms, is_korean, korean_bases
 from docman.text.languages import stems
 
 _LONGEST_CODE = 40
@@ -74,7 +74,8 @@ class Terms:
         """Korean joins nouns to each other and to verb endings, and its particles to foreign words."""
         db, index = self._db, self._index
         if is_korean(term):
-            words = list(spelling.words_containing(db, index, term)) if len(term) > 1 else []
+            bases = korean_bases(term, shortest=3) if len(term) > 1 else set()
+            words = list({word for base in bases for word in spelling.words_containing(db, index, base)})
             return dict(zip(vocabulary.ids_of(db, words).tolist(), words, strict=True))
         has_korean = index.memoize(
             "has Korean", lambda: vocabulary.has_word_between(db, HANGUL[0], HANGUL[-1])

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select, text
+from sqlalchemy import ColumnElement, Connection, func, select, text
 
 from docman.errors import NotFoundError
 from docman.store.joins import joins
 from docman.store.schema import documents, metadata_fields, texts
-from docman.store.sql import among, as_list, listed
+from docman.store.sql import among, as_list, fetch, listed
 from docman.types.documents import Document
 
 
@@ -54,17 +54,10 @@ _KEYS = (
     .join(documents, documents.c.key == func.coalesce(joins.c.target_key, _named.c.key))
     .where(_named.c.id.in_(listed("ids")))
 )
-_SHOWN = {
-    column: select(
-        documents.c[column],
-        documents.c.id,
-        documents.c.title,
-        func.substr(texts.c.text, 1, bindparam("length")),
-    )
-    .join_from(documents, texts)
-    .where(documents.c[column].in_(listed("numbers")))
-    for column in ("key", "slot")
-}
+_SHOWN = """
+    SELECT d.{column}, d.id, d.title, substr(t.text, 1, ?) FROM json_each(?) wanted
+    CROSS JOIN documents d ON d.{column} = wanted.value CROSS JOIN texts t ON t.key = d.key
+"""
 
 
 def _stored(db: Connection, *conditions: ColumnElement[bool]) -> list[Stored]:
@@ -125,7 +118,7 @@ def whole(db: Connection, keys: Iterable[int]) -> dict[int, Document]:
 
 def shown(db: Connection, column: str, numbers: Iterable[int], length: int) -> dict[int, Shown]:
     """Documents with the first `length` characters of their texts. `column` is "key" or "slot"."""
-    rows = db.execute(_SHOWN[column], {"numbers": as_list(numbers), "length": length})
+    rows = fetch(db, _SHOWN.format(column=column), length, as_list(numbers))
     return {number: Shown(id, title, body) for number, id, title, body in rows}
 
 

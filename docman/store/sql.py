@@ -26,6 +26,12 @@ def among(values: Iterable[str | int]) -> Select[Any]:
     return select(func.json_each(as_list(values)).table_valued("value"))
 
 
+def fetch(db: Connection, statement: str, *parameters: object) -> list[Any]:
+    """The rows of a query, straight from the driver. For the few that every search runs, this halves the time."""
+    rows: list[Any] = db.connection.cursor().execute(statement, parameters).fetchall()
+    return rows
+
+
 def insert_rows(db: Connection, table: Table, columns: str, rows: Sequence[tuple[Any, ...]]) -> None:
     """Insert plain tuples, several times faster than dicts. `columns` names them, separated by spaces."""
     names = columns.split()

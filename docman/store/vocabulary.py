@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from docman.store.schema import words
-from docman.store.sql import among, as_list, insert_rows, listed
+from docman.store.sql import among, as_list, fetch, insert_rows
 from docman.text import GAP, Encoded, Tokens
 from docman.text.languages import stems
 
-_BY_STEM = select(words.c.stem, words.c.id, words.c.word).where(words.c.stem.in_(listed("stems")))
+_BY_STEM = "SELECT stem, id, word FROM words WHERE stem IN (SELECT value FROM json_each(?))"
 _LOOK_UP = "SELECT group_concat(coalesce((SELECT id FROM words WHERE word = value), 0)) FROM json_each(?)"
 
 
@@ -54,7 +54,7 @@ def forms(db: Connection, spellings: Sequence[str], language: str) -> list[dict[
     """The inflected forms of each case-folded word: the collection's words with the same stem, by id."""
     wanted = stems(spellings, language)
     by_stem: dict[str, dict[int, str]] = {stem: {} for stem in wanted}
-    for stem, id, word in db.execute(_BY_STEM, {"stems": as_list(by_stem)}):
+    for stem, id, word in fetch(db, _BY_STEM, as_list(by_stem)):
         by_stem[stem][id] = word
     return [by_stem[stem] for stem in wanted]
 

@@ -24,12 +24,16 @@ def is_korean(word: str) -> bool:
     return _HANGUL.fullmatch(word) is not None
 
 
+def korean_bases(word: str, shortest: int) -> set[str]:
+    """A word without its particle. Many nouns end in a particle's syllable, so the word itself is one too."""
+    stripped = [word.removesuffix(particle) for particle in _KOREAN_PARTICLES]
+    return {word, *(base for base in stripped if len(base) >= shortest)}
+
+
 def affixed_forms(word: str) -> list[str]:
     """A folded Korean, Arabic or Hebrew word with each article or particle in place of its own, or with none."""
     if is_korean(word[-1]):
-        # Many nouns end in a particle's syllable, so the word is also taken as it stands.
-        stripped = [word.removesuffix(particle) for particle in _KOREAN_PARTICLES]
-        bases = {word, *(base for base in stripped if len(base) > 1)}
+        bases = korean_bases(word, shortest=2)
         return [base + particle for base in bases for particle in ("", *_KOREAN_PARTICLES)]
     for script, articles, conjunctions in _PREFIXES:
         if script.fullmatch(word):

@@ -6,6 +6,7 @@ enough, so an article that only tells of some day has no date.
 
 import math
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from docman.text.dates import Mention, mentions
@@ -32,7 +33,7 @@ _CUES = (
             \bdue(~date|~by)? expir\w*(~date)? \bexp(~date)? \bvalid(~\w+)? \buntil \btill \bthrough \bthru \bbefore
             \bafter \bsince \bby \bto \bfrom \bbetween \bend(s|ed|ing)?(~date)? birth(~date)? \bborn \bdob period
             (delivery|ship|shipping|start|arrival|departure|return|termination|payment|order)~date deadline
-            check~?(in|out)(~date)? \brev(ised)? your~(letter|order|e?~?mail)(~dated)? \bfiled source~.*
+            check~?(in|out)(~date)? \brev(ised)? your~(letter|order|e?~?mail)(~dated)? \bfiled \bcode \bversion \btel
             fällig\w* zahlbar \bbis(~zum)? \bab \bseit \bzum \bgeb(oren)? zeitraum(~vom)? gültig\w*
             (geburts|liefer|leistungs|bestell|ablauf|zahlungs)datum ihr\w*~\w+~vom zahlungsziel
             échéance limite(~de~\w+)? jusqu~au \bavant naissance \bnée? livraison période
@@ -53,13 +54,15 @@ _CUES = (
     (
         3.5,
         _cue(r"""
-            \bdate \bmade entered~into executed \bsigned \bsent \bas~of datum \bfecha \bdata \bdato päivä\w*
+            \bdate \bdated\s?: \bmade entered~into executed \bsigned \bsent (?<!dated\s)\bas~of
+            datum \bfecha \bdata \bdato päivä\w*
             \btarikh \btanggal \btarih\w* дата \bот ημερομηνία 日期 日付 날짜 일자 التاريخ תאריך
         """),
     ),
     # These introduce the dates of other documents too.
     (2.5, _cue(r"\bdated \bthis effective(~date)?(~means)? \bvom \bden \ble \bdu \bdel \bdnia")),
 )
+_DATE_HEADING = re.compile(r"dat(e|um|a|o)\b|fecha")
 # "Leeds, " or "Wien, am " at the start of a line.
 _PLACE = re.compile(r"(?:^|\n|\s\s)[^\W\d][^\n,\d]{1,30},\s*(?:[^\W\d]{1,4}\s+)?$")
 _TIME_AFTER = re.compile(r"[\s,T(-]{0,4}(?:at |um )?\d\d?:\d\d")
@@ -85,12 +88,14 @@ def written_date(text: str) -> WrittenDate | None:
     text = text[:MOST_READ]
     found: list[Mention] = []
     best, most_points = None, _LEAST_POINTS
-    for mention in mentions(text):
-        if mention.start > _OPENING and most_points >= _CLEAR_POINTS:
+    for row in _rows(text):
+        if row[0].start > _OPENING and most_points >= _CLEAR_POINTS:
             break
-        found.append(mention)
-        if (points := _points(text, mention)) > most_points:
-            best, most_points = mention, points
+        found += row
+        if (points := _points(text, row)) > most_points:
+            # Of an issue date and a due date side by side, the issue date is the earlier.
+            best = min(row, key=lambda mention: min(mention.day_first, mention.month_first))
+            most_points = points
     if best is None:
         return None
     order = sum(one.order for one in found if one.separator and one.separator == best.separator)
@@ -99,10 +104,26 @@ def written_date(text: str) -> WrittenDate | None:
     return WrittenDate(best, _sign(order), _sign(hint))
 
 
-def _points(text: str, mention: Mention) -> float:
+def _rows(text: str) -> Iterator[list[Mention]]:
+    """The mentions in runs that only white space separates, as under a table's headings. Most runs are of one."""
+    row: list[Mention] = []
+    for mention in mentions(text):
+        if row and (text[row[-1].end : mention.start].strip(" \t\n|:") or _is_in_range(text, row[-1])):
+            yield row
+            row = []
+        row.append(mention)
+    if row:
+        yield row
+
+
+def _points(text: str, row: list[Mention]) -> float:
+    mention = row[0]
     before = text[max(0, mention.start - _CONTEXT) : mention.start]
     folded = " ".join(fold(before).split())
-    points = next((weight for weight, cue in _CUES if cue.search(folded)), 0.0)
+    if len(row) > 1 and _DATE_HEADING.search(folded):
+        points = _CLEAR_POINTS + 1
+    else:
+        points = next((weight for weight, cue in _CUES if cue.search(folded)), 0.0)
 
     if "day of" in text[mention.start : mention.end].lower():  # the wording of deeds
         points += 1
@@ -117,17 +138,26 @@ def _points(text: str, mention: Mention) -> float:
         points += 2.5
     elif starts_line or ends_line:
         points += 1
-    if _RANGE_AFTER.match(text, mention.end) or _RANGE_BEFORE.search(before):
+    elif not points:  # in the middle of a sentence
+        points -= 0.5
+    if _is_in_range(text, mention):
         points -= 4
 
     # Reference numbers and versions, such as 20240301 and 1.2.10, look like dates.
     is_short = mention.separator in (".", "-") and mention.end - mention.start < len("01.02.24")
-    if mention.form == "compact" or is_short:
+    if mention.form == "compact":
+        points -= 4
+    elif is_short:
         points -= 2.5
     elif before[-1:].isalnum() and before[-1].isascii():
         points -= 1
     # Documents are dated near their top.
     return points + 1.5 - min(2.0, 0.7 * math.log1p(mention.start / 300))
+
+
+def _is_in_range(text: str, mention: Mention) -> bool:
+    before = text[max(0, mention.start - _CONTEXT) : mention.start]
+    return bool(_RANGE_AFTER.match(text, mention.end) or _RANGE_BEFORE.search(before))
 
 
 def _sign(number: int) -> int:

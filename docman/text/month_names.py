@@ -26,4 +26,4 @@ def _names(locales: str) -> dict[str, int]:
                 for number, name in get_month_names(width, context, locale).items():
                     if words := name.replace("’", " ").split():  # Catalan has "de gener" and "d’abril"
                         numbers.setdefault(fold(words[-1]).rstrip("."), number)
-    return numbers | {"mrz": 3} if locales == _LOCALES else numbers
+    return numbers | {"mrz": 3, "maerz": 3} if locales == _LOCALES else numbers

@@ -33,8 +33,12 @@ class Caption:
     categories: tuple[Assignment, ...]
 
     @property
+    def origin(self) -> str:
+        """The sender, or else the file's name unless that is the heading."""
+        return self.sender or (self.file_name if self.file_name != self.heading else "")
+
+    @property
     def line(self) -> str:
-        """The date, the sender or else the file's name, and the categories."""
-        origin = self.sender or (self.file_name if self.file_name != self.heading else "")
-        parts = [str(self.date or ""), origin, *(one.wording for one in self.categories)]
+        """The date, the origin and the categories."""
+        parts = [str(self.date or ""), self.origin, *(one.wording for one in self.categories)]
         return " · ".join(filter(None, parts))

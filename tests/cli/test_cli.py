@@ -26,7 +26,7 @@ def test_commands_load_only_what_they_need(collection):
     collection.label(["cooking-1"], "cooking")
     assert loaded_by("--help") == set()
     assert loaded_by("label", "space", "space-2") <= {"numpy", "sqlalchemy"}
-    assert loaded_by("search", "orbit") == {"numpy", "sqlalchemy"}
+    assert loaded_by("search", "orbit", "--no-guesses") == {"numpy", "sqlalchemy"}
     assert loaded_by("similar", "space-1") <= {"numpy", "sqlalchemy", "scipy", "whoosh"}
     assert loaded_by("status") <= {"numpy", "sqlalchemy", "scipy", "whoosh"}
 

@@ -31,13 +31,19 @@ def test_documents_are_added_found_and_removed(client, collection):
         "ids": ["mail/1 ü?", "7"],
     }
     assert post(client, "documents", documents=new)["unchanged"] == 2
-    assert get(client, "documents/mail/1%20ü%3F") == {**new[0], "source": ""}
+    assert get(client, "documents/mail/1%20ü%3F") == {**new[0], "source": "", "date": None}
     (hit,) = get(client, "search", q="zeppelin year:1936")["items"]
     assert [hit["snippet"][start:end] for start, end in hit["highlights"]] == ["zeppelin"]
 
     assert client.delete("/api/documents/mail%2F1%20ü%3F").json() == {"count": 1}
     assert post(client, "remove", ids=[7]) == {"count": 1}
-    assert get(client, "search", q="zeppelin") == {"items": [], "total": 0, "next": None}
+    assert get(client, "search", q="zeppelin") == {
+        "items": [],
+        "total": 0,
+        "next": None,
+        "hints": [],
+        "suggestion": None,
+    }
     assert collection.count() == 160
 
 

@@ -1,7 +1,7 @@
 """Commands that show and remove documents."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -53,8 +53,12 @@ def _facts(document: "Document", sources: list["DocumentSource"]) -> Iterator[tu
     yield from (("id", document.id), ("title", document.title), ("source", document.source))
     for joined in sources[1:]:
         yield "also from", f"{_source_text(joined)}, as {joined.id}"
+    yield "date", document.date
     for name, value in document.metadata.items():
-        yield name, None if value is None else field_text(value)
+        if name != "date":
+            yield name, None if value is None else field_text(value)
+        elif value != str(document.date):  # it is corrected, or says more or less than the day
+            yield "meta_date", value
 
 
 def _decisions(
@@ -70,6 +74,19 @@ def _decisions(
         for guess in guesses:
             if guess.status != "labeled":
                 yield "prediction", f"{guess.best or 'none of these'}{where(group)} ({guess.status})"
+
+
+@commands.command()
+def date(
+    ctx: typer.Context,
+    id: Annotated[str, typer.Argument(metavar="ID")],
+    day: Annotated[list[str], typer.Argument(metavar="DATE", help="Such as 2024-03-31, or none.")],
+) -> None:
+    """Correct a document's date."""
+    typed = " ".join(day)
+    with opened(ctx) as collection:
+        stored = collection.set_date(id, None if typed.lower() == "none" else typed)
+    say(f"{id} is dated {stored}." if stored else f"{id} has no date.")
 
 
 @commands.command()

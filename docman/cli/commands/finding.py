@@ -1,6 +1,6 @@
 """Commands that find documents: by keyword, by example, and as near-copies."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
@@ -9,11 +9,11 @@ import docman
 from docman.cli.commands.topics import print_topics
 from docman.cli.opening import opened
 from docman.cli.options import Json, Limit, read_ids
-from docman.cli.terminal.output import one_line, print_hits, print_json, remark, say
+from docman.cli.terminal.output import one_line, print_hits, print_json, quoted, remark, say
 from docman.display import counted
 
-if TYPE_CHECKING:
-    pass
+# Guessing trains a model first, which in a larger collection takes far longer than the search.
+_GUESSED_UP_TO = 20_000
 
 commands = typer.Typer()
 
@@ -37,6 +37,11 @@ def search(
     limit: Annotated[
         int, typer.Option("--limit", min=0, metavar="N", help="List at most this many; 0 for all.")
     ] = 10,
+    sort: Annotated[docman.Sort, typer.Option("--sort", help="By relevance, or by date.")] = "relevance",
+    guesses: Annotated[
+        bool | None,
+        typer.Option(help=f"Show guessed categories. Default: up to {_GUESSED_UP_TO:,} documents."),
+    ] = None,
     topics: Annotated[bool, typer.Option("--topics", help="Group all hits by topic.")] = False,
     expand: Annotated[
         bool, typer.Option("--expand", help="Add documents from the hits' clusters that lack the words.")
@@ -50,16 +55,26 @@ def search(
         raise typer.BadParameter("Give --topics or --expand, not both.")
     text = " ".join(query)
     with opened(ctx) as collection:
-        hits = collection.search(text, limit or None)
+        hits = collection.search(text, limit or None, sort=sort)
+        for hint in hits.hints:
+            remark(hint)
+        if hits.suggestion:
+            remark(f"Did you mean: docman search {quoted(hits.suggestion)}")
         if not hits:
             remark("No document matches. Try fewer words, OR between them, or a wildcard as in orbit*.")
         elif topics:
             print_topics(collection.topics(text)[: limit or None], as_json=as_json)
         else:
-            print_hits(hits, as_json=as_json)
+            guesses = collection.count() <= _GUESSED_UP_TO if guesses is None else guesses
+            print_hits(hits, collection.captions([hit.id for hit in hits], guesses=guesses), as_json=as_json)
             added = collection.expand(text, limit or None) if expand else []
             notes = [f"added: does not match the query, but is near {hit.via}" for hit in added]
-            print_hits(added, as_json=as_json, notes=notes)
+            print_hits(
+                added,
+                collection.captions([hit.id for hit in added], guesses=guesses),
+                as_json=as_json,
+                notes=notes,
+            )
             if not as_json:
                 with_added = f", and {len(added):,} added" if expand else ""
                 hint = " `--limit 0` gives all." if len(hits) < hits.total else ""
@@ -90,10 +105,11 @@ def similar(
     with opened(ctx) as collection:
         examples, counter_examples = read_ids(ids or []), read_ids(unlike or [])
         hits = collection.similar(examples, limit or None, text=text, unlike=counter_examples, query=query)
+        captions = collection.captions(hit.id for hit in hits)
     if not hits:
         remark("No other document matches the query." if query else "There is no other document.")
     shared = [] if as_json else [", ".join(hit.shared_words) for hit in hits]
-    print_hits(hits, as_json=as_json, notes=[words and f"shares: {words}" for words in shared])
+    print_hits(hits, captions, as_json=as_json, notes=[words and f"shares: {words}" for words in shared])
 
 
 @commands.command()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
 
-    from docman import Hit, Labeled, Passage
+    from docman import Caption, Hit, Labeled, Passage
 
 _REPLACED_LISTED = 5
 
@@ -86,24 +86,40 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def print_hits(hits: Sequence["Hit"], *, as_json: bool, notes: Sequence[str] = ()) -> None:
+def print_hits(
+    hits: Sequence["Hit"], captions: Sequence["Caption"] = (), *, as_json: bool, notes: Sequence[str] = ()
+) -> None:
     """A ranked list, with a note on each hit if given. Piped, each hit is one line that starts with its id."""
-    notes = notes or [""] * len(hits)
+    captions = captions or [docman.Caption(hit.id, hit.title, None, "", "", ()) for hit in hits]
+    listed = zip(hits, captions, notes or [""] * len(hits), strict=True)
     if as_json:
-        print_json(hits)
+        print_json({**docman.as_json(hit), "caption": caption} for hit, caption, _ in listed)
     elif not sys.stdout.isatty():
-        for hit, note in zip(hits, notes, strict=True):
-            fields = [f"{hit.score:.3g}", hit.title, hit.snippet, *filter(None, [note])]
-            print(safe(hit.id), *map(one_line, fields), sep="\t")
+        for hit, caption, note in listed:
+            categories = "; ".join(one.wording for one in caption.categories)
+            fields = [
+                f"{hit.score:.3g}",
+                caption.heading,
+                hit.snippet,
+                note,
+                caption.date or "",
+                caption.origin,
+            ]
+            print(safe(hit.id), *map(one_line, [*fields, categories]), sep="\t")
     else:
         from rich.padding import Padding
         from rich.text import Text
 
         screen = console()
-        for hit, note in zip(hits, notes, strict=True):
-            heading = Text.assemble((safe(hit.id), "cyan"), "  ", (one_line(hit.title), "bold"))
+        for hit, caption, note in listed:
+            heading = Text.assemble((safe(hit.id), "cyan"), "  ", (one_line(caption.heading), "bold"))
             screen.print(heading, no_wrap=True, overflow="ellipsis")
-            for body in filter(None, (highlighted(hit.passage), Text(one_line(note), "dim"))):
+            lines = (
+                Text(one_line(caption.line), "green"),
+                highlighted(hit.passage),
+                Text(one_line(note), "dim"),
+            )
+            for body in filter(None, lines):
                 screen.print(Padding(body, (0, 0, 0, 4), expand=False))
 
 

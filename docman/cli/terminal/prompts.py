@@ -26,10 +26,17 @@ def read_key() -> str:
         return answer.lower() if len(answer) == 1 else answer
     try:
         if not _typed_ahead:
-            _typed_ahead.extend(_KEY.findall(typer.getchar()) or QUIT)
+            _typed_ahead.extend(_keys(typer.getchar()) or QUIT)
     except EOFError:
         return QUIT
     return _typed_ahead.popleft().lower()
+
+
+def _keys(typed: str) -> list[str]:
+    # Windows sends a special key as a prefix and a letter: Delete is "àS". It becomes an escape sequence too.
+    if sys.platform == "win32" and len(typed) == 2 and typed[0] in "\x00\xe0":
+        return [f"\x1b[{ord(typed[1])}~"]
+    return _KEY.findall(typed)
 
 
 def read_line(prompt: str) -> str:

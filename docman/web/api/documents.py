@@ -29,6 +29,16 @@ class Removing(Body):
     ids: Ids
 
 
+class Dating(Body):
+    id: Id
+    date: str | None = Field(description="Such as 2024-03-31. Null says that the document has no date.")
+
+
+class Found(page_of(docman.Hit)):  # type: ignore[misc]
+    hints: list[str] = Field(description="Sentences on how the query was read.")
+    suggestion: str | None = Field(description="The query with its misspelt words mended.")
+
+
 class Examples(Body):
     ids: list[Id] = Field(default=[], description="Examples, which are never listed themselves.")
     text: str | None = None
@@ -59,11 +69,26 @@ def remove(collection: Caller, body: Removing) -> Count:
     return Count(count=collection.remove(body.ids))
 
 
-@router.get("/search", response_model=page_of(docman.Hit))
-def search(collection: Caller, window: Paging, q: str) -> object:
+@router.get("/search", response_model=Found)
+def search(collection: Caller, window: Paging, q: str, sort: docman.Sort = "relevance") -> object:
     """Keyword search; `*` lists every document. Highlights count Unicode code points."""
-    hits = collection.search(q, window.limit, offset=window.offset)
-    return window.page(hits, hits.total)
+    hits = collection.search(q, window.limit, offset=window.offset, sort=sort)
+    return window.page(hits, hits.total) | {"hints": hits.hints, "suggestion": hits.suggestion}
+
+
+@router.get("/captions", response_model=page_of(docman.Caption))
+def captions(
+    collection: Caller, window: Paging, id: Annotated[list[str], Query()], guesses: bool = True
+) -> object:
+    """The date, sender, file name and categories of each document, to show beside it in a list."""
+    return window.of(collection.captions(id, guesses=guesses))
+
+
+@router.post("/date", response_model=shape_of(docman.Document))
+def set_date(collection: Caller, body: Dating) -> object:
+    """Correct a document's date. It can be undone."""
+    collection.set_date(body.id, body.date)
+    return as_json(collection.document(body.id))
 
 
 @router.get("/similar", response_model=page_of(docman.SimilarHit))
