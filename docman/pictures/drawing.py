@@ -3,18 +3,17 @@
 import io
 import pickle
 from contextlib import closing
+from pathlib import Path
 
 import pypdfium2 as pdfium
-from PIL import Image, ImageOps
+from PIL import Image
 
 from docman.importing.worker import answer_jobs
 from docman.pictures.jobs import Drawn, Job
-from docman.readers import watchdog
+from docman.readers import images, watchdog
 
 _TALLEST = 4  # times the width; a till receipt is about three
 _QUALITY = 80
-# Pillow knows more, but would hand some of those to other programs, such as Ghostscript.
-_FORMATS = ("JPEG", "PNG", "TIFF", "GIF", "BMP", "WEBP", "PPM")
 
 
 def serve() -> None:
@@ -44,18 +43,11 @@ def _pdf_page(job: Job) -> tuple[int, Image.Image | None]:
 
 
 def _image_page(job: Job) -> tuple[int, Image.Image | None]:
-    with Image.open(job.path, formats=_FORMATS) as image:
-        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1  # other frames are no pages
-        if not 1 <= job.number <= pages:
-            return pages, None
-        if pages > 1:
-            image.seek(job.number - 1)
-        image.draft("RGB", (job.width, job.width))  # a large JPEG is decoded at a fraction of its size
-        upright = ImageOps.exif_transpose(image)
-    if upright.mode.startswith("I"):  # 16 bits a pixel, which a plain conversion would turn white
-        upright = upright.convert("I").point(lambda value: value / 256)
-    picture = upright.convert("RGBA" if upright.has_transparency_data else "RGB")
+    image = images.open_image(Path(job.path).read_bytes())
+    pages = images.page_count(image)
+    if not 1 <= job.number <= pages:
+        return pages, None
+    image.draft("RGB", (job.width, job.width))  # a large JPEG is decoded at a fraction of its size
+    picture = images.page(image, job.number - 1)
     picture.thumbnail((job.width, _TALLEST * job.width))
-    paper = Image.new("RGB", picture.size, "white")
-    paper.paste(picture, mask=picture if picture.mode == "RGBA" else None)
-    return pages, paper
+    return pages, picture

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from docman.readers import scans
@@ -19,10 +19,10 @@ _FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "PPM", "HEIF")
 
 def read(source: Source) -> Iterator[Item]:
     texts, unread = [], scans.UnreadPages()
-    for number, page in enumerate(pages(source.read()), 1):
+    for number, picture in enumerate(pages(source.read()), 1):
         if not scans.can_recognize():
             raise Unreadable(Cause.NEEDS_OCR, f"it is an image; {scans.INSTALL_ADVICE}")
-        texts.append(unread.text_of(scans.recognize(page, source.options), number))
+        texts.append(unread.text_of(scans.recognize(picture, source.options), number))
     reports = unread.report(source, len(texts))
     yield from reports
     if any(texts) or not reports:
@@ -31,16 +31,30 @@ def read(source: Source) -> Iterator[Item]:
 
 def pages(data: bytes) -> Iterator[Image.Image]:
     """The pages of an image file in RGB or grey, turned as its EXIF data says."""
+    image = open_image(data)
+    for number in range(page_count(image)):
+        yield page(image, number)
+
+
+def open_image(data: bytes) -> Image.Image:
     try:
-        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        return Image.open(io.BytesIO(data), formats=_FORMATS)
     except UnidentifiedImageError:
         raise Unreadable(Cause.DAMAGED, "it does not start as an image does") from None
     except Image.DecompressionBombError:
         raise Unreadable(Cause.TOO_LARGE, "it has too many pixels; save it at a lower resolution") from None
-    # In other formats, further frames are an animation or a preview.
-    frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
-    for frame in frames:
-        yield _as_on_paper(ImageOps.exif_transpose(frame))
+
+
+def page_count(image: Image.Image) -> int:
+    """In formats other than TIFF, further frames are an animation or a preview."""
+    return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+
+
+def page(image: Image.Image, number: int) -> Image.Image:
+    """One page, counted from 0."""
+    if image.format == "TIFF":
+        image.seek(number)
+    return _as_on_paper(ImageOps.exif_transpose(image))
 
 
 def _as_on_paper(image: Image.Image) -> Image.Image:
