@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,19 +14,35 @@ from docman.arrays import Floats, Integers, Mask, Matrix
 
 @dataclass(frozen=True)
 class Vectors:
-    """Two vectors of length one for each document."""
+    """Several views of the same documents, each a matrix with a row for every document.
 
-    terms: Matrix  # sparse tf-idf
-    context: Floats  # dense: the document's topic vector (LSA), smoothed over the neighbour graph
+    Every learner has the views "words" and "topic". Sorting has others too.
+    """
+
+    terms: Matrix  # "words": sparse tf-idf
+    context: Floats  # "topic": the document's topic vector (LSA), smoothed over the neighbour graph
+    others: Mapping[str, Matrix] = field(default_factory=dict)
+
+    @classmethod
+    def of_views(cls, views: Mapping[str, Matrix]) -> Vectors:
+        others = dict(views)
+        return cls(others.pop("words"), others.pop("topic"), others)
+
+    @property
+    def views(self) -> dict[str, Matrix]:
+        return {"words": self.terms, "topic": self.context, **self.others}
 
     def __len__(self) -> int:
         return len(self.context)
 
     def __getitem__(self, rows: Integers | slice) -> Vectors:
-        return Vectors(self.terms[rows], self.context[rows])
+        return Vectors.of_views({name: view[rows] for name, view in self.views.items()})
 
     def joined(self, other: Vectors) -> Vectors:
-        return Vectors(sp.vstack([self.terms, other.terms], "csr"), np.vstack([self.context, other.context]))
+        def stacked(top: Matrix, bottom: Matrix) -> Matrix:
+            return sp.vstack([top, bottom], "csr") if sp.issparse(top) else np.vstack([top, bottom])
+
+        return Vectors.of_views({name: stacked(view, other.views[name]) for name, view in self.views.items()})
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Fit a space to documents, and fold later documents into it. Token sequences in, named arrays out."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -21,12 +23,13 @@ from docman.space.graph import (
     neighbour_count,
     normalised,
 )
-from docman.space.parts import BUILDERS
+from docman.space.parts import PARTS
 from docman.space.space import Space
 from docman.space.sparse import entry_rows, pack, unpack
 from docman.space.topics import Projection
 from docman.space.weights import DocumentFrequencies, Weighting
-from docman.text import Tokens, encode
+from docman.store.beginnings import Beginning, Provenance
+from docman.text import Encoded, Tokens, encode
 from docman.text.languages import DEFAULT_LANGUAGE, stems, stop_words
 from docman.threads import in_threads, single_threaded_blas
 
@@ -127,14 +130,37 @@ def from_texts(titles: Sequence[str], texts: Sequence[str], language: str = DEFA
     vocabulary = Vocabulary(range(1, len(encoded.words)), words, stems(words, language), language)
     arrays = fit(lambda: [encoded.tokens], vocabulary)
 
-    def tokens_of(rows: slice) -> list[Tokens]:
-        return [encoded.tokens]
+    source = _TextSource(encoded, titles, texts)
 
     def build_part(name: str) -> Arrays:
-        return {key: array for piece in BUILDERS[name](space, tokens_of, 0) for key, array in piece.items()}
+        pieces: dict[str, list[NDArray[Any]]] = defaultdict(list)
+        for piece in PARTS[name].build(space, source, 0):
+            for key, array in piece.items():
+                pieces[key].append(array)
+        return {key: np.concatenate(arrays) for key, arrays in pieces.items()}
 
     space = Space(arrays, build_part)
     return space
+
+
+@dataclass(frozen=True)
+class _TextSource:
+    encoded: Encoded
+    titles: Sequence[str]
+    texts: Sequence[str]
+
+    def tokens(self, rows: slice) -> list[Tokens]:
+        return [self.encoded.tokens]
+
+    def beginnings(self, rows: slice) -> list[Beginning]:
+        pairs = zip(self.titles[rows], self.texts[rows], strict=True)
+        return [Beginning(title, text, len(text)) for title, text in pairs]
+
+    def provenances(self, rows: slice) -> list[Provenance]:
+        return [Provenance()] * len(self.texts[rows])
+
+    def spell(self, word_ids: Sequence[int]) -> list[str]:
+        return [self.encoded.words[id] for id in word_ids]
 
 
 def _joined_links(by_topic: Links, by_words: Links) -> Links:

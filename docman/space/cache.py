@@ -5,10 +5,11 @@ changes the space is fitted anew. The facts stored beside the arrays say what th
 
 - `number`, `stamp`, `slots` and `language`: the revision of the documents;
 - `complete`: False if removals were erased at that revision but additions not yet folded in;
+- `retired`: the number of removed documents and earlier versions;
 - `fitted` and `changes_at_fit`: the number of documents, and of additions and removals ever, at the last fit.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -18,15 +19,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docman.arrays import Arrays
-from docman.space import array_cache, building, parts
+from docman.space import array_cache, building
 from docman.space.array_cache import CachedArrays
+from docman.space.parts import PARTS
 from docman.space.snapshot import Snapshot
 from docman.space.space import Space
+from docman.space.stored_source import StoredSource
 from docman.space.weights import FOLDS_FROM
 from docman.store import Database, blocks, documents, revisions, vocabulary
 from docman.store.revisions import Revision
-from docman.text import Tokens
-from docman.text.encoding import select_documents
 from docman.types.documents import Progress
 
 MOST_CHANGE = 0.1  # the share of documents that may come or go before the space is fitted anew
@@ -87,15 +88,17 @@ class SpaceCache:
                 cached = None
             slots, keys = documents.slots_and_keys(db, cached.facts["slots"] if cached else 0)
             words = None if cached else building.Vocabulary(*vocabulary.everything(db), revision.language)
-        facts: dict[str, Any] = {**revision._asdict(), "complete": True}
+        facts: dict[str, Any] = {**revision._asdict(), "complete": True, "retired": len(retired)}
         if words:
             arrays = self._fit(words, layout, slots)
             facts |= {"fitted": len(slots), "changes_at_fit": revision.slots + len(retired)}
             cached = array_cache.save(self._folder, [arrays, {"slots": slots, "keys": keys}], facts)
-            array_cache.discard(self._folder / name for name in parts.BUILDERS)
+            array_cache.discard(self._folder / name for name in PARTS)
         elif cached:
             if len(slots):
                 cached = self._fold(cached, layout, slots, keys)
+            elif cached.facts["retired"] == len(retired):  # so what changed is metadata, or a file's place
+                array_cache.discard([self._folder / "metadata"])
             cached = array_cache.commit(cached, {**cached.facts, **facts})
             self._erase(cached, retired)
         assert cached is not None
@@ -116,13 +119,14 @@ class SpaceCache:
             self._report("Learning the collection's topics", next(steps), building.STEPS, len(slots))
 
         report()
-        return building.fit(lambda: self._tokens(layout, slots), words, report)
+        return building.fit(StoredSource(self._database, layout, slots).tokens, words, report)
 
     def _fold(
         self, cached: CachedArrays, layout: blocks.Layout, slots: NDArray[np.int64], keys: NDArray[np.int64]
     ) -> CachedArrays:
         space = Space(cached.arrays)
-        vectors = (building.fold_vectors(space, tokens) for tokens in self._tokens(layout, slots))
+        batches = StoredSource(self._database, layout, slots).tokens()
+        vectors = (building.fold_vectors(space, tokens) for tokens in batches)
         cached = array_cache.append(cached, vectors)
         links = building.fold_links(Space(cached.arrays), len(space))
         return array_cache.append(cached, [links, {"slots": slots, "keys": keys}])
@@ -157,39 +161,27 @@ class SpaceCache:
         space = Space(cached.arrays, lambda _: part.arrays if part else {})
         first = part.facts["rows"] if part else 0
         facts = {"space": cached.generation, "rows": len(slots)}
-        pieces = parts.BUILDERS[name](space, lambda rows: self._tokens(layout, slots[rows]), first)
+        pieces = PARTS[name].build(space, StoredSource(self._database, layout, slots), first)
         if part:
             return array_cache.commit(array_cache.append(part, pieces), facts)
-        self._report(parts.TASKS[name], 0, 1, len(slots))
+        self._report(PARTS[name].task, 0, 1, len(slots))
         part = array_cache.save(self._folder / name, pieces, facts)
-        self._report(parts.TASKS[name], 1, 1, len(slots))
+        self._report(PARTS[name].task, 1, 1, len(slots))
         return part
 
     def _report(self, task: str, done: int, total: int, size: int) -> None:
         if size >= FOLDS_FROM:
             self._progress(task, done, total)
 
-    def _tokens(self, layout: blocks.Layout, slots: NDArray[np.int64]) -> Iterator[Tokens]:
-        """The documents in these slots, in batches, each read in a transaction of its own."""
-        if not len(slots):
-            yield np.zeros(0, np.int32)
-        for numbers in layout.batches(np.unique(layout.holding(slots))):
-            with self._database.read() as db:
-                tokens = blocks.read(db, layout.slots[numbers].tolist())
-            first = np.searchsorted(slots, layout.slots[numbers[0]])
-            wanted = np.isin(layout.slots_in(numbers), slots[first:])
-            yield tokens if wanted.all() else select_documents(tokens, np.flatnonzero(wanted))
-
     def _erase(self, cached: CachedArrays, retired: NDArray[np.int64]) -> None:
         """Overwrite the vectors of removed documents with zeros."""
         rows = np.flatnonzero(np.isin(cached.arrays["slots"], retired))
         if not len(rows):
             return
-        _erase_dense(cached, "topics", rows)
-        _erase_sparse(cached, "terms", rows)
-        for name, erase in (("pairs", _erase_sparse), ("context", _erase_dense)):
+        _erase_matrices(cached, ("topics", "terms"), rows)
+        for name, definition in PARTS.items():
             if part := self._load_part(cached, name):
-                erase(part, name, rows[rows < part.facts["rows"]])
+                _erase_matrices(part, definition.matrices, rows[rows < part.facts["rows"]])
             else:
                 array_cache.discard([self._folder / name])
 
@@ -199,6 +191,12 @@ def _can_fold(cached: CachedArrays, revision: Revision, retired: int) -> bool:
     changes = revision.slots + retired - facts["changes_at_fit"]
     allowed = MOST_CHANGE * facts["fitted"] if facts["fitted"] >= FOLDS_FROM else 0
     return bool(facts["language"] == revision.language and changes <= allowed)
+
+
+def _erase_matrices(cached: CachedArrays, names: Iterable[str], rows: NDArray[np.intp]) -> None:
+    for name in names:
+        erase = _erase_dense if name in cached.arrays else _erase_sparse
+        erase(cached, name, rows)
 
 
 def _erase_dense(cached: CachedArrays, name: str, rows: NDArray[np.intp]) -> None:

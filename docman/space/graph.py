@@ -2,9 +2,8 @@
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import NDArray
 
-from docman.arrays import Floats, row_blocks
+from docman.arrays import Floats, Integers, row_blocks
 from docman.space.sparse import entry_rows, from_entries
 from docman.text.encoding import ranges
 from docman.threads import in_threads
@@ -15,7 +14,7 @@ PRODUCT_BUDGET = 40_000_000  # multiplications for a whole collection; small one
 _BLOCK = 2048  # rows; a row's number within its block takes 11 bits of a sort key
 _LEVELS = 1 << 20  # to which a similarity is rounded in a sort key
 
-Links = tuple[NDArray[np.int32], Floats]  # each documents × neighbours: their rows, their similarities
+Links = tuple[Integers, Floats]  # each documents × neighbours: their rows, their similarities
 
 
 def neighbour_count(documents: int, wanted: int) -> int:

@@ -1,23 +1,39 @@
 """What the learners work on: a row of weighted vectors for each document, and a neighbour graph."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.arrays import Floats
+from docman.arrays import Floats, Matrix, largest, unit_rows
+from docman.space import form, hashing, metadata
 from docman.space.features import Features
-from docman.space.graph import both_ways, normalised
+from docman.space.graph import BY_WORDS, both_ways, neighbour_count, normalised
+from docman.space.meaning import Meaning
 from docman.space.pairs import PairWeighting, count_stems_and_pairs
 from docman.space.sparse import unpack
 from docman.space.topics import Projection
 from docman.space.weights import Weighting
+from docman.store.beginnings import Beginning, Provenance
 from docman.text import Tokens
 
 Named = Mapping[str, NDArray[Any]]
+
+
+class Smoothing(NamedTuple):
+    strength: float  # the neighbours' share in each hop
+    hops: int
+
+    def blend(self, own: Floats, neighbours: Floats) -> Floats:
+        """For documents that come after the fit: one hop, from neighbours that are smoothed already."""
+        return unit_rows(np.float32(1 - self.strength) * own + np.float32(self.strength) * neighbours)
+
+
+CONTEXT_SMOOTHING = Smoothing(0.8, 6)
+MEANING_SMOOTHING = Smoothing(0.5, 2)
 
 
 class Space:
@@ -57,6 +73,27 @@ class Space:
         return self.part("context")["context"][: len(self)]
 
     @property
+    def meaning(self) -> Floats:
+        """Documents × 128, centred unit rows, blended with the neighbours'. Built on first use."""
+        return self.part("meaning")["meaning"][: len(self)]
+
+    @cached_property
+    def views(self) -> dict[str, Matrix]:
+        """Every view that sorting uses, by name. The modules `form` and `metadata` describe theirs."""
+        of_form, of_metadata, size = self.part("form"), self.part("metadata"), len(self)
+        return {
+            "words": self.terms,
+            "topic": self.context,
+            "meaning": self.meaning,
+            "opening": unpack("opening", of_form, hashing.WIDTH, size),
+            "layout": unpack("layout", of_form, hashing.WIDTH, size),
+            "form": of_form["form"][:size],
+            "proportions": of_form["proportions"][:size],
+            "sender": unpack("sender", of_metadata, hashing.WIDTH, size),
+            "place": unpack("place", of_metadata, hashing.WIDTH, size),
+        }
+
+    @property
     def term_words(self) -> NDArray[np.int32]:
         """For each column of `terms`, the vocabulary id of its commonest word; 0 if it has none."""
         return self.arrays["terms.words"]
@@ -88,6 +125,25 @@ class Space:
         """Rows like those of `terms` and `topics`, for documents that the space was not fitted on."""
         terms = self.weighting.weigh(self.features.terms(tokens), spare_below=self.features.single)
         return terms, self.projection.project(terms)
+
+    def embed_meaning(self, texts: Sequence[str]) -> Floats:
+        """Unit directions among the rows of `meaning`, for names, queries and descriptions."""
+        return Meaning(self.part("meaning")).of_texts(texts)
+
+    def embed_views(self, tokens: Tokens, title: str, text: str) -> dict[str, Matrix]:
+        """One row of each view for a text that is not stored, as if it had been added."""
+        terms, topics = self.embed(tokens)
+        cosines = self.terms @ terms.toarray()[0]
+        nearest = largest(cosines, neighbour_count(len(cosines), BY_WORDS))
+        shares = cosines[nearest] / (cosines[nearest].sum() + 1e-9)
+        own_meaning = Meaning(self.part("meaning")).of_terms(terms)
+        return {
+            "words": terms,
+            "topic": CONTEXT_SMOOTHING.blend(topics, shares @ self.context[nearest]),
+            "meaning": MEANING_SMOOTHING.blend(own_meaning, shares @ self.meaning[nearest]),
+            **form.views(form.count([Beginning(title, text, len(text))]), self.part("form")),
+            **metadata.views(metadata.count([Provenance()]), self.part("metadata")),
+        }
 
     def embed_pairs(self, tokens: Tokens) -> sp.csr_array:
         """Rows like those of `pairs`."""

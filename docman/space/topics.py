@@ -23,7 +23,7 @@ class Projection:
     axes: Floats  # columns × dimensions
 
     @classmethod
-    def fit(cls, terms: sp.csr_array) -> "Projection":
+    def fit(cls, terms: sp.csr_array, dimensions: int = DIMENSIONS) -> "Projection":
         """Randomized SVD by subspace iteration. Importing scikit-learn's takes longer than a small fit."""
         random, documents = np.random.default_rng(0), terms.shape[0]
         size = min(documents, SAMPLE_DOCUMENTS, 1 + SAMPLE_ENTRIES * documents // max(1, terms.nnz))
@@ -36,11 +36,11 @@ class Projection:
             return cls(columns, np.zeros((0, 1), np.float32))
         sample = sample[:, columns]
         transposed = sample.T.tocsr()
-        basis = random.standard_normal((size, DIMENSIONS + OVERSAMPLING), np.float32)
+        basis = random.standard_normal((size, dimensions + OVERSAMPLING), np.float32)
         for _ in range(POWER_STEPS + 1):
             basis = _principal_axes(_times(sample, _times(transposed, basis)), floor=1e-12)
         axes = _principal_axes(_times(transposed, basis))
-        return cls(columns, np.ascontiguousarray(axes[:, :DIMENSIONS]))
+        return cls(columns, np.ascontiguousarray(axes[:, :dimensions]))
 
     def project(self, terms: sp.csr_array) -> Floats:
         """Documents × dimensions, with unit rows."""

@@ -5,13 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from docman.arrays import Floats, Integers, Mask, largest, unit_rows
+from docman.arrays import Floats, Integers, Mask
 from docman.errors import InputError
 from docman.labels import acceptances
 from docman.labels.labeling import in_group
 from docman.polar.vectors import Vectors
-from docman.space.graph import BY_WORDS, neighbour_count
-from docman.space.parts import CONTEXT_STRENGTH
 from docman.store import categories, documents
 from docman.types.labels import DEFAULT_GROUP
 from docman.types.review import STATUSES, Prediction, Predictions, Suggestions
@@ -79,7 +77,9 @@ def _status_number(name: str) -> int:
 def predict(workspace: Workspace, title: str, text: str, group: str | None) -> list[Prediction]:
     state = group_state(workspace, group)
     status.require_labels(state)
-    vectors, row = _embedded(state, title, text), np.zeros(1, np.intp)
+    tokens = rows.tokens_of(workspace, [title], [text])
+    vectors = Vectors.of_views(state.snapshot.space.embed_views(tokens, title, text))
+    row = np.zeros(1, np.intp)
 
     def is_filed(_: Integers, categories: Integers, margins: Floats) -> Mask:
         return evidence.filed_alone(state, vectors.terms, categories, margins)
@@ -89,15 +89,6 @@ def predict(workspace: Workspace, title: str, text: str, group: str | None) -> l
 
     found = verdicts.combined(state, row, judge)
     return _named(state, [""] * len(found.rows), found)
-
-
-def _embedded(state: GroupState, title: str, text: str) -> Vectors:
-    """A loose text's context comes from its nearest documents, as that of an added one does."""
-    terms, topics = rows.embed(state.workspace, state.snapshot, title, text)
-    cosines = state.vectors.terms @ terms.toarray()[0]
-    nearest = largest(cosines, neighbour_count(len(cosines), BY_WORDS))
-    around = cosines[nearest] @ state.vectors.context[nearest] / (cosines[nearest].sum() + 1e-9)
-    return Vectors(terms, unit_rows((1 - CONTEXT_STRENGTH) * topics + CONTEXT_STRENGTH * around))
 
 
 def _named(state: GroupState, ids: list[str], found: Verdicts) -> list[Prediction]:
