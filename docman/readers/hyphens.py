@@ -8,7 +8,7 @@ from functools import cache
 from docman.text.languages import detect_language
 
 _LETTERS = r"[^\W\d_]+"
-_BROKEN_WORD = re.compile(rf"\b({_LETTERS})[-‐]\n\n?({_LETTERS})\b")
+_BROKEN_WORD = re.compile(rf"\b({_LETTERS})[-‐]\n\n?({_LETTERS})")
 _WORD_OR_PAIR = re.compile(rf"\b(?=({_LETTERS})(-{_LETTERS})?)")
 _WORD_LISTS = {
     "english": "en",
@@ -57,7 +57,7 @@ def _is_real(left: str, right: str, spellings: Counter[str], language: str) -> b
     left, right = left.lower(), right.lower()
     # The languages without a list, such as German, write their compounds as one word.
     known = _word_list(_WORD_LISTS[language]) if language in _WORD_LISTS else ()
-    if joined in known:
+    if joined in known or joined.removesuffix("s") in known:
         return False
     if right in _CONJUNCTIONS or right in _SUFFIX_WORDS:
         return True

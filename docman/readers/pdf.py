@@ -84,7 +84,7 @@ def _page_text(page: pdfium.PdfPage, number: int, unread: scans.UnreadPages, opt
     if needs_ocr and not reading.is_legible:
         return unread.text_of(reading, number) or usable_layer
     if len(layer) <= _PAGE_NUMBER_LENGTH:
-        return reading.text
+        return unread.text_of(reading, number)
     if not reading.is_legible or text_layers.agrees_with(layer, reading.text):
         return layer
     return f"{reading.text}\n{usable_layer}".strip()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from docman.readers import watchdog
 from docman.readers.source import Options, Source, Unreadable
-from docman.types.files import Cause, Skipped
+from docman.types.files import Cause, Remark, Skipped
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -21,12 +21,20 @@ INSTALL_ADVICE = "install Tesseract (tesseract-ocr) and add it again"
 # Tesseract gives each word a confidence from 0 to 100. On an upright page, even a faded receipt, most
 # characters are in words above this one. On a page that is upside down, about a tenth are.
 _CONFIDENT = 70
+# Shares of such characters: below the first a cleaned picture is tried too, below the second the page is
+# turned, and below the third its text is dropped.
+_SHARP_SHARE = 0.75
 _CLEAR_SHARE = 0.5
 _LEGIBLE_SHARE = 0.25
 # Tesseract finds a few doubtful characters in any photograph.
 _MAX_STRAY_CHARACTERS = 20
 # A page whose lightest and darkest grey are this close has nothing on it.
 _BLANK_CONTRAST = 32
+# The paper's brightness is measured at so many points across, and is in shadow below this share of the most.
+_PAPER_PIXELS = 60
+_SHADOW = 0.75
+# So much of a page is taken to be ink when its contrast is stretched.
+_DARKEST_PERCENT = 1
 
 
 class _Word(NamedTuple):
@@ -83,12 +91,45 @@ def recognize(page: "Image", options: Options) -> Recognized:
     if lightest - darkest < _BLANK_CONTRAST:  # type: ignore[operator]
         return Recognized(is_blank=True)
     readings = [_tesseract(page, options)]
-    for angle in _turns_to_try(readings[0]):
+    paper = _paper(page)
+    if readings[0].confident_share < _SHARP_SHARE or _is_unevenly_lit(paper):
+        evened = _evened(page, paper)
+        readings.append(_tesseract(evened, options))
+        if readings[1].characters(_CONFIDENT) > readings[0].characters(_CONFIDENT):
+            page = evened
+    for angle in _turns_to_try(max(readings, key=_quality)):
         readings.append(_tesseract(page.rotate(angle, expand=True), options))
         if _is_clear_and_upright(readings[-1]):
             break
+    return max(readings, key=_quality)
+
+
+def _paper(page: "Image") -> "Image":
+    """A thumbnail of the page without its ink."""
+    from PIL import ImageFilter
+
+    return page.reduce(max(1, min(page.size) // _PAPER_PIXELS)).filter(ImageFilter.MaxFilter(3))
+
+
+def _is_unevenly_lit(paper: "Image") -> bool:
+    """Tesseract takes all that lies in a shadow for black, and is confident about the rest."""
+    greys = sorted(paper.tobytes())
+    tenth = len(greys) // 10
+    return greys[tenth] < _SHADOW * greys[-1 - tenth]
+
+
+def _evened(page: "Image", paper: "Image") -> "Image":
+    """Background subtraction, for shadows and faint print. A slight blur joins the dots of a till's letters."""
+    from PIL import Image, ImageChops, ImageFilter, ImageOps
+
+    background = paper.resize(page.size, Image.Resampling.BILINEAR)
+    ink = ImageChops.subtract(background, page.filter(ImageFilter.GaussianBlur(0.8)))
+    return ImageOps.autocontrast(ImageChops.invert(ink), cutoff=(_DARKEST_PERCENT, 0))
+
+
+def _quality(reading: Recognized) -> float:
     # Tesseract can read lines that run down the page, but it mixes up their order.
-    return max(readings, key=lambda one: (_is_clear_and_upright(one), one.characters(_CONFIDENT)))
+    return reading.characters(_CONFIDENT) * (0.5 if reading.is_sideways else 1)
 
 
 def _is_clear_and_upright(reading: Recognized) -> bool:
@@ -143,16 +184,19 @@ def _parse_tsv(output: str) -> list[_Word]:
 
 
 class UnreadPages:
-    """Collects the numbers of a file's scanned pages that gave no text, to report them together."""
+    """Collects the numbers of a file's scanned pages that gave no text or a doubtful one, to report them together."""
 
     def __init__(self) -> None:
         self.needing_ocr: list[int] = []
+        self.doubtful: list[int] = []
         self.illegible: list[int] = []
         self.without_text: list[int] = []
 
     def text_of(self, reading: Recognized, number: int) -> str:
         """The page's text if it can be trusted. Otherwise the page is noted, and there is none."""
         if reading.is_legible:
+            if reading.confident_share < _CLEAR_SHARE:
+                self.doubtful.append(number)
             return reading.text
         if reading.characters() > _MAX_STRAY_CHARACTERS:
             self.illegible.append(number)
@@ -160,23 +204,25 @@ class UnreadPages:
             self.without_text.append(number)
         return ""
 
-    def report(self, source: Source, page_count: int) -> list[Skipped]:
+    def report(self, source: Source, page_count: int) -> list[Skipped | Remark]:
         def pages(numbers: list[int]) -> str:
             if len(numbers) == page_count:
                 return "the scan"
             listed = ", ".join(map(str, numbers[:20])) + (", …" if len(numbers) > 20 else "")
             return f"page{'s' if len(numbers) > 1 else ''} {listed} of {page_count}"
 
-        skipped = []
+        reports: list[Skipped | Remark] = []
+        if self.doubtful:
+            reports.append(source.remark(f"much of {pages(self.doubtful)} is hard to read; check its text"))
         if self.needing_ocr:
             detail = f"{len(self.needing_ocr)} of {page_count} pages are scans; {INSTALL_ADVICE}"
-            skipped.append(source.skipped(Cause.NEEDS_OCR, detail))
+            reports.append(source.skipped(Cause.NEEDS_OCR, detail))
         if self.illegible:
             advice = "scan it more sharply, or name its language in add.ocr_languages"
-            skipped.append(
+            reports.append(
                 source.skipped(Cause.ILLEGIBLE, f"OCR cannot read {pages(self.illegible)}; {advice}")
             )
         if self.without_text:
             detail = f"OCR finds no text in {pages(self.without_text)}; it is a picture, or too blurred"
-            skipped.append(source.skipped(Cause.EMPTY, detail))
-        return skipped
+            reports.append(source.skipped(Cause.EMPTY, detail))
+        return reports

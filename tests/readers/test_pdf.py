@@ -27,6 +27,7 @@ def test_real_hyphens_stay_and_false_ones_are_joined():
         ("the under-\nstanding", False),
         ("the bryo-\nphytes", False),
         ("THE INTER-\nNATIONAL", False),
+        ("its promo-\ntions3", False),
         ("the col-\nor", False),
         ("a well-\nknown fact", True),
         ("an anthracycline-\nbased drug", True),

@@ -2,7 +2,7 @@ import io
 
 import files
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops
 from reader_calls import causes, items, needs_tesseract, records, triples
 
 from docman.readers import Record, scans
@@ -65,6 +65,13 @@ def test_a_photograph_is_turned_as_its_exif_data_says():
 def test_transparent_and_deep_images_look_as_on_paper(mode, grey, shown):
     [page] = pages(saved(Image.new(mode, (4, 4), grey), "PNG"))
     assert abs(page.convert("L").getpixel((0, 0)) - shown) <= 1
+
+
+@needs_tesseract
+def test_a_shadow_hides_no_words():
+    page = files.image(NOTICE).crop((0, 0, 660, 200))
+    light = Image.linear_gradient("L").rotate(90).resize(page.size).point(lambda grey: 50 + grey * 0.8)
+    assert records("a.png", saved(ImageChops.multiply(page, light), "PNG"))[0].text == NOTICE
 
 
 @needs_tesseract
