@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from docman.errors import InputError
+from docman.labels import copies
 from docman.labels.labeling import catalogue_of, in_group
 from docman.store import Connection, categories, documents, history, labels
 from docman.store.categories import Catalogue
@@ -14,8 +15,7 @@ from docman.workspace import Workspace
 def listed(workspace: Workspace, group: str | None) -> list[Category]:
     ledger = workspace.ledger(group)
     with workspace.database.read() as db:
-        removed = documents.removed_keys(db)
-    decisions = [decision for key, decision in ledger.decisions.items() if key not in removed]
+        decisions = copies.present_decisions(db, ledger.decisions).values()
     members = Counter(id for decision in decisions for id in decision.members)
     rejected = Counter(id for decision in decisions for id in decision.rejected)
     return [
@@ -69,8 +69,7 @@ def delete(workspace: Workspace, category: str, group: str | None, *, dry_run: b
 def _touched(db: Connection, known: Catalogue, category: int, into: int | None = None) -> CategoryChange:
     """Count what a change to a category concerns, among the documents that are in the collection."""
     removed = documents.removed_keys(db)
-    decided = labels.ledger(db, known.group).decisions
-    decisions = [decision for key, decision in decided.items() if key not in removed]
+    decisions = copies.present_decisions(db, labels.ledger(db, known.group).decisions).values()
     accepted = {key for one in labels.accepted(db, known) if one.category == category for key in one.keys}
     return CategoryChange(
         action=None,

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
+from docman.labels import copies
 from docman.store import Connection, categories, conflicts, documents, history, labels
 from docman.store.categories import Catalogue
 from docman.store.labels import Change, Origin
@@ -38,6 +40,8 @@ def decide(
         known, target = (before, None) if name is None else with_category(db, action, before, name)
         replaces = verdict == "none" or (verdict == "is" and known.group.exclusive)
         id_by_key = dict(zip(keys, ids, strict=True))
+        if not replaces:
+            keys = copies.ready_for_another_label(db, known, keys)
         replaced = _other_categories(db, known, id_by_key, target) if replaces else {}
         changes = [Change(key, verdict, target) for key in keys]
         session = target if in_session else None
@@ -77,6 +81,8 @@ def unlabel(workspace: Workspace, ids: Iterable[str], category: str | None, grou
     ids = id_list(ids)
     with workspace.database.write() as db:
         keys, known = documents.keys_of(db, ids, removed_too=True), catalogue_of(db, group)
+        givers = copies.givers_of(db, known, keys)  # a shared label is taken off where it was given
+        keys = [givers.get(key, key) for key in keys]
         target = None if category is None else known.id_of(category)
         labeled = [
             key
@@ -98,7 +104,19 @@ def standing(workspace: Workspace, ids: Iterable[str] | None, group: str | None)
         return [label for row in groups for label in _standing_in(db, categories.catalogue(db, row), keys)]
 
 
-def _standing_in(db: Connection, known: Catalogue, keys: list[int] | None) -> Iterator[Label]:
+def _standing_in(db: Connection, known: Catalogue, keys: list[int] | None) -> list[Label]:
+    """The documents' own labels, and then those that exact copies share."""
+    own = list(_own_labels(db, known, keys))
+    sharing = [key for one_set in documents.exact_copies(db) for key in one_set] if keys is None else keys
+    givers = copies.givers_of(db, known, sharing)
+    given = defaultdict(list)
+    for label in _own_labels(db, known, list(set(givers.values()))) if givers else ():
+        given[label.id].append(label)
+    pairs = zip(documents.ids_of(db, list(givers)), documents.ids_of(db, list(givers.values())), strict=True)
+    return own + [replace(label, id=id, shared_from=giver) for id, giver in pairs for label in given[giver]]
+
+
+def _own_labels(db: Connection, known: Catalogue, keys: list[int] | None) -> Iterator[Label]:
     """Each document's labels. In a conflict the other side's come first, and last those that docman goes by."""
     decisions = (
         labels.ledger(db, known.group).decisions if keys is None else labels.decisions_of(db, known, keys)

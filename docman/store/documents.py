@@ -138,8 +138,8 @@ def slots_of(db: Connection, keys: Iterable[int]) -> list[int]:
     return list(db.execute(query).scalars())
 
 
-def exact_copies(db: Connection) -> list[list[int]]:
-    """The keys of each set of documents that have the same title and text, oldest first."""
+def exact_copies(db: Connection, keys: Iterable[int] | None = None) -> list[list[int]]:
+    """The keys of each set of exact copies, oldest first: all sets, or those that any of `keys` is in."""
     # Both conditions are spelt so that SQLite uses the small partial index on `repeated`, not that on `slot`.
     query = (
         select(func.json_group_array(documents.c.key))
@@ -147,7 +147,10 @@ def exact_copies(db: Connection) -> list[list[int]]:
         .group_by(documents.c.content_hash)
         .having(func.count() > 1)
     )
-    return [sorted(json.loads(keys)) for keys in db.execute(query).scalars()]
+    if keys is not None:
+        hashes = select(_named.c.content_hash).where(_named.c.key.in_(among(keys)))
+        query = query.where(documents.c.content_hash.in_(hashes))
+    return [sorted(json.loads(copies)) for copies in db.execute(query).scalars()]
 
 
 def field_names(db: Connection) -> list[str]:

@@ -1,4 +1,4 @@
-"""Hands a document's labels, acceptances and notes on to the document that takes its place.
+"""Hands a document's labels, acceptances, date and notes on to the document that takes its place.
 
 The heir gets rows of its own under the same actions. So the authors stay the same, and undoing an action
 takes it back from both. An inherited label answered no offer of the heir's, so it is no evidence.
@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Column, Connection, ForeignKey, Row, Table, delete, insert, select, tuple_, union
 
 from docman.store import history
+from docman.store.date_corrections import date_corrections
 from docman.store.schema import (
     acceptances,
     actions,
@@ -36,7 +37,7 @@ inheritances = Table(
 
 def touched(db: Connection, keys: Collection[int]) -> set[int]:
     """Those of these documents that a person has decided on, or has been shown for a decision."""
-    tables = labels, acceptances, notes, offers
+    tables = labels, acceptances, date_corrections, notes, offers
     queries = (select(table.c.document_key).where(table.c.document_key.in_(among(keys))) for table in tables)
     return set(db.execute(union(*queries)).scalars()) if keys else set()
 
@@ -65,26 +66,36 @@ def pass_to_copies(db: Connection, leaving: Collection[int]) -> None:
     hashes = {
         key: content for key, content in db.execute(repeated.where(documents.c.key.in_(among(leaving))))
     }
-    if givers := touched(db, hashes):
-        copies = repeated.where(documents.c.content_hash.in_(among({hashes[key] for key in givers})))
-        staying = copies.where(documents.c.slot.is_not(None), documents.c.key.not_in(among(leaving)))
-        # The oldest copy comes last and wins. One heir is enough, since it shares with the others.
-        heirs = {content: key for key, content in db.execute(staying.order_by(documents.c.key.desc()))}
-        inherit(db, {key: heirs[hashes[key]] for key in sorted(givers) if hashes[key] in heirs})
+    worked_on = {key: hashes[key] for key in sorted(touched(db, hashes))}
+    if not worked_on:
+        return
+    copies = repeated.where(documents.c.content_hash.in_(among(set(worked_on.values()))))
+    staying = copies.where(documents.c.slot.is_not(None), documents.c.key.not_in(among(leaving)))
+    # The oldest copy comes last and wins. One heir is enough, since it shares with the others.
+    heirs = {content: key for key, content in db.execute(staying.order_by(documents.c.key.desc()))}
+    # Copies share only the latest decision in each group. Any one of them has their acceptances.
+    givers: dict[object, int] = {content: key for key, content in worked_on.items()}
+    decided = select(labels.c.document_key, labels.c.group_id).join_from(labels, actions)
+    decided = decided.where(labels.c.document_key.in_(among(worked_on)), history.stands)
+    for key, group in db.execute(decided.order_by(labels.c.id)):
+        givers[worked_on[key], group] = key
+    inherit(db, {key: heirs[worked_on[key]] for key in givers.values() if worked_on[key] in heirs})
 
 
 def inherit(db: Connection, heirs: Mapping[int, int]) -> None:
     """Give each document's work to its heir. Where the heir has a later label of its own, that stands."""
-    exclusive = set(db.execute(select(groups.c.id).where(groups.c.kind == "exclusive")).scalars())
-    accepted = defaultdict(list)  # read at once, since acceptances have no index by document
-    for row in db.execute(select(acceptances).where(acceptances.c.document_key.in_(among(heirs)))):
-        accepted[row.document_key].append(row)
+    # Read at once, since acceptances have no index by document.
+    other_rows = defaultdict(list)
+    for table in acceptances, date_corrections:
+        for row in db.execute(select(table).where(table.c.document_key.in_(among(heirs)))):
+            other_rows[row.document_key].append((table, row))
     for key in sorted(touched(db, heirs)):
         heir = heirs[key]
-        action_ids = _copy_labels(db, key, heir, exclusive)
-        for row in accepted[key]:
-            copy = row._asdict() | {"document_key": heir}
-            if db.execute(insert(acceptances).prefix_with("OR IGNORE"), copy).rowcount:
+        action_ids = _copy_labels(db, key, heir)
+        for table, row in other_rows[key]:
+            if db.execute(
+                insert(table).prefix_with("OR IGNORE"), row._asdict() | {"document_key": heir}
+            ).rowcount:
                 action_ids.add(row.action_id)
         # An action has one note, so a note is moved and not copied.
         moved = notes.update().where(notes.c.document_key == key).values(document_key=heir)
@@ -92,15 +103,21 @@ def inherit(db: Connection, heirs: Mapping[int, int]) -> None:
         _record(db, key, heir, action_ids)
 
 
-def _copy_labels(db: Connection, key: int, heir: int, exclusive_groups: set[int]) -> set[int]:
+def adopt_labels(db: Connection, givers: Mapping[int, int], group: int) -> None:
+    """Give each document the labels of its giver in one group, as its own."""
+    for key, giver in givers.items():
+        _record(db, giver, key, _copy_labels(db, giver, key, group))
+
+
+def _copy_labels(db: Connection, key: int, heir: int, group: int | None = None) -> set[int]:
     """Copy a document's labels, with the conflicts that they opened or settled, and return their actions."""
     own = _labels_of(db, heir)
     own_actions = {row.action_id for row in own}
     standing = [row for row in own if row.stands]
     action_ids = set()
     for row in _labels_of(db, key):
-        is_overruled = any(_overrules(one, row, row.group_id in exclusive_groups) for one in standing)
-        if row.action_id not in own_actions and not is_overruled:
+        is_overruled = any(_overrules(one, row) for one in standing)
+        if group in (None, row.group_id) and row.action_id not in own_actions and not is_overruled:
             copy = {column.name: getattr(row, column.name) for column in labels.c}
             db.execute(insert(labels), copy | {"id": None, "document_key": heir, "offer_id": None})
             action_ids.add(row.action_id)
@@ -112,15 +129,18 @@ def _copy_labels(db: Connection, key: int, heir: int, exclusive_groups: set[int]
 
 
 def _labels_of(db: Connection, key: int) -> list[Row[Any]]:
-    query = select(labels, history.stands.label("stands")).join_from(labels, actions)
+    is_exclusive = (groups.c.kind == "exclusive").label("is_exclusive")
+    query = (
+        select(labels, history.stands.label("stands"), is_exclusive).join_from(labels, actions).join(groups)
+    )
     return list(db.execute(query.where(labels.c.document_key == key).order_by(labels.c.id)))
 
 
-def _overrules(own: Row[Any], inherited: Row[Any], is_exclusive: bool) -> bool:
+def _overrules(own: Row[Any], inherited: Row[Any]) -> bool:
     if own.group_id != inherited.group_id or own.action_id < inherited.action_id:
         return False
     is_about_all = own.category_id is None or inherited.category_id is None
-    are_rivals = is_exclusive and own.verdict == inherited.verdict == "is"
+    are_rivals = own.is_exclusive and own.verdict == inherited.verdict == "is"
     return bool(is_about_all or are_rivals or own.category_id == inherited.category_id)
 
 
@@ -144,7 +164,7 @@ def take_back(db: Connection, who: str, leaving: Collection[int], joined: Collec
         note = (notes.c.action_id == row.action_id) & (notes.c.document_key == row.heir_key)
         db.execute(notes.update().where(note).values(document_key=row.origin_key))
     inherited = select(heir, action).where(*ending, heir != origin)
-    for table in labels, conflicts, acceptances:
+    for table in labels, conflicts, acceptances, date_corrections:
         db.execute(delete(table).where(tuple_(table.c.document_key, table.c.action_id).in_(inherited)))
     db.execute(delete(inheritances).where(*ending))
     if rows:

@@ -44,6 +44,7 @@ class Label:
     who: str
     at: datetime
     disputed: bool = False
+    shared_from: str | None = None  # the exact copy that the label was given to, if not this document
 
 
 @dataclass(frozen=True)

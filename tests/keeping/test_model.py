@@ -83,7 +83,7 @@ class Machine(RuleBasedStateMachine):
         self.collection = docman.open(shutil.copytree(template, self.folder / "own"))
         self.texts = dict.fromkeys("12", "alpha")  # None once removed
         self.last_texts = dict(self.texts)
-        self.collection.add(docman.Document(id, text=text) for id, text in self.texts.items())
+        self.collection.add(docman.Document(id, id, text) for id, text in self.texts.items())
         self.steps = []  # those that stand
 
     @property
@@ -113,7 +113,7 @@ class Machine(RuleBasedStateMachine):
 
     @rule(id=ids, text=texts)
     def add_or_edit(self, id, text):
-        added, before = self.collection.add([docman.Document(id, text=text)]), self.texts.get(id)
+        added, before = self.collection.add([docman.Document(id, id, text)]), self.texts.get(id)
         assert added == docman.Added(before is None, before not in (None, text), before == text, (id,))
         self.texts[id] = self.last_texts[id] = text
 
@@ -212,7 +212,7 @@ class Machine(RuleBasedStateMachine):
         with docman.open(
             shutil.copytree(self.template, Path(tempfile.mkdtemp(dir=self.folder), "new"))
         ) as rebuilt:
-            rebuilt.add(docman.Document(id, text=self.last_texts[id]) for id in reversed(self.texts))
+            rebuilt.add(docman.Document(id, id, self.last_texts[id]) for id in reversed(self.texts))
             rebuilt.apply_dump(dump)
             assert set(rebuilt.labels()) == set(self.collection.labels())
 

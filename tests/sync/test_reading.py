@@ -32,6 +32,13 @@ def test_fetches_only_the_text_that_changed(office):
     assert [hit.id for hit in office.collection.search("rewritten")] == ["4"]
 
 
+def test_a_removed_document_stays_out_until_it_is_asked_back(office):
+    office.collection.remove(["4"])
+    assert (office.sync().added, [one.id for one in office.collection.removed()]) == (0, ["4"])
+    office.collection.bring_back(["4"])
+    assert (office.sync().added, office.collection.document("4").id) == (1, "4")
+
+
 def test_ten_thousand_unchanged_documents_take_a_handful_of_requests(office):
     for number in range(10_000 - 8):
         office.server.add_document(f"n{number}", "")

@@ -69,7 +69,11 @@ def _decisions(
 
     for label in stated_labels(labels):
         decision = f"{label.verdict} {label.category}" if label.category else "none of these"
-        yield "label", f"{decision}{where(label.group)} ({label.who}, {label.at.astimezone():%Y-%m-%d})"
+        shared = f", given to its copy {label.shared_from}" if label.shared_from else ""
+        yield (
+            "label",
+            f"{decision}{where(label.group)} ({label.who}, {label.at.astimezone():%Y-%m-%d}{shared})",
+        )
     for group, guesses in predictions.items():
         for guess in guesses:
             if guess.status != "labeled":

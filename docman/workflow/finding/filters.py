@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docman.errors import InputError, NotFoundError
+from docman.labels import copies
 from docman.search import fields
 from docman.search.tree import Filter
 from docman.store import categories, documents
@@ -68,17 +69,11 @@ def _unquoted(name: str) -> str:
 
 
 def _labeled(workspace: Workspace, chosen: Iterable[tuple[str, int]]) -> Slots:
-    """An exact copy without a label of its own counts as having its twin's latest."""
     with workspace.database.read() as db:
-        copy_sets = documents.exact_copies(db)
         keys = []
         for group, id in chosen:
-            decisions = workspace.ledger(group).decisions
+            decisions = copies.present_decisions(db, workspace.ledger(group).decisions)
             keys += [key for key, decision in decisions.items() if id in decision.members]
-            for copies in copy_sets:
-                own = [decisions[key] for key in copies if key in decisions]
-                if own and id in max(own, key=lambda decision: decision.label_id).members:
-                    keys += [key for key in copies if key not in decisions]
         return np.array(documents.slots_of(db, keys), np.int64)
 
 

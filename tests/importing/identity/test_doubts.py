@@ -1,6 +1,7 @@
 """When docman is unsure it moves no label, keeps both documents, and asks."""
 
 import json
+from datetime import date
 
 import files
 import pytest
@@ -124,6 +125,15 @@ def test_a_later_label_of_the_new_document_stands(empty, find, pair):
     empty.label(pair[1:], "contract")
     empty.settle(*pair, same=True)
     assert [label.category for label in empty.labels([pair[1]])] == ["contract"]
+
+
+def test_a_corrected_date_is_not_carried_over_unasked_either(empty, write, find):
+    empty.add_files(write("scan.txt", INVOICE))
+    empty.set_date(*find("*"), date(2020, 1, 2))
+    empty.add_files(write("scan.txt", CONTRACT))
+    assert find("date:2020") == find("lanterns") != []
+    empty.settle(*find("lanterns"), *find("maintain"), same=True)
+    assert find("date:2020") == find("maintain")
 
 
 def test_different_lets_the_old_document_go(empty, find, pair):
