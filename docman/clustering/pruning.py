@@ -21,6 +21,8 @@ EXACT_UP_TO = 5000
 """Collections of up to this many documents get one leader, which makes the search exact."""
 
 _FOLLOWERS_PER_LEADER = 300
+_CROWDED = 2000  # followers of one leader
+_HASHED_DIRECTIONS = 4
 _SAMPLE_PER_LEADER = 30  # documents, for the k-means that finds the leaders
 _LEADER_ITERATIONS = 6
 _LEADERS_IN_ONE_LEVEL = 1500  # more than this get leaders of their own
@@ -111,13 +113,32 @@ def _search(
     rows = np.empty((len(queries), count), np.int32)
     similarities = np.empty((len(queries), count), np.float32)
     cells = _cells_by_leader(attached, among=np.unique(probes))
-    followers = {leader: its_cells // attached.shape[1] for leader, its_cells in cells.items()}
+    followers = {
+        leader: _thinned(its_cells // attached.shape[1], vectors, count + 1)
+        for leader, its_cells in cells.items()
+    }
     for start in range(0, len(queries), _QUERIES_AT_ONCE):
         part = slice(start, start + _QUERIES_AT_ONCE)
         own = None if own_rows is None else own_rows[part]
         found = _candidates(queries[part], probes[part], vectors, followers, count, own)
         rows[part], similarities[part] = _best_distinct(*found, count)
     return rows, similarities
+
+
+def _thinned(followers: NDArray[np.intp], vectors: Floats, keep: int) -> NDArray[np.intp]:
+    """A crowded leader's followers, with only the first `keep` of those that have all but the same vector.
+
+    No choice of leaders divides copies, so they would all be compared with each other. They are found by
+    locality-sensitive hashing: their rounded projections on a few random directions are equal.
+    """
+    if len(followers) <= _CROWDED:
+        return followers
+    directions = np.random.default_rng(0).standard_normal((vectors.shape[1], _HASHED_DIRECTIONS), np.float32)
+    hashes = np.round(vectors[followers] @ directions, 2)
+    order = np.lexsort(hashes.T)
+    hashes = hashes[order]
+    is_surplus = (hashes[keep:] == hashes[:-keep]).all(axis=1)
+    return np.delete(followers, order[keep:][is_surplus])
 
 
 def _cells_by_leader(table: Integers, among: Integers) -> dict[int, NDArray[np.intp]]:

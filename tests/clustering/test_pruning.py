@@ -81,3 +81,20 @@ def test_identical_documents_are_each_others_neighbours():
     _, rows, similarities = pruning.neighbours(vectors, pruning.choose_leaders(vectors), 2)
     assert (similarities == 1).all()
     assert (rows != np.arange(5200)[:, None]).all()
+
+
+def test_copies_are_not_all_compared_with_each_other(monkeypatch):
+    distinct = np.random.default_rng(0).standard_normal((50, 16), np.float32)
+    distinct /= np.linalg.norm(distinct, axis=1, keepdims=True)
+    vectors = np.vstack([np.tile(distinct[0], (10_000, 1)), distinct[1:], distinct[1:]])
+    products, best_products = [], pruning._best_products
+
+    def counting(queries, candidates, *arguments):
+        products.append(len(queries) * len(candidates))
+        return best_products(queries, candidates, *arguments)
+
+    monkeypatch.setattr(pruning, "_best_products", counting)
+    _, rows, similarities = pruning.neighbours(vectors, pruning.choose_leaders(vectors), 5)
+    assert sum(products) < 1000 * len(vectors)
+    assert similarities[:10_000].min() > 0.999
+    assert rows[10_000:10_049, 0].tolist() == list(range(10_049, 10_098))
