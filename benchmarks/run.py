@@ -30,6 +30,8 @@ DEFAULTS = {
     "repeated": ["20ng"],
     "shortlist": ["20ng", "reuters", "sr-radjenovic"],
     "speed": ["arxiv"],
+    "search": ["arxiv"],
+    "dates": ["sroie", "cuad"],
 }
 
 

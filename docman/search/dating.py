@@ -86,7 +86,8 @@ def _settled(db: Connection, index: Index, corrected: Mapping[int, dt.date | Non
     leaning = np.zeros(len(table), np.int64)
     for votes in evidence:
         leaning = np.where(leaning == 0, votes, leaning)
-    first: Integers = np.where(leaning < 0, month_first, day_first)
+    first = day_first.copy()
+    first[leaning < 0] = month_first[leaning < 0]
     last = np.maximum(first, period_end)
     first[slots] = last[slots] = numbers
     return Dates(first, last)

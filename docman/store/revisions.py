@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, insert, select
 
 from docman.store.schema import revisions
-from docman.store.sql import among
+from docman.store.sql import among, fetch
 from docman.text.languages import DEFAULT_LANGUAGE
 
 
@@ -19,12 +19,12 @@ class Revision(NamedTuple):
 
 
 EMPTY = Revision(0, "", DEFAULT_LANGUAGE, 0, 0)
-_LATEST = select(revisions).order_by(revisions.c.number.desc()).limit(1)
+_LATEST = f"SELECT {', '.join(Revision._fields)} FROM revisions ORDER BY number DESC LIMIT 1"
 
 
 def latest(db: Connection) -> Revision:
-    row = db.execute(_LATEST).first()
-    return Revision(*row) if row else EMPTY
+    rows = fetch(db, _LATEST)
+    return Revision(*rows[0]) if rows else EMPTY
 
 
 def advance(db: Connection, *, slots: int = 0, tokens: int = 0, language: str | None = None) -> Revision:

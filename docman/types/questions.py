@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from docman.types.captions import Caption
 from docman.types.files import NearCopy
 from docman.types.review import QueueReason, TellingPassage
 from docman.types.sessions import OfferReason
@@ -20,7 +21,7 @@ class Question:
     """
 
     id: str
-    title: str
+    caption: Caption
     prompt: str
     reason: QuestionReason
     why: str
@@ -28,3 +29,7 @@ class Question:
     candidates: tuple[str, ...]
     passage: TellingPassage
     copies: tuple[NearCopy, ...]
+
+    @property
+    def title(self) -> str:
+        return self.caption.heading

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import TypeVar
 
-from docman.store import documents
+from docman.types.captions import Caption
 from docman.types.documents import Hit
 from docman.types.questions import Question, QuestionReason
 from docman.types.review import Doubt
 from docman.types.sessions import OfferReason, SessionHit
-from docman.workflow.finding import near_copies
+from docman.workflow.finding import captions, near_copies
 from docman.workflow.review import conflicts, predictions, reasons
 from docman.workflow.sessions import border, handle, offering, progress, words
 from docman.workflow.sessions.handle import Handle
@@ -63,7 +63,7 @@ def in_session(
     name = handle.name_of(session)
     return Question(
         id=id,
-        title=_title(session.workspace, id),
+        caption=_caption(session.workspace, id),
         prompt=f"Is this “{name}”?",
         reason=reason,
         why=_WHY_OFFERED[reason],
@@ -94,7 +94,7 @@ def _sorting(
         prompt = "What kind of document is this?"
     return Question(
         id=id,
-        title=_title(workspace, id),
+        caption=_caption(workspace, id),
         prompt=prompt,
         reason=reason,
         why=why,
@@ -110,7 +110,6 @@ def _first_free(hits: Sequence[SomeHit], avoid: Collection[str]) -> SomeHit | No
     return min(hits, key=lambda hit: hit.id in avoid, default=None)
 
 
-def _title(workspace: Workspace, id: str) -> str:
-    with workspace.database.read() as db:
-        (key,) = documents.keys_of(db, [id])
-        return documents.whole(db, [key])[key].title
+def _caption(workspace: Workspace, id: str) -> Caption:
+    """Without guesses: the question's candidates are those."""
+    return captions.captions(workspace, [id], guesses=False)[0]

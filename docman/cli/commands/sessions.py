@@ -112,11 +112,13 @@ def sessions(
         elif caught:
             if not (hits := session.caught(limit or None)):
                 remark(f"Nothing is caught. That takes documents added after finishing {quoted(name)}.")
-            print_hits(hits, as_json=as_json)
+            print_hits(hits, collection.captions([hit.id for hit in hits], guesses=False), as_json=as_json)
         elif skipped:
             if not (waiting := session.skipped()[: limit or None]):
                 remark("Nothing is skipped.")
-            print_hits(waiting, as_json=as_json)
+            print_hits(
+                waiting, collection.captions([hit.id for hit in waiting], guesses=False), as_json=as_json
+            )
         elif documents:
             views.print_documents(session.documents()[: limit or None], as_json=as_json)
         elif as_json:

@@ -60,9 +60,10 @@ def queue(
     """List the documents most worth asking about, and why."""
     with opened(ctx) as collection:
         items = collection.queue(limit or None, group=chosen_group(collection, group, tag))
+        captions = collection.captions([item.id for item in items], guesses=False)
     if not items:
         remark("There is nothing to ask.")
-    print_hits(items, as_json=as_json, notes=[item.why for item in items])
+    print_hits(items, captions, as_json=as_json, notes=[item.why for item in items])
 
 
 @commands.command()

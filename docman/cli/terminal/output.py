@@ -87,10 +87,9 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 def print_hits(
-    hits: Sequence["Hit"], captions: Sequence["Caption"] = (), *, as_json: bool, notes: Sequence[str] = ()
+    hits: Sequence["Hit"], captions: Sequence["Caption"], *, as_json: bool, notes: Sequence[str] = ()
 ) -> None:
     """A ranked list, with a note on each hit if given. Piped, each hit is one line that starts with its id."""
-    captions = captions or [docman.Caption(hit.id, hit.title, None, "", "", ()) for hit in hits]
     listed = zip(hits, captions, notes or [""] * len(hits), strict=True)
     if as_json:
         print_json({**docman.as_json(hit), "caption": caption} for hit, caption, _ in listed)

@@ -30,6 +30,8 @@ class QuestionView:
         console().print(
             Text.assemble((one_line(question.id), "cyan"), "  ", (one_line(question.title), "bold"))
         )
+        if question.caption.line:
+            console().print(Text(one_line(question.caption.line), "green"))
         self.show_more()
         for copy in near_copies[:NEAR_COPIES_SHOWN]:
             say(one_line(f"Near-copy, {copy.overlap:.0%} the same: {copy.id} {copy.title:.60}"))

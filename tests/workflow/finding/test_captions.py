@@ -39,3 +39,14 @@ def test_the_terminal_shows_captions_in_order_of_date(collection, run):
     hit = json.loads(run("search", "date:2024", "--json").stdout)
     assert hit["caption"]["date"] == "2024-03-31"
     assert "docman search zeppelin" in run("search", "zepelin").stderr
+
+
+def test_a_question_shows_its_caption(empty, run):
+    empty.add(
+        [
+            Document(id, "| ~", f"| ~\n{id} shop\n2 May 2024", source=f"/scans/{id}.pdf")
+            for id in ("one", "two")
+        ]
+    )
+    shown = run("review", input="q\n").stdout
+    assert ".pdf\n2024-05-02\n" in shown
