@@ -46,7 +46,7 @@ _CONCATENATION = re.compile("#")
 _UNESCAPED = re.compile(r"(?<!\\)[%&]")
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _URL_MACRO = re.compile(r"\\(?:url|href)\s*\{([^{}]*)\}")
-_LINE_BREAK = re.compile(r"\n\s*")
+_LINE_BREAK = re.compile(r" *\n\s*")
 _LATEX = LatexNodes2Text(math_mode="text")
 
 # Failed entries are reported as skipped; without a handler, logging would print them as well.
