@@ -47,6 +47,8 @@ class StoppingParameters:
     long_list: int = 5000
     long_list_ratio: float = 5.0
     """A list counts as no longer than `long_list`, or than this many times the draws if that is more."""
+    dry_forecast_level: float = 0.1
+    """The quantile of curves that forecasts drying up. It is low, as the first lucky dry stretch is enough."""
     prior: CurvePrior = field(default_factory=CurvePrior)
 
 
@@ -195,16 +197,16 @@ class _TailPosterior:
 
         return bisect_left(range(self.unread), True, key=is_enough)
 
-    def median_curve(self) -> Floats:
-        """The shares of the curve whose tail is of median weight."""
-        median = np.searchsorted(np.cumsum(self._probabilities), 0.5)
-        return np.asarray(self.grid.shares[self._curves[median]])
+    def curve_at(self, level: float) -> Floats:
+        """The shares of the curve at a quantile of the tail's weight: 0.5 is the median curve."""
+        place = np.searchsorted(np.cumsum(self._probabilities), level)
+        return np.asarray(self.grid.shares[self._curves[place]])
 
 
 def _forecast_reads(tail: _TailPosterior, found: int, target: float, confidence: float) -> int:
     """The further reads after which the fitted bound would meet the target, if finds follow the median curve."""
     grid, parameters = tail.grid, tail.parameters
-    shares = tail.median_curve()
+    shares = tail.curve_at(0.5)
     n_candidates = 2 + int(math.log(tail.unread, parameters.forecast_step))
     candidates = np.unique(np.geomspace(1, tail.unread, n_candidates).round().astype(int)).tolist()
 
@@ -221,11 +223,9 @@ def _forecast_reads(tail: _TailPosterior, found: int, target: float, confidence:
 
 
 def _forecast_drying_up(tail: _TailPosterior, draws: Mask, found: int, target: float, most_reads: int) -> int:
-    """The further reads until `has_dried_up`, if finds follow the median curve: 0 if so already."""
-    grid = tail.grid
-    future_shares = np.repeat(
-        tail.median_curve(), grid.bin_widths(tail.rank, tail.rank + most_reads).astype(int)
-    )
+    """The further reads until `has_dried_up`, and at most `most_reads`: 0 if it has already."""
+    grid, curve = tail.grid, tail.curve_at(tail.parameters.dry_forecast_level)
+    future_shares = np.repeat(curve, grid.bin_widths(tail.rank, tail.rank + most_reads).astype(int))
     finds = np.cumsum(np.r_[0, draws, future_shares], dtype=np.float64)
     candidates = np.arange(tail.rank, tail.rank + most_reads)
     is_dry = has_dried_up(finds, candidates, found - int(draws.sum()), grid.size, target, tail.parameters)

@@ -42,7 +42,9 @@ def test_a_new_group_and_a_forgotten_tag_option_are_pointed_out(collection, run)
     assert "Created the group 'tgas'" in run("label", "x", "space-1", "--group", "tgas").stderr
     assert "the group" not in run("label", "x", "space-2", "--group", "tgas").stderr
     run("label", "urgent", "space-1", "--tag")
-    assert "`docman label urgent ID... --tag`" in run("label", "urgent", "space-2").stderr
+    assert "'urgent' is in the group 'tags'" in run("label", "urgent", "space-2").stderr
+    namesake = run("label", "urgent", "space-2", "--group", "default")
+    assert "`docman label urgent ID... --tag`" in namesake.stderr
 
 
 def test_a_labelled_file_that_is_written_over_is_pointed_out(empty):

@@ -75,3 +75,16 @@ def test_an_empty_list_has_one_cut_and_nothing_to_check():
 
 def test_the_best_level_lies_between_members_and_the_rest():
     assert best_level(np.array([5.0, 0, 4, 1, 3]), np.array([1, 0, 1, 0, 1], bool)) == 2
+
+
+@pytest.mark.parametrize(
+    ("finds", "size", "dry_reads"),
+    [(100, 2000, 200), (10, 2000, 500), (100, 200, 40), (100, 100_000, 500), (1000, 100_000, 1000)],
+)
+def test_how_long_a_dry_stretch_must_be(finds, size, dry_reads):
+    def is_dry(reads):
+        relevant = np.arange(finds + reads) < finds
+        return outlook(relevant, all_drawn(relevant), size - len(relevant), 0.95, 0.95).more_reads_to_dry == 0
+
+    assert is_dry(dry_reads)
+    assert not is_dry(dry_reads // 2)

@@ -131,7 +131,8 @@ def _flow(state: SessionState, status: SessionStatus) -> list[Html]:
             ["Step", "Records"], [(step, f"{count:,}") for step, count, shown in steps if shown], numbers=[1]
         ),
         paragraph(
-            "A duplicate shares the answer of its original, and no other count or list here includes it."
+            "Duplicates are exact copies, and records joined into one document. They share its answer, "
+            "and the counts and lists below leave them out."
         ),
     ]
 

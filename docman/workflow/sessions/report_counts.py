@@ -1,7 +1,7 @@
 """The counts of a session's report: where the documents came from, and what became of each."""
 
-import os
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from docman.arrays import Integers
 from docman.errors import NotFoundError, QueryError
 from docman.labels import asking
-from docman.store import documents
+from docman.store import documents, joins
 from docman.types.sessions import SessionQuery
 from docman.workflow.finding import searching
 from docman.workflow.sessions.state import SessionState
@@ -44,11 +44,15 @@ def flow(state: SessionState) -> Flow:
     in_scope = snapshot.alive & state.scope.holds
     distinct = int(np.count_nonzero(in_scope & asking.askable_rows(snapshot)))
     read, _ = state.distinct_answers
+    with state.session.workspace.database.read() as db:
+        joined_into = snapshot.rows_of(joins.targets(db).values())
+    records = np.concatenate([np.flatnonzero(snapshot.alive), joined_into[joined_into >= 0]])
+    records_in_scope = int(np.count_nonzero(in_scope[records]))
     rivals = snapshot.original[[row for members in state.rivals.values() for row in members]]
     return Flow(
-        records=int(np.count_nonzero(snapshot.alive)),
-        outside_scope=int(np.count_nonzero(snapshot.alive & ~in_scope)),
-        duplicates=int(np.count_nonzero(in_scope)) - distinct,
+        records=len(records),
+        outside_scope=len(records) - records_in_scope,
+        duplicates=records_in_scope - distinct,
         distinct=distinct,
         in_other_categories=int(np.count_nonzero(in_scope[np.setdiff1d(rivals, read)])),
         excluded=len(read) - state.found,
@@ -61,11 +65,12 @@ def flow(state: SessionState) -> Flow:
 def sources(state: SessionState) -> list[tuple[str, int]]:
     """The largest sources with their numbers of records. Files of one document count under their folder."""
     with state.session.workspace.database.read() as db:
-        slots_by_source = documents.column_values(db, "source")
+        slots_by_source = documents.column_values(db, "source")  # joined records are among them
+    by_source = Counter(source for source, slots in slots_by_source for slot in slots if slot is not None)
     counts: Counter[str] = Counter()
-    for source, slots in slots_by_source:
-        folder = os.path.dirname(source) if len(slots) == 1 else ""  # noqa: PTH120, as a source need be no path
-        counts[folder or source or "Added by a program"] += len(slots)
+    for source, count in by_source.items():
+        is_whole_file = count == 1 and Path(source).is_absolute()
+        counts[str(Path(source).parent) if is_whole_file else source or "Added by a program"] += count
     largest, rest = counts.most_common(MOST_SOURCES), counts.most_common()[MOST_SOURCES:]
     return largest + ([(f"{len(rest):,} other sources", sum(count for _, count in rest))] if rest else [])
 

@@ -1,5 +1,8 @@
 """Reviewers as they are: whatever they pick, skip, accept or take back, a session claims nothing false."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from samples import make_documents, subject_of
 
@@ -44,6 +47,20 @@ def test_a_document_accepted_into_another_category_can_still_be_found(collection
     collection.label(["football-0"], "football")
     collection.accept("cooking", SPACE[20:])
     assert read_to_the_end(collection.isolate("space", like=["space-0"])).found == 40
+
+
+def test_draws_from_before_the_accepted_could_be_drawn_do_not_cover_them(collection):
+    collection.label(SPACE[20:], "cooking")
+    read_to_the_end(collection.isolate("space", like=["space-0"]), 20)
+    # As the first release left it: the same documents were kept out by an acceptance, and its offers say nothing.
+    with closing(sqlite3.connect(collection.folder / "docman.db")) as db, db:
+        db.execute("INSERT INTO acceptances SELECT action_id, document_key, category_id FROM labels LIMIT 20")
+        db.execute("DELETE FROM labels WHERE id <= 20")
+        db.execute("UPDATE offers SET details = json_remove(details, '$.with_accepted')")
+    with docman.open(collection.folder) as reopened:
+        session = reopened.session("space")
+        assert not session.status().likely_done
+        assert read_to_the_end(session).found == 40
 
 
 def test_marking_only_the_noes_of_a_page_leaves_the_rest_missing(session):

@@ -85,3 +85,12 @@ def test_the_report_at_a_border_has_its_figures_and_the_accepted(collection):
     assert (
         abs(int(dict(rows_under(report, "Evidence for stopping"))["Members unread, estimated"]) - left) <= 6
     )
+
+
+def test_records_that_were_joined_count_as_duplicates_under_their_own_source(collection):
+    collection.add([docman.Document("again", "Orbit", "The same paper, from elsewhere.", source="other.ris")])
+    collection.settle("again", "space-1", same=True)
+    report = collection.isolate("space", like=["space-0"]).report()
+    counts = dict(rows_under(report, "Counts for a PRISMA flow diagram"))
+    assert (counts["Records identified"], counts["Removed as duplicates"]) == ("161", "1")
+    assert dict(rows_under(report, "Sources"))["other.ris"] == "1"
