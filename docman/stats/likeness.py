@@ -5,6 +5,7 @@ source's own leave-one-out values (a conformal p-value). Documents like the sour
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +17,14 @@ from docman.arrays import Floats, Integers, Matrix, dense
 class LikenessParameters:
     n_neighbors: int = 3
     source_sample: int = 3000  # documents among which the neighbours are sought
-    reference_sample: int = 500  # of those, whose own values set the percentiles
-    standard_errors: float = 2.0  # by which a cohort's mean must fall short of a half to be doubted
-    least_shortfall: float = 0.03  # among thousands, even a harmless shift is beyond chance
-    most_shortfall: float = 0.3  # among a few, even a gross one is not
+    reference_sample: int = 1000  # of those, whose own values set the percentiles
+    # How far a mean typicality may fall short of a half, in standard errors:
+    for_a_cohort: float = 2.0
+    for_all: float = 1.5  # of all cohorts together
+    after_doubt: float = 0.3  # of the earlier ones, once all together have failed
+    least_shortfall: float = 0.02  # among thousands, even a harmless shift is beyond chance
+    gross_shortfall: float = 0.15  # a cohort beyond this is of another kind, and casts no doubt on the others
+    most_shortfall: float = 0.3  # among a few documents, even this is not beyond chance
 
 
 PARAMETERS = LikenessParameters()
@@ -39,11 +44,28 @@ class Source:
         nearest = _nearest(dense(terms @ self._by_term))
         return np.asarray(np.searchsorted(self._reference, nearest, side="right") / len(self._reference))
 
-    def resembles(self, typicality: Floats) -> bool:
-        """A one-sided Mann–Whitney test of a cohort: False if it is less typical than the source itself."""
+    def alike(self, cohorts: Sequence[Floats]) -> list[bool]:
+        """Which cohorts resemble the source, by one-sided Mann–Whitney tests on their documents' typicality.
+
+        The cohorts are in order of arrival. A trickle of strangers shows in no one of them, but in all together,
+        and then only an early run that shows no sign of it is kept.
+        """
+        passes = [self._resembles(cohort, PARAMETERS.for_a_cohort) for cohort in cohorts]
+        compared = [
+            at
+            for at, cohort in enumerate(cohorts)
+            if passes[at] or 0.5 - cohort.mean() < PARAMETERS.gross_shortfall
+        ]
+        tolerance = PARAMETERS.for_all if len(compared) > 1 else PARAMETERS.for_a_cohort
+        while compared and not self._resembles(np.concatenate([cohorts[at] for at in compared]), tolerance):
+            passes[compared.pop()] = False
+            tolerance = PARAMETERS.after_doubt
+        return passes
+
+    def _resembles(self, typicality: Floats, standard_errors: float) -> bool:
         standard_error = math.sqrt((1 / len(typicality) + 1 / len(self._reference)) / 12)
         tolerated = np.clip(
-            PARAMETERS.standard_errors * standard_error, PARAMETERS.least_shortfall, PARAMETERS.most_shortfall
+            standard_errors * standard_error, PARAMETERS.least_shortfall, PARAMETERS.most_shortfall
         )
         return bool(0.5 - typicality.mean() <= tolerated)
 

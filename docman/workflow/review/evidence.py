@@ -22,6 +22,7 @@ _MOST_SAMPLED = 1000
 _HARMLESS_PICKS = 0.05  # of the pile
 _PICKS_THAT_MATTER = 5  # so many hand-picked labels can change the model for the worse
 _OLDER_WEIGHT = 0.3  # in the forecast, of an answer to a model that knew under half as much
+_CLEARER_FROM = 0.3  # a rank; errors among the least clear guesses are to be expected
 _TYPICAL_ALONE = 0.5
 _OWN_CHECKS = 5  # that a category needs if it is newer than most of the evidence
 
@@ -117,11 +118,20 @@ def _gather(state: GroupState) -> list[Population]:
             source = source if source.any() else left
             rows = populations.covered(state, source, left & ~source, len(found))
             own_arrivals = arrived._replace(checks=Checks.none(), categories=[])
+        if _refuted(state, drawn.checks, rows & ~source):
+            rows = source
         # A draw that has been removed counts for the first population: removing it must not erase an error.
         is_own = rows[drawn.checks.row] | (drawn.checks.row < 0)
         found.append(_population(state, rows, source, drawn.take(is_own), own_arrivals))
         left, drawn = left & ~rows, drawn.take(~is_own)
     return found
+
+
+def _refuted(state: GroupState, drawn: Checks, lookalikes: Mask) -> bool:
+    """Whether documents that only look like the source fail their own checks, which its many would drown."""
+    own = drawn.take(lookalikes[drawn.row] & (drawn.row >= 0) & (drawn.margin >= _CLEARER_FROM))
+    as_one_category = own._replace(category=np.zeros(own.size, np.intp))
+    return len(precision.poor_categories(as_one_category, state.workspace.config.filing.precision)) > 0
 
 
 def _present_for_the_draws(state: GroupState, drawn: Recorded) -> Mask:

@@ -12,9 +12,10 @@ from docman.workflow.review import books
 from docman.workflow.review.state import GroupState
 
 _LEAST_COHORT = 8  # smaller additions are tested together with the next
-_USUAL_COHORT = 200  # a larger addition is tested in parts, since it may hold one kind after another
+_USUAL_COHORT = 300  # a larger addition is tested in parts, since it may hold one kind after another
 _MOST_COHORTS = 40
-_MOST_TESTED = 100  # documents of a cohort
+_MOST_TESTED = 2000  # documents of all cohorts together
+_LEAST_TESTED = 20  # of one
 
 
 def covered(state: GroupState, source: Mask, others: Mask, number: int) -> Mask:
@@ -38,17 +39,11 @@ def _stamp(state: GroupState, *masks: Mask) -> tuple[str, bytes]:
 
 def _alike(state: GroupState, known: Source, others: Mask) -> Mask:
     terms, alike = state.snapshot.space.terms, np.zeros(len(others), bool)
-    passed = []
-    for cohort in _cohorts(state, np.flatnonzero(others)):
-        typicality = known.typicality(terms[books.sample_of(cohort, _MOST_TESTED)])
-        if known.resembles(typicality):
-            passed.append((cohort, typicality))
-    # A trickle of strangers shows in no one cohort, but in all together. The least typical ones then go.
-    passed.sort(key=lambda pair: -float(pair[1].mean()))
-    while passed and not known.resembles(np.concatenate([typicality for _, typicality in passed])):
-        passed.pop()
-    for cohort, _ in passed:
-        alike[cohort] = True
+    cohorts = _cohorts(state, np.flatnonzero(others))
+    each = max(_LEAST_TESTED, _MOST_TESTED // len(cohorts))
+    typicality = [known.typicality(terms[books.sample_of(cohort, each)]) for cohort in cohorts]
+    for cohort, is_alike in zip(cohorts, known.alike(typicality), strict=True):
+        alike[cohort] = is_alike
     return alike
 
 
