@@ -1,25 +1,22 @@
-"""Exports a query's documents, whole or not at all."""
+"""Export a query's documents, whole or not at all."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
 from docman.errors import InputError
-from docman.exporting.folders import write_folders
-from docman.exporting.outcomes import Outcomes
+from docman.exporting import arranging, mail, rows
+from docman.exporting.columns import DecisionColumns
+from docman.exporting.layout import Layout
 from docman.exporting.rows import Row, Table
 from docman.exporting.tables import WRITERS
-from docman.store import Connection, documents, drafts, sources
-from docman.store.database import FILE_NAME
-from docman.types.files import Exported
-from docman.workflow.finding import searching
+from docman.labels import opinions
+from docman.store import categories, documents, drafts, sources
+from docman.types.exports import Exported
 from docman.workspace import Workspace
 
-_TASK = "Exporting"
-_DOCUMENTS_AT_ONCE = 200
+_MAIL_ENDINGS = ("mbox", "eml")
 
 
 def to_file(
@@ -30,35 +27,76 @@ def to_file(
     category: str | None,
     overwrite: bool,
 ) -> Exported:
-    path = _target(workspace, path)
-    if (write := WRITERS.get(path.suffix[1:].lower())) is None:
-        kinds = ", ".join(f".{extension}" for extension in WRITERS)
-        raise InputError(f"{path.name} must end in one of {kinds}. For folders, give --folders.")
+    path = arranging.checked_target(workspace, path)
+    ending = path.suffix[1:].lower()
+    if ending not in (*WRITERS, *_MAIL_ENDINGS):
+        kinds = ", ".join(f".{one}" for one in (*WRITERS, *_MAIL_ENDINGS))
+        raise InputError(f"{path.name} must end in one of {kinds}. For a folder, give --folders or --eml.")
     with workspace.database.read() as db:
         if sources.is_source(db, str(path)):
             raise InputError(f"Documents were read from {path}, so it is never changed. Choose another name.")
     if path.exists() and not overwrite:
         raise InputError(f"{path} already exists. Choose another name, or give --overwrite.")
-    with _table(workspace, query, group, category) as (table, count, screened), _draft(path) as draft:
-        cut = write(draft, table)
-    return Exported(str(path), count, cut, screened)
+    if ending in WRITERS:
+        return _to_table(workspace, path, query, group, category)
+    if group or category:
+        raise InputError(
+            "Messages are handed over as they are. Choose them with a query, such as label:NAME."
+        )
+    return _to_mail(workspace, path, query, mail.write_mbox if ending == "mbox" else mail.write_one)
+
+
+def to_eml_files(workspace: Workspace, path: Path, query: str | None) -> Exported:
+    return _to_mail(workspace, _new_folder(workspace, path), query, mail.write_folder)
 
 
 def to_folders(
     workspace: Workspace, path: Path, query: str | None, group: str | None, links: bool
 ) -> Exported:
-    path = _target(workspace, path)
+    path = _new_folder(workspace, path)
+    places = Layout.by_category(workspace, group).places(rows.chosen_keys(workspace, query))
+    with _draft(path) as draft:
+        draft.mkdir()
+        arranged = arranging.fill(workspace, draft, places, links=links, is_kept_sorted=False)
+    return Exported(str(path), arranged.documents, 0, None, as_text=arranged.as_text)
+
+
+def _to_table(
+    workspace: Workspace, path: Path, query: str | None, group: str | None, category: str | None
+) -> Exported:
+    keys = rows.chosen_keys(workspace, query)
+    columns = DecisionColumns(workspace, group, category)
+    # One view of the documents, so that the count and the fields are those of the rows.
+    with workspace.database.read() as db, _draft(path) as draft:
+        count = len(set(keys) - documents.removed_keys(db))
+        found = (
+            Row(one, cells) for key, one in rows.read(workspace, db, keys) for cells in columns.rows(key)
+        )
+        cut = WRITERS[path.suffix[1:].lower()](
+            draft, Table(found, columns.names, sources.field_names_of(db, keys))
+        )
+        groups = categories.all_groups(db) if "opinions" in columns.names else []
+        agreement = [one for row in groups for one in opinions.agreement(workspace, None, row.name)]
+    return Exported(str(path), count, cut, columns.screened_for, tuple(agreement))
+
+
+def _to_mail(workspace: Workspace, path: Path, query: str | None, write: mail.Writer) -> Exported:
+    keys = rows.chosen_keys(workspace, query)
+    with _draft(path) as draft:
+        written = write(draft, mail.messages(workspace, keys))
+        if not written:
+            raise InputError(
+                f"None of the {len(keys):,} documents is a message whose mail file is still there. "
+                "Add the mail again, or export to a table."
+            )
+    left_out = workspace.ids([key for key in keys if key not in written])
+    return Exported(str(path), len(written), 0, None, left_out=tuple(left_out))
+
+
+def _new_folder(workspace: Workspace, path: Path) -> Path:
+    path = arranging.checked_target(workspace, path)
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} already exists. Choose a folder that is new or empty.")
-    with _table(workspace, query, group, None) as (table, count, _), _draft(path) as draft:
-        write_folders(draft, table, links)
-    return Exported(str(path), count, 0, None)
-
-
-def _target(workspace: Workspace, path: Path) -> Path:
-    path = path.expanduser().resolve()
-    if path.is_relative_to(workspace.cache.resolve()) or path.name.startswith(FILE_NAME):
-        raise InputError(f"{path} belongs to a collection's own files. Choose another place.")
     return path
 
 
@@ -72,36 +110,3 @@ def _draft(path: Path) -> Iterator[Path]:
                 shutil.copymode(path, draft)
     except OSError as error:
         raise InputError(f"Cannot export to {path}: {error.strerror}. Nothing was written.") from None
-
-
-@contextmanager
-def _table(
-    workspace: Workspace, query: str | None, group: str | None, category: str | None
-) -> Iterator[tuple[Table, int, str | None]]:
-    """The table, its length, and the category that it screens for."""
-    matching = None if query is None else searching.matching_keys(workspace, query)
-    outcomes = Outcomes(workspace, group, category)
-    # One view of the documents, so that a removal meanwhile cannot leave a gap.
-    with workspace.database.read() as db:
-        present = np.intersect1d(documents.slots_and_keys(db)[1], outcomes.keys, assume_unique=True)
-        keys = present if matching is None else np.array(matching, np.int64)[np.isin(matching, present)]
-        rows = _rows(workspace, db, keys.tolist(), outcomes)
-        fields = sources.field_names_of(db, keys.tolist())
-        yield (
-            Table(rows, fields, outcomes.screened is not None, outcomes.has_tags),
-            len(keys),
-            outcomes.screened,
-        )
-
-
-def _rows(workspace: Workspace, db: Connection, keys: list[int], outcomes: Outcomes) -> Iterator[Row]:
-    for start in range(0, len(keys), _DOCUMENTS_AT_ONCE):
-        workspace.progress(_TASK, start, len(keys))
-        some = keys[start : start + _DOCUMENTS_AT_ONCE]
-        found, origins = documents.whole(db, some), sources.origins(db, some)
-        for key, entries in zip(some, outcomes.of(some), strict=True):
-            one, origin = found[key], origins.get(key)
-            file = origin if origin and origin.is_whole_file else None
-            for outcome in entries:
-                yield Row(str(one.id), one.title, one.text, *outcome, one.source, one.metadata, file)
-    workspace.progress(_TASK, len(keys), len(keys))

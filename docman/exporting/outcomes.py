@@ -1,4 +1,4 @@
-"""What has been decided or guessed about each document, as an export states it."""
+"""What has been decided or guessed about each document in one group, as an export states it."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -7,95 +7,94 @@ import numpy as np
 
 from docman.labels.decisions import decided_rows
 from docman.store import labels
+from docman.store.categories import Catalogue
 from docman.store.labels import Decision
-from docman.types.labels import TAGS
-from docman.types.review import STATUSES
+from docman.types.review import STATUSES, Status
 from docman.workflow.review import verdicts
 from docman.workflow.review.state import group_state
-from docman.workflow.review.verdicts import ACCEPTED, FILED, LABELED
 from docman.workspace import Workspace
 
-_MODEL = "docman"
+MODEL = "docman"  # who "decided" a guess
 
 
 class Outcome(NamedTuple):
+    """A document's category, or one of its tags. An `unrelated` document may have a best guess too."""
+
     category: str | None
-    status: str
+    status: Status
     decided_by: str
-    tags: list[str]
-    included: bool | None
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it needs no more attention: a person decided it, or docman filed it."""
+        return self.status in ("labeled", "accepted", "filed")
+
+
+_UNSORTED = (Outcome(None, "unrelated", MODEL),)
 
 
 class Outcomes:
-    """One group at one moment. Making it may train the group's model."""
+    """One group at one moment. Making it may train its model, so do that outside any transaction."""
 
-    def __init__(self, workspace: Workspace, group: str | None, category: str | None) -> None:
-        state = group_state(workspace, group)
-        known = state.ledger.catalogue
-        self._state, self._verdicts = state, verdicts.outcome(state).verdicts
-        only = next(iter(known.names)) if len(known.names) == 1 else None
-        self._screened = known.id_of(category) if category else only
-        self.screened = state.name(self._screened)
-        self.keys = np.sort(state.snapshot.keys[state.snapshot.alive])
-        self._tags = _settled_tags(workspace) if state.exclusive else {}
-        self.has_tags = bool(self._tags)
-        decided = decided_rows(state.snapshot, state.ledger)
-        self._decisions = decided.own | decided.shared
-        with workspace.database.read() as db:
-            accepted = labels.accepted(db, known)
-            actions = [one.action for one in self._decisions.values()] + [one.action for one in accepted]
-            self._authors = labels.authors(db, actions)
-        self._acceptances = {(key, one.category): one.action for one in accepted for key in one.keys}
+    def __init__(self, workspace: Workspace, group: str | None) -> None:
+        self._workspace = workspace
+        ledger = workspace.ledger(group)
+        self.catalogue: Catalogue = ledger.catalogue
+        self._decisions: dict[int, Decision] = {}
+        self._by_key: dict[int, tuple[Outcome, ...]] = {}
+        if ledger.catalogue.names or ledger.decisions:
+            self._derive()
 
-    def of(self, keys: list[int]) -> list[list[Outcome]]:
-        """One outcome for each document or, among tags that are not screened for, one for each of its tags."""
-        found, asked = self._verdicts, self._state.snapshot.rows_of(keys)
-        searched = asked.astype(found.rows.dtype)
-        starts, ends = (found.rows.searchsorted(searched, side).tolist() for side in ("left", "right"))
-        return [
-            [self._outcome(key, row, at) for at in self._shown(range(start, end))]
-            for key, row, start, end in zip(keys, asked.tolist(), starts, ends, strict=True)
-        ]
+    @property
+    def name(self) -> str:
+        return self.catalogue.group.name
 
-    def _shown(self, entries: range) -> list[int]:
-        if self._screened is None:
-            return list(entries)
-        return [next((at for at in entries if self._verdicts.best[at] == self._screened), entries[0])]
+    def of(self, key: int) -> tuple[Outcome, ...]:
+        """One outcome or, among tags, one for each of the document's tags, with the surest first."""
+        return self._by_key.get(key, _UNSORTED)
 
-    def _outcome(self, key: int, row: int, at: int) -> Outcome:
-        best, status, decision = (
-            int(self._verdicts.best[at]),
-            self._verdicts.status[at],
-            self._decisions.get(row),
-        )
-        action = decision.action if decision and status == LABELED else None
-        action = self._acceptances.get((key, best)) if status == ACCEPTED else action
-        who = _MODEL if action is None else self._authors[action][0]
-        return Outcome(
-            self._state.name(best), STATUSES[status], who, self._tags.get(key, []), self._included(decision)
-        )
-
-    def _included(self, decision: Decision | None) -> bool | None:
+    def included(self, key: int, category: int) -> bool | None:
+        """A person's decision for or against a category."""
+        decision = self._decisions.get(key)
         if decision is None:
             return None
-        if self._screened in decision.members:
+        if category in decision.members:
             return True
-        return (
-            False
-            if self._screened in decision.rejected or (self._state.exclusive and decision.members)
-            else None
-        )
+        is_elsewhere = self.catalogue.group.exclusive and decision.members
+        return False if category in decision.rejected or is_elsewhere else None
 
-
-def _settled_tags(workspace: Workspace) -> dict[int, list[str]]:
-    """The tags that each document has been given or filed under, by its key."""
-    names, tags = workspace.ledger(TAGS).catalogue.names, defaultdict(list)
-    if names:
-        state = group_state(workspace, TAGS)
+    def _derive(self) -> None:
+        state = group_state(self._workspace, self.name)
+        snapshot, self.catalogue = state.snapshot, state.ledger.catalogue
         found = verdicts.outcome(state).verdicts
-        found = found.take(
-            np.isin(found.status, (LABELED, ACCEPTED, FILED)) & np.isin(found.best, list(names))
-        )
-        for key, tag in zip(state.snapshot.keys[found.rows].tolist(), found.best.tolist(), strict=True):
-            tags[key].append(names[tag])
-    return dict(tags)
+        decided = decided_rows(snapshot, state.ledger)
+        by_row = decided.own | decided.shared
+        self._decisions = dict(zip(snapshot.keys[list(by_row)].tolist(), by_row.values(), strict=True))
+        with self._workspace.database.read() as db:
+            acceptances = labels.accepted(db, self.catalogue)
+            actions = [one.action for one in by_row.values()] + [one.action for one in acceptances]
+            authors = labels.authors(db, actions)
+
+        # Exact copies share an acceptance, so it is looked up by the row that stands for them all.
+        accepted_by = {}
+        for acceptance in acceptances:
+            rows = snapshot.rows_of(acceptance.keys)
+            for original in snapshot.original[rows[rows >= 0]].tolist():
+                accepted_by[original, acceptance.category] = authors[acceptance.action][0]
+
+        who = np.full(len(found.rows), MODEL, object)
+        for at in np.flatnonzero(found.status == verdicts.LABELED).tolist():
+            if decision := by_row.get(found.rows.item(at)):
+                who[at] = authors[decision.action][0]
+        for at in np.flatnonzero(found.status == verdicts.ACCEPTED).tolist():
+            who[at] = accepted_by.get(
+                (snapshot.original.item(found.rows.item(at)), found.best.item(at)), MODEL
+            )
+
+        # Few outcomes are distinct, so documents share them.
+        codes = list(zip(found.best.tolist(), found.status.tolist(), who.tolist(), strict=True))
+        distinct = {code: (Outcome(state.name(code[0]), STATUSES[code[1]], code[2]),) for code in set(codes)}
+        by_key: defaultdict[int, tuple[Outcome, ...]] = defaultdict(tuple)
+        for key, code in zip(snapshot.keys[found.rows].tolist(), codes, strict=True):
+            by_key[key] += distinct[code]
+        self._by_key = by_key

@@ -1,27 +1,22 @@
-"""What an export holds for each document."""
+"""The documents that an export holds, read from the store a few at a time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
-from docman.store.sources import Origin
+from docman.exporting.columns import Cells
+from docman.store import Connection, documents
+from docman.types.documents import Document
+from docman.workflow.finding import searching
+from docman.workspace import Workspace
+
+TASK = "Exporting"
+_DOCUMENTS_AT_ONCE = 500
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
-    id: str
-    title: str
-    text: str
-    category: str | None
-    status: str
-    decided_by: str
-    tags: list[str]
-    # A person's decision for or against the category that is screened for.
-    included: bool | None
-    source: str
-    metadata: Mapping[str, Any]
-    # The file that is this document and no other.
-    origin: Origin | None
+class Row(NamedTuple):
+    document: Document
+    decisions: Cells  # in the order of `Table.decision_names`
 
 
 @dataclass(frozen=True)
@@ -29,6 +24,27 @@ class Table:
     """`rows` can be gone through once. `fields` are the names in their metadata."""
 
     rows: Iterable[Row]
+    decision_names: list[str]
     fields: list[str]
-    is_screening: bool
-    has_tags: bool
+
+    @property
+    def is_screening(self) -> bool:
+        return "included" in self.decision_names
+
+
+def chosen_keys(workspace: Workspace, query: str | None) -> list[int]:
+    """A query's documents, best first, or all in the order of their adding."""
+    if query is not None:
+        return searching.matching_keys(workspace, query)
+    with workspace.database.read() as db:
+        return sorted(documents.slots_and_keys(db)[1].tolist())
+
+
+def read(workspace: Workspace, db: Connection, keys: list[int]) -> Iterator[tuple[int, Document]]:
+    """Each document with its key, in order. One that has been removed meanwhile is left out."""
+    for start in range(0, len(keys), _DOCUMENTS_AT_ONCE):
+        workspace.progress(TASK, start, len(keys))
+        some = keys[start : start + _DOCUMENTS_AT_ONCE]
+        found = documents.whole(db, some)
+        yield from ((key, found[key]) for key in some if key in found)
+    workspace.progress(TASK, len(keys), len(keys))

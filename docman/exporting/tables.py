@@ -1,75 +1,75 @@
-"""Writes CSV, TSV, XLSX, JSON Lines and RIS. Each writer returns how many cells it had to cut short."""
+"""Write CSV, TSV, XLSX and JSON Lines. Each writer returns how many cells it had to cut short."""
 
-import csv
+import codecs
 import json
-import re
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from docman.errors import InputError
-from docman.exporting.rows import Row, Table
-from docman.readers.references import RIS_TAGS, YEAR
-from docman.readers.tables import ASREVIEW_COLUMNS, FORMULA
+from docman.exporting.cells import as_cell, metadata_of
+from docman.exporting.columns import RESERVED, Cells
+from docman.exporting.ris import write_ris
+from docman.exporting.rows import Table
+from docman.readers.tables import FORMULA
 from docman.wording import CONTROLS
 
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CELL = 1_048_576, 16_384, 32_767
-# ASReview would take any of these for its decisions.
-_RESERVED = {"label", "include", "abstract", *ASREVIEW_COLUMNS}
-_DECISIONS = {True: "ASReview_relevant", False: "ASReview_irrelevant", None: "ASReview_not_seen"}
-_RIS_TYPE = re.compile(r"[A-Z]{3,6}")
+_ASCII_CONTROLS = bytes(code for code in range(128) if CONTROLS.match(chr(code)))
+_CONTROLS_TO_SPACES = bytes.maketrans(_ASCII_CONTROLS, b" " * len(_ASCII_CONTROLS))
 
 
-def _columns(table: Table) -> list[str]:
-    optional = ["tags"] * table.has_tags + ["included"] * table.is_screening
-    return ["id", "title", "category", "status", "decided_by", *optional, "source", "text"]
-
-
-def _cells(table: Table) -> Iterator[list[Any]]:
-    """The header and the rows, as strings and numbers."""
-    columns = _columns(table)
-    headings = (
-        [{"text": "abstract"}.get(name, name) for name in columns] if table.is_screening else [*columns]
-    )
+def _headings(table: Table) -> list[str]:
+    headings = ["id", "title", *table.decision_names, "source", "abstract" if table.is_screening else "text"]
     for name in table.fields:
-        while name in headings or name in _RESERVED:
+        while name in headings or name in RESERVED:
             name = f"original_{name}"
         headings.append(name)
-    yield [_cell(heading) for heading in headings]
-    for row in table.rows:
-        values = [
-            *(getattr(row, name) for name in columns),
-            *map(_metadata(row, table.is_screening).get, table.fields),
-        ]
-        yield [_cell(value) for value in values]
-
-
-def _metadata(row: Row, is_screening: bool) -> Mapping[str, Any]:
-    year = row.metadata.get("year")
-    if not is_screening or year is None or isinstance(year, int):
-        return row.metadata
-    # ASReview refuses a whole file in which one year is no number.
-    return {**row.metadata, "year": (found := YEAR.search(str(year))) and int(found[0])}
-
-
-def _cell(value: Any) -> str | int | float:
-    if isinstance(value, int | float):
-        return int(value) if isinstance(value, bool) else value
-    text = "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value or "")
-    return CONTROLS.sub(" ", text)
+    return headings
 
 
 def _write_delimited(path: Path, table: Table, separator: str) -> int:
-    # Excel takes a file for UTF-8 only if it has the byte-order mark.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        # Quoting all text keeps a spreadsheet that expects another separator from splitting a cell.
-        writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
-        for cells in _cells(table):
-            writer.writerow(
-                [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in cells]
-            )
+    """As `csv` does with QUOTE_NONNUMERIC, which takes several times as long, since it looks at each character."""
+
+    def line(fields: list[str]) -> bytes:
+        text = separator.join(fields)
+        if text.isascii():
+            return text.encode().translate(_CONTROLS_TO_SPACES) + b"\r\n"
+        return CONTROLS.sub(" ", text).encode() + b"\r\n"
+
+    @cache  # most documents share theirs with many others
+    def decision_fields(decisions: Cells) -> str:
+        return separator.join(map(_field, decisions))
+
+    is_screening = table.is_screening
+    with path.open("wb") as file:
+        file.write(codecs.BOM_UTF8)  # without it, Excel does not take the file for UTF-8
+        file.write(line([_field(heading) for heading in _headings(table)]))
+        for document, decisions in table.rows:
+            fields = [_field(document.id), _field(document.title), decision_fields(decisions)]
+            fields += _field(document.source), _field(document.text)
+            fields += map(_field, map(metadata_of(document, is_screening).get, table.fields))
+            file.write(line(fields))
     return 0
+
+
+def _field(value: Any) -> str:
+    """All text is quoted, which keeps a spreadsheet that expects another separator from splitting it."""
+    if not (isinstance(value, str) and value[:1].isalnum()):  # the common case needs no closer look
+        value = as_cell(value)
+        if not isinstance(value, str):
+            return repr(value)
+        if FORMULA.match(value):
+            value = f"'{value}"
+    return '"' + str.replace(value, '"', '""') + '"'
+
+
+def _sheet_rows(table: Table) -> Iterator[list[Any]]:
+    yield _headings(table)
+    for document, decisions in table.rows:
+        metadata = map(metadata_of(document, table.is_screening).get, table.fields)
+        yield [document.id, document.title, *decisions, document.source, document.text, *metadata]
 
 
 def _write_xlsx(path: Path, table: Table) -> int:
@@ -81,10 +81,10 @@ def _write_xlsx(path: Path, table: Table) -> int:
         with xlsxwriter.Workbook(path, options) as workbook:
             sheet = workbook.add_worksheet("documents")
             sheet.freeze_panes(1, 0)
-            for number, cells in enumerate(_cells(table)):
-                if number >= _XLSX_ROWS or len(cells) > _XLSX_COLUMNS:
+            for number, values in enumerate(_sheet_rows(table)):
+                if number >= _XLSX_ROWS or len(values) > _XLSX_COLUMNS:
                     raise InputError("That is more than an XLSX sheet holds. Export to CSV, or give a query.")
-                for column, cell in enumerate(cells):
+                for column, cell in enumerate(map(as_cell, values)):
                     if not isinstance(cell, str):
                         sheet.write_number(number, column, cell)
                     elif cell:
@@ -98,46 +98,19 @@ def _write_xlsx(path: Path, table: Table) -> int:
 
 
 def _write_json_lines(path: Path, table: Table) -> int:
-    columns = [*_columns(table), "metadata"]
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for row in table.rows:
-            line = json.dumps({name: getattr(row, name) for name in columns}, ensure_ascii=False)
+        for document, decisions in table.rows:
+            record = {
+                "id": document.id,
+                "title": document.title,
+                **dict(zip(table.decision_names, decisions, strict=True)),
+                "source": document.source,
+                "text": document.text,
+                "metadata": document.metadata,
+            }
+            line = json.dumps(record, ensure_ascii=False)
             file.write(CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
     return 0
-
-
-def _write_ris(path: Path, table: Table) -> int:
-    with path.open("w", encoding="utf-8", newline="\r\n") as file:
-        for row in table.rows:
-            for tag, value in _ris_fields(row, table.is_screening):
-                # A line break inside a value could start a tag of its own.
-                if text := " ".join(str(_cell(value)).split()):
-                    file.write(f"{tag}  - {text}\n")
-            file.write("ER  - \n\n")
-    return 0
-
-
-def _ris_fields(row: Row, is_screening: bool) -> Iterator[tuple[str, Any]]:
-    kind = str(row.metadata.get("type"))
-    yield "TY", kind if _RIS_TYPE.fullmatch(kind) else "JOUR" if "journal" in row.metadata else "GEN"
-    if is_screening:
-        yield "N1", _DECISIONS[row.included]  # ASReview goes by the first note that names a decision.
-    values = {
-        **_metadata(row, is_screening),
-        "type": None,
-        "id": row.id,
-        "title": row.title,
-        "text": row.text,
-    }
-    values["date"] = str(values.get("date", "")).replace("-", "/")
-    for name, tags in RIS_TAGS.items():
-        value = values.get(name)
-        if name in ("authors", "keywords") and isinstance(value, str):
-            value = re.split(r";| and " if name == "authors" else ";", value)
-        yield from ((tags[0], member) for member in (value if isinstance(value, list) else [value]))
-    for name in ("category", "status", "decided_by", "tags"):
-        if value := getattr(row, name):
-            yield "N1", f"docman_{name}: {_cell(value)}"
 
 
 WRITERS: dict[str, Callable[[Path, Table], int]] = {
@@ -145,5 +118,5 @@ WRITERS: dict[str, Callable[[Path, Table], int]] = {
     "tsv": partial(_write_delimited, separator="\t"),
     "xlsx": _write_xlsx,
     "jsonl": _write_json_lines,
-    "ris": _write_ris,
+    "ris": write_ris,
 }

@@ -2,15 +2,16 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 
 from docman.errors import InputError
 from docman.importing import labels, removal
 from docman.importing.batch import Batch, joined_for_commits
+from docman.importing.exported import PlacedFiles
 from docman.importing.extraction import batches
 from docman.importing.file_writer import FileWriter
 from docman.importing.identity import folders, joining
@@ -44,6 +45,8 @@ class Request:
     remove_gone: bool = False
     reread: bool = False
     scheduler: str | None = None
+    # Files that fail this are still being written, and are left for a later import.
+    is_ready: Callable[[FoundFile], bool] = field(default=lambda file: True, kw_only=True)
 
 
 def add_files(workspace: Workspace, paths: Iterable[str | os.PathLike[str]], request: Request) -> Imported:
@@ -99,8 +102,10 @@ def _import(
     request: Request,
     roots: Sequence[Path],
 ) -> Imported:
-    listing = list(walk(root for root in roots if root.exists()))
-    found = {one.path: one for one in listing if isinstance(one, FoundFile)}
+    with workspace.database.read() as db:
+        placed = PlacedFiles(db)
+    listing = list(placed.without_copies(walk(root for root in roots if root.exists())))
+    found = {one.path: one for one in listing if isinstance(one, FoundFile) and request.is_ready(one)}
     unreachable = {one.file: one for one in listing if isinstance(one, Skipped)}
     known = _stored_files(workspace, roots, found)
     with workspace.database.read() as db:
@@ -271,8 +276,6 @@ def _import_labels(
         if column:
             proposed = column.proposed(are_tags=not group.exclusive)
         else:
-            proposed = labels.from_folders(
-                db, {files[path].id: name for path, name in labels.folder_names(found.values()).items()}
-            )
+            proposed = labels.from_folders(db, found.values(), {path: files[path].id for path in found})
         origin = f"the column {request.labels}" if column else "folder names"
         return labels.apply(workspace, proposed, group.name, origin)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from docman.errors import InputError
+from docman.importing.exported import GuessedCells, PlacedFiles
 from docman.importing.walking import FoundFile, is_in_maildir
 from docman.labels import labeling
 from docman.readers.source import Record
@@ -16,7 +17,6 @@ from docman.store.categories import Catalogue
 from docman.store.labels import Change, Decision
 from docman.types.files import ImportedLabels
 from docman.types.labels import DEFAULT_GROUP
-from docman.types.review import STATUSES
 from docman.workspace import Workspace
 
 _ANSWERS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "-1": None}
@@ -40,33 +40,31 @@ class LabelColumn:
         self._category = category and categories.clean_name(category)
         self._values: defaultdict[str, dict[str, dict[int, Any]]] = defaultdict(dict)
         self._others: dict[str, Any] = {}
-        self._guesses = 0
+        self._guesses = GuessedCells()
 
     def read(self, key: int, record: Record) -> None:
         if record.line is not None:
             columns = self._values[record.file]
             for name in self._names:
-                if name == "category" and _is_exported_guess(record):
-                    columns.setdefault(name, {})
-                    self._guesses += name in record.metadata
-                elif name in record.metadata:
+                if name in record.metadata:
+                    self._guesses.read(key, record, name)
                     columns.setdefault(name, {})[key] = record.metadata[name]
             if not columns:
                 self._others |= record.metadata
 
     def proposed(self, are_tags: bool) -> ProposedLabels:
-        proposed = ProposedLabels()
+        proposed, guesses = ProposedLabels(), self._guesses.keys()
         columns: defaultdict[str, dict[int, Any]] = defaultdict(dict)
         for in_file in self._values.values():
             for name in [name for name in self._names if name in in_file][:1]:
-                columns[name] |= in_file[name]
+                columns[name] |= {key: value for key, value in in_file[name].items() if key not in guesses}
         if not columns:
             others = f" Those that do: {', '.join(self._others)}." if self._others else ""
             proposed.problems.append(f"No table has a column '{self._heading}' that holds anything.{others}")
-        if self._guesses:
+        if guesses:
             proposed.problems.append(
-                f"{self._guesses:,} rows of a docman export were left unlabelled, since no person had labelled "
-                "them. Set the status of those that you have checked to labeled, and add again."
+                f"{len(guesses):,} rows of a docman export were left unlabelled, since no person had labelled "
+                "them. Set the status beside those that you have checked to labeled, and add again."
             )
         for name, values in columns.items():
             if all(str(value).lower() in _ANSWERS for value in values.values()):
@@ -83,12 +81,6 @@ class LabelColumn:
                     key: dict.fromkeys(cell_names(value, are_tags), True) for key, value in values.items()
                 }
         return proposed
-
-
-def _is_exported_guess(record: Record) -> bool:
-    """Taken for labels, the model's guesses would pass as proof that it is right."""
-    status = str(record.metadata.get("status")).lower()
-    return "decided_by" in record.metadata and status in STATUSES and status != "labeled"
 
 
 def cell_names(value: Any, are_tags: bool) -> list[str]:
@@ -111,13 +103,20 @@ def folder_names(found: Collection[FoundFile]) -> dict[str, str]:
     }
 
 
-def from_folders(db: Connection, folders: Mapping[int, str]) -> ProposedLabels:
-    """`folders` names the folder of each file, by its id."""
-    found = (known for known in sources.by_files(db, folders) if not known.gone and not known.removed)
-    answers = {known.key: {folders[known.file_id]: True} for known in found}
-    return ProposedLabels(
-        answers, [] if answers else ["No document lies in a folder that could name its category."]
-    )
+def from_folders(db: Connection, found: Collection[FoundFile], file_ids: Mapping[str, int]) -> ProposedLabels:
+    names = folder_names(found)
+    guesses = PlacedFiles(db).guesses(names)
+    by_file = {file_ids[path]: name for path, name in names.items() if path not in guesses}
+    present = (known for known in sources.by_files(db, by_file) if not known.gone and not known.removed)
+    proposed = ProposedLabels({known.key: {by_file[known.file_id]: True} for known in present})
+    if guesses:
+        proposed.problems.append(
+            f"{len(guesses):,} files were left unlabelled, since docman and no person chose their folders. "
+            "Move those that you have checked into a category's own folder, and add again."
+        )
+    elif not proposed.answers:
+        proposed.problems.append("No document lies in a folder that could name its category.")
+    return proposed
 
 
 def apply(workspace: Workspace, proposed: ProposedLabels, group: str | None, origin: str) -> ImportedLabels:

@@ -6,9 +6,10 @@ its own record.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import combinations
 from typing import NamedTuple
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, distinct, exists, func, select
 
 from docman.store import replay
 from docman.store.categories import Catalogue
@@ -109,6 +110,19 @@ def dissent(heard: Voices | None, standing: Decision | None, *, exclusive: bool)
         for matter in contradictions(said.decision, standing, exclusive=exclusive):
             found[matter].append(said)
     return dict(found)
+
+
+def have_differed(heard: Voices, *, exclusive: bool) -> bool:
+    """Whether any two people disagreed, at first or in the end."""
+    pairs = (*combinations(heard.independent, 2), *combinations(heard.latest, 2))
+    return any(contradictions(one.decision, other.decision, exclusive=exclusive) for one, other in pairs)
+
+
+def keys_labeled_by_several(db: Connection, group: int) -> list[int]:
+    query = select(labels.c.document_key).join(actions)
+    query = query.where(labels.c.group_id == group, labels.c.origin == "person", stands)
+    query = query.group_by(labels.c.document_key).having(func.count(distinct(actions.c.who)) > 1)
+    return list(db.execute(query).scalars())
 
 
 def keys_labeled_by_others(db: Connection, group: int, keys: Iterable[int], who: str) -> list[int]:

@@ -329,27 +329,33 @@ class Origin(NamedTuple):
     path: str
     target: str  # the real path at that time, with links resolved
     is_whole_file: bool
+    part: str
     size: int | None  # in bytes at that time; None if it was not read to the end
+    modified_ns: int | None
 
     def file(self) -> Path | None:
         """The file, unless it is gone or a link has since been put in its way that leads to another."""
         is_same = os.path.realpath(self.path) == self.target and Path(self.target).is_file()
         return Path(self.path) if is_same else None
 
+    def is_unchanged(self) -> bool:
+        """Whether the file is there, and still holds what was read."""
+        status = file.stat() if (file := self.file()) else None
+        return status is not None and (status.st_size, status.st_mtime_ns) == (self.size, self.modified_ns)
+
 
 def origins(db: Connection, keys: Iterable[int]) -> dict[int, Origin]:
     """The file of each of these documents that has one."""
     is_whole = records.c.mark.is_(None) & (records.c.part == "")
-    query = select(records.c.document_key, files.c.path, files.c.target, is_whole, files.c.stamp).join_from(
-        records, files
+    query = select(
+        records.c.document_key, files.c.path, files.c.target, is_whole, records.c.part, files.c.stamp
     )
-    rows = db.execute(query.where(records.c.document_key.in_(among(keys)), ~records.c.gone))
-    return {
-        key: Origin(
-            os.fsdecode(path), os.fsdecode(target or path), whole, int(stamp.split()[0]) if stamp else None
-        )
-        for key, path, target, whole, stamp in rows
-    }
+    query = query.join_from(records, files).where(records.c.document_key.in_(among(keys)), ~records.c.gone)
+    found = {}
+    for key, path, target, whole, part, stamp in db.execute(query):
+        size, modified_ns = map(int, stamp.split()[:2]) if stamp else (None, None)
+        found[key] = Origin(os.fsdecode(path), os.fsdecode(target or path), whole, part, size, modified_ns)
+    return found
 
 
 def present_hashes(db: Connection, hashes: Iterable[str]) -> set[str]:

@@ -45,6 +45,12 @@ def get(db: Connection, number: int) -> Action:
     return _action(db, row)
 
 
+def last_action(db: Connection) -> tuple[int, str] | None:
+    """The number and time of the latest action of any kind, undoing included."""
+    row = db.execute(select(actions.c.id, actions.c.at).order_by(actions.c.id.desc()).limit(1)).first()
+    return (row.id, row.at) if row else None
+
+
 def _action(db: Connection, row: Row[Any]) -> Action:
     touched = _documents(db, row.id)
     return Action(

@@ -4,6 +4,7 @@ from docman.types.backup import *
 from docman.types.captions import *
 from docman.types.documents import *
 from docman.types.evaluation import *
+from docman.types.exports import *
 from docman.types.files import *
 from docman.types.hosts import *
 from docman.types.identity import *

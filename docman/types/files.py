@@ -99,16 +99,6 @@ class ImportedLabels:
 
 
 @dataclass(frozen=True)
-class Exported:
-    """`cut` counts cells that were longer than a spreadsheet allows."""
-
-    path: str
-    documents: int
-    cut: int
-    screened_for: str | None
-
-
-@dataclass(frozen=True)
 class NearCopy:
     """`overlap` is the share of their distinct words that the two documents have in common."""
 

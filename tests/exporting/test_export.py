@@ -182,3 +182,55 @@ def test_folders(empty, run, option):
     }
     assert Path("out/plants/Note.txt").is_symlink() == (option == "--links")
     assert "already exists" in run("export", "out", option, status=1).stderr
+
+
+def test_every_group_has_its_columns(small):
+    small.label(["2"], "animals")
+    small.acting_as("ann").label(["2"], "Hive Ltd", group="Sent by")
+    small.acting_as("bob").label(["2"], "urgent", group="tags")
+    small.accept("urgent", ["3"], group="tags")
+    small.label(["2"], "x", group="title")
+    small.export("out.csv")
+    _, bees, lichen, _ = read_csv("out.csv")
+    assert [bees[name] for name in ("title", "category", "group_title")] == ["Bees", "animals", "x"]
+    assert [bees[f"sent_by{ending}"] for ending in ("", "_status", "_decided_by")] == [
+        "Hive Ltd",
+        "labeled",
+        "ann",
+    ]
+    assert [bees[name] for name in ("tags", "tags_decided_by", "guessed_tags")] == ["urgent", "bob", ""]
+    assert [lichen[name] for name in ("tags", "guessed_tags")] == ["", "urgent"]
+
+
+def test_a_tagged_find_is_exported_as_its_finders_decision(collection):
+    for tag in ("found", "urgent"):
+        collection.acting_as("ann").label(["space-1"], tag, group="tags")
+    collection.export("out.csv")
+    (row,) = (row for row in read_csv("out.csv") if row["id"] == "space-1")
+    assert (row["status"], row["decided_by"], row["tags"]) == ("labeled", "ann", "found; urgent")
+    assert collection.export("one.csv", category="found").screened_for == "found"
+
+
+def test_who_said_what_and_how_often_they_agreed(small, run):
+    ann, bob = small.acting_as("ann"), small.acting_as("bob")
+    bob.label(["1"], "plants")
+    ann.label(["2", "3"], "plants")
+    bob.reject(["3"], "plants", settle=True)
+    assert "ann and bob agreed on 1 of 2" in run("export", "out.csv").stderr
+    assert [(row["opinions"], row["agreement"]) for row in read_csv("out.csv")] == [
+        ("ann: is plants; bob: is plants", "agreed"),
+        ("bob: is not plants; ann: is plants", "conflict"),
+        ("ann: is plants; settled by bob: is not plants", "settled"),
+        ("", ""),
+    ]
+
+
+@pytest.mark.parametrize(("extension", "separator"), [("csv", ","), ("tsv", "\t")])
+def test_any_text_reads_back_with_the_csv_module(empty, extension, separator):
+    texts = ['a "b", c', "line\nbreak\ttab", '"', "Grüße; 北京", "x\ry", "é\u202ez", "\x01=1"]
+    empty.add(Document(str(at), text=text, metadata={"n": at / 2}) for at, text in enumerate(texts))
+    empty.export(f"out.{extension}")
+    with Path(f"out.{extension}").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC))
+    assert [row["text"] for row in rows] == [*texts[:4], "x y", "é z", "' =1"]
+    assert [row["n"] for row in rows] == [at / 2 for at in range(len(texts))]

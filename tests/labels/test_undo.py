@@ -183,7 +183,7 @@ def test_the_commands(collection, run):
     assert {one.who for one in collection.history()} == {"Ann"}
 
 
-@pytest.mark.parametrize("command", [["review"]])
+@pytest.mark.parametrize("command", [["review"], ["isolate", "space"]])
 def test_the_keys_pass_over_what_another_terminal_did(collection, run, monkeypatch, command):
     from docman.cli.terminal import keys
 

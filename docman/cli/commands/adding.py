@@ -10,7 +10,7 @@ import typer
 import docman
 from docman.cli.commands.identity import remark_on_unsure
 from docman.cli.opening import collection_folder, opened
-from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group
+from docman.cli.options import GroupName, Json, Limit, Tag, group_to_write
 from docman.cli.terminal.output import one_line, print_json, remark, say, short_path
 from docman.display import counted
 from docman.errors import InputError
@@ -79,7 +79,7 @@ def add(
         if title or text or id or date_order
         else None
     )
-    with opened(ctx, create=True) as collection:
+    with opened(ctx, create=True) as collection, group_to_write(collection, group, tag) as chosen:
         if is_new:
             remark(f"Made a collection in {short_path(str(collection.folder))}.")
         imported = collection.add_files(
@@ -88,7 +88,7 @@ def add(
             labels=labels,
             labels_from_folders=labels_from_folders,
             category=category,
-            group=chosen_group(collection, group, tag, create=True),
+            group=chosen,
             remove_gone=remove_gone,
             reread=reread,
             scheduler=scheduler,

@@ -59,7 +59,7 @@ def _asked(workspace: Workspace, known: Catalogue, found: list[Conflict]) -> lis
                     score=0.0,
                     cut=partial(_snippet, document.text),
                     candidates=(tag,) if tag else tuple(claimed),
-                    reason="conflict",  # type: ignore[arg-type, unused-ignore]
+                    reason="conflict",
                     why=f"a conflict to settle ({why})",
                     tag=tag,
                 )
