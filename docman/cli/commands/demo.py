@@ -18,7 +18,8 @@ commands = typer.Typer()
 
 _QUERY = "filter AND (lowpass OR bandpass)"
 _ISOLATED, _ISOLATION_QUERY = "csgraph", "graph OR nodes"
-_EXAMPLES_EACH, _ROUNDS, _ANSWERS_A_ROUND, _READS = 2, 6, 10, 30
+_EXAMPLES_EACH, _ROUNDS, _ANSWERS_A_ROUND = 2, 6, 10
+_ANSWERS_SHOWN = 60
 
 
 @commands.command()
@@ -112,10 +113,11 @@ def _accuracy(collection: "Collection", answers: dict[str, str | None]) -> str:
 def _isolate(collection: "Collection", truth: dict[str, str]) -> None:
     _heading(f"5. Isolate a new category, {_ISOLATED}, from the query: {_ISOLATION_QUERY}")
     session, marks = collection.isolate(_ISOLATED, query=_ISOLATION_QUERY), ""
-    for _ in range(_READS):
-        (hit,) = session.next(1)
-        session.mark(hit.id, truth[hit.id] == _ISOLATED)
-        marks += "y" if truth[hit.id] == _ISOLATED else "·"
-    status, members = session.status(), list(truth.values()).count(_ISOLATED)
-    say(f"Answers: {marks}")
-    say(f"{_READS} documents read, and {status.found} of its {members} found. {status.advice}")
+    while not (status := session.status()).likely_done:
+        for hit in session.next(1 + status.read // 10):
+            session.mark(hit.id, truth[hit.id] == _ISOLATED)
+            marks += "y" if truth[hit.id] == _ISOLATED else "·"
+    members = list(truth.values()).count(_ISOLATED)
+    say(f"The first answers: {marks[:_ANSWERS_SHOWN]}")
+    say(f"{status.read} of {len(truth):,} documents read, and {status.found} of its {members} found.")
+    say(status.advice)

@@ -49,7 +49,7 @@ def _reading_on(status: SessionStatus, circumstances: Circumstances) -> str:
         return f"Read on: {circumstances.newcomers:,} documents are new to the session, and their likeliest come first."
     if status.more_reads is None or status.more_reads_likely is None:
         return "Read on: it is too early to say how many remain."
-    if circumstances.latest_answers.mean() >= 0.5:
+    if circumstances.latest_answers.mean() >= 0.5 and circumstances.latest_answers[-3:].any():
         or_border = ", or draw the border if they are too many to read" if status.found >= MANY_FINDS else ""
         return f"Finds are still coming fast, so read on{or_border}."
     if status.more_reads_likely >= status.more_reads:

@@ -74,7 +74,7 @@ def counted_offers(state: SessionState, kind: OfferKind) -> Offered:
     in_scope = np.append(state.scope.holds, True)[rows]
     is_usable = state.scope.covers & in_scope & (is_here | answered)
     documents = np.where(is_here, rows, len(snapshot) + log.keys)
-    dealt_with = answered | np.isin(rows, state.skipped)
+    dealt_with = answered | np.isin(rows, state.ever_skipped)
     places = session_offers.counted(log, kind, np.where(is_usable, documents, -1), dealt_with)
     return Offered(rows, answered, answers != _NO, log.times, log.slots, log.with_accepted).take(places)
 

@@ -200,15 +200,20 @@ def _queries(state: SessionState) -> list[Html]:
     lines, unread_hits = [], {}
     for query in state.queries:
         hits = report_counts.query_hits(state, query)
-        counts = (
-            [f"{count:,}" for count in (hits.total, hits.found, len(hits.unread))] if hits else ["", "", ""]
-        )
+        counts = [""] * 5
+        if hits:
+            numbers = hits.total, hits.included, hits.excluded, hits.accepted, len(hits.unread)
+            counts = [f"{number:,}" for number in numbers]
         lines.append((_moment(query.at), _QUERY_KINDS[query.kind], query.text, *counts))
         if hits and len(hits.unread):
             unread_hits[query.text] = hits.unread
     parts = [
         heading("Queries"),
-        table(["When", "Kind", "Text", "Hits", "Included", "Unread"], lines, numbers=[3, 4, 5]),
+        table(
+            ["When", "Kind", "Text", "Hits", "Included", "Excluded", "Accepted", "Unread"],
+            lines,
+            numbers=range(3, 8),
+        ),
     ]
     if unread_hits:
         parts.append(heading("Unread hits of the queries"))

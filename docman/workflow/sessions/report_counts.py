@@ -35,7 +35,9 @@ class QueryHits(NamedTuple):
     """The distinct hits within the scope."""
 
     total: int
-    found: int
+    included: int
+    excluded: int  # by an answer, or by the label of another category
+    accepted: int
     unread: Integers  # rows, best first
 
 
@@ -87,5 +89,9 @@ def query_hits(state: SessionState, query: SessionQuery) -> QueryHits | None:
     best_first = state.snapshot.original[hits[np.argsort(-scores[hits], kind="stable")]]
     distinct = np.fromiter(dict.fromkeys(best_first.tolist()), np.intp)
     read, relevant = state.distinct_answers
-    found = int(np.count_nonzero(np.isin(distinct, read[relevant])))
-    return QueryHits(len(distinct), found, distinct[state.unread[distinct]])
+    included = int(np.count_nonzero(np.isin(distinct, read[relevant])))
+    accepted = int(np.count_nonzero(np.isin(distinct, state.accepted)))
+    unread = distinct[state.unread[distinct]]
+    return QueryHits(
+        len(distinct), included, len(distinct) - included - accepted - len(unread), accepted, unread
+    )

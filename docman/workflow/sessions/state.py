@@ -31,7 +31,7 @@ class SessionState:
     skipped: Integers  # of the unread, in the order skipped
     accepted: Integers  # into this category, and still unread
     accepted_elsewhere: Integers  # of the unread: nobody looked at them, so they may still be members
-    answered_late: Integers  # of `read`: those that had been skipped
+    ever_skipped: Integers  # also those that are answered or accepted by now
     queries: list[SessionQuery]
 
     @property
@@ -55,7 +55,7 @@ class SessionState:
     @property
     def since_last_find(self) -> int:
         """A member that was skipped belongs where it first came up, so answering it is no new find."""
-        is_find = self.relevant & ~np.isin(self.read, self.answered_late)
+        is_find = self.relevant & ~np.isin(self.read, self.ever_skipped)
         return int(np.argmax(is_find[::-1])) if is_find.any() else len(self.read)
 
     @cached_property
@@ -122,6 +122,6 @@ def _derive(session: Handle, snapshot: Snapshot, ledger: Ledger, queries: list[S
         skipped=skipped[unread[skipped]],
         accepted=np.flatnonzero(undecided & (accepted_into == category)),
         accepted_elsewhere=np.flatnonzero(unread & (accepted_into != acceptances.NOT_ACCEPTED)),
-        answered_late=skipped[~undecided[skipped]],
+        ever_skipped=skipped,
         queries=queries,
     )

@@ -240,7 +240,9 @@ def test_samples_that_are_passed_over_widen_the_intervals(session):
     session.mark([hit.id for hit in page if is_space(hit.id)], True)
     session.skip([hit.id for hit in page if not is_space(hit.id)])
     truth = sum(is_space(hit.id) for hit in session.ranked(80)) / 80
-    assert session.border(80).precision.low <= truth
+    border = session.accept(80)
+    assert border.precision.low <= truth
+    assert session.status().border.precision == border.precision
 
 
 def test_samples_stop_counting_when_the_list_has_changed(collection, session):
