@@ -9,6 +9,7 @@ from docman.text import is_unspaced
 from docman.text.words import patterns
 
 MOST_EDITS = 2
+LONGEST_LOOSE_PHRASE = 20
 
 _COMPARISON = re.compile(r"([<>])(=?)(.+)")
 _DOTTED_RANGE = re.compile(r"(\d[\d./-]*?)?\.\.(\d[\d./-]*)?")
@@ -35,7 +36,10 @@ def word(field: str, text: str) -> Node:
 
 
 def phrase(field: str, text: str, slop: int) -> Text:
-    return Text(field, _terms(text), quoted=True, slop=slop)
+    terms = _terms(text)
+    if slop > 1 and len(terms) > LONGEST_LOOSE_PHRASE:
+        raise ValueError(f"A phrase with ~ may have {LONGEST_LOOSE_PHRASE} words. Find similar takes longer texts.")
+    return Text(field, terms, quoted=True, slop=slop)
 
 
 def _terms(text: str) -> tuple[str, ...]:

@@ -22,11 +22,12 @@ _FORMS = re.compile(
       (?P<year_first> ({_LONG_YEAR}) (?P<mark>[-/.])\ ?(\d\d?) (?P=mark)\ ?(\d\d?) (?!\d) )
     | (?P<east_asian> ({_LONG_YEAR}) \s?[年년]\s? (\d\d?) \s?[月월]\s? (\d\d?) \s?[日일号] )
     | (?P<year_last> (\d\d?) \ ?(?P<sign>[-/.])\ ?(\d\d?) \ ?(?P=sign)
-        (?:\ ?({_LONG_YEAR}|25\d\d)(?!\d(?!\d?:\d\d)) | (\d\d){_NO_MORE_DIGITS}(?!(?P=sign)\d)) )
+        (?:\ ?({_LONG_YEAR}|25\d\d)(?!\d(?!\d?:\d\d)) | (?:(?<!\.)\ )?(\d\d){_NO_MORE_DIGITS}(?!(?P=sign)\d)) )
     | (?P<compact> ({_LONG_YEAR}) (\d\d) (\d\d) (?!\d) )
     | (?P<year_then_name> ({_LONG_YEAR}) [-/.]\ ?({_NAME}) [-/.\ ]+ (\d\d?) {_NO_MORE_DIGITS} )
-    | (?P<day_then_name> (\d\d?) {_ORDINAL} [\s_]*(?:day\s+of|day|of|de(?=\s)|[-/.])?[\s_]* ({_NAME})
-        \.?\s*(?:del?\s|of\s|[-/,])?\s* (?:({_LONG_YEAR})(?!\d) | '?(\d\d){_NO_MORE_DIGITS}) )
+    | (?P<day_then_name> (\d\d?) {_ORDINAL} [\s_]*+(?:day\s+of|day|of|de(?=\s)|[-/.])?[\s_]*+ ({_NAME})
+        \.?\s*+(?:del?\s|of\s|[-/,])?\s*+
+        (?:({_LONG_YEAR})(?!\d) | '?(\d\d){_NO_MORE_DIGITS}(?!{_ORDINAL},?\s*{_LONG_YEAR})) )
     """,
     re.VERBOSE | re.IGNORECASE,
 )

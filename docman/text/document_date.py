@@ -67,7 +67,7 @@ _DATE_HEADING = re.compile(r"dat(e|um|a|o)\b|fecha")
 _PLACE = re.compile(r"(?:^|\n|\s\s)[^\W\d][^\n,\d]{1,30},\s*(?:[^\W\d]{1,4}\s+)?$")
 _TIME_AFTER = re.compile(r"[\s,T(-]{0,4}(?:at |um )?\d\d?:\d\d")
 _TIME_BEFORE = re.compile(r"\d:\d\d\s?(?:[ap]m)?\W{1,3}$", re.IGNORECASE)
-_LINE_END = re.compile(r"[^\w\n]*(?:г\.|r\.)?[^\w\n]*(?:\n|$|\s\s)")
+_LINE_END = re.compile(r"[^\w\n]{0,20}(?:[гr]\.[^\w\n]{0,20})?(?:\n|$|\s\s)")
 _RANGE_AFTER = re.compile(r"\s*(?:-|–|to|through|bis|au|al|tot)\s+(?:\d\d?[-/. ]|\w+ \d\d?,)", re.IGNORECASE)
 _RANGE_BEFORE = re.compile(r"\d[./]?\s*(?:\s-|–|\sau|\sal|\stot)\s*$")
 # A state and ZIP code, as in "OR 97201".

@@ -7,17 +7,18 @@ from docman.text.words import fold
 _LEAST_SHARE = 0.5  # of a line's characters that must be in plausible words and numbers
 _PUNCTUATION = ".,:;!?()[]\"'“”„‘’«»#*…"
 _NUMBER = re.compile(r"[\w./:-]*\d\d[\w./:-]*")
+_NEITHER = re.compile(r"[-–&|]|([A-Z]{1,2}\.)+")  # counts neither for nor against: a dash, or initials
 _VOWEL = re.compile("[aeiouy]")
 _UNPRONOUNCEABLE = re.compile(r"([a-z])\1\1|[aeiou]{4}")
 
 
 def is_noise(line: str) -> bool:
     """Whether a line holds no real word, or is mostly made of something else."""
-    pieces = [piece for piece in line.split() if piece not in ("-", "–", "&", "|")]
+    pieces = [piece for piece in line.split() if not _NEITHER.fullmatch(piece)]
     words = [
         word
         for piece in pieces
-        for word in re.split("[-/'’&.@]", piece.strip(_PUNCTUATION))
+        for word in re.split("[-/'’&.:@]", piece.strip(_PUNCTUATION))
         if _is_word(word)
     ]
     if not any(len(word) > 3 or word.isupper() or word.istitle() or not word.isascii() for word in words):

@@ -11,7 +11,10 @@ from docman.text import spans
 
 DOCUMENTS = [
     Document("a", text="Die Stromrechnungen für das Haus und der Mietvertrag sind mit der Post gekommen"),
-    Document("b", text="Die Rechnung und die Berechnung für den Preis sind nicht richtig"),
+    Document(
+        "b",
+        text="Die Rechnung und die Berechnung für den Preis der Auslandsreisen und Gasleitung sind nicht richtig",
+    ),
     Document("c", text="The transport report and the support that you have had from them, with their thanks"),
     Document("d", text="Pay to DE00 1111 2222 3333 4444 55 or call 030 123 456, quoting INV-20931"),
     Document("e", text="Pay to NL00TEST0123456789 and send an email, as you would to any of the others"),
@@ -43,7 +46,15 @@ def found(collection, query):
 
 
 CASES = {
-    "compounds": {"Rechnung": "ab", "Strom": "a", "Miete": "a", '"Rechnung"': "b", "Eis": "", "port": ""},
+    "compounds": {
+        "Rechnung": "ab",
+        "Strom": "a",
+        "Miete": "a",
+        '"Rechnung"': "b",
+        "Eis": "",
+        "Gas": "b",
+        "port": "",
+    },
     "codes": {
         "DE00111122223333444455": "d",
         "de00 1111 2222 3333 4444 55": "d",

@@ -19,6 +19,8 @@ def date_of(text):
         "14.03.24",
         "14/03/24 10:30",
         "03/14/2024",
+        "14-03- 24 15:16",
+        "Flat 5\nMarch 14, 2024",
         "14-MAR-24",
         "14MAR2024",
         "Thursday, March 14th, 2024",
@@ -92,7 +94,12 @@ def test_scanner_noise_is_told(line):
 
 
 @pytest.mark.parametrize(
-    "line", ["Invoice", "HSBC", "Tax return 2024", "Invoice 2024-0317", "Für Sie", "請求書"]
+    "line", ["Invoice", "HSBC", "MR. A.B.C. LTD", "Tax return 2024", "Invoice 2024-0317", "Für Sie", "請求書"]
 )
 def test_a_short_title_is_no_noise(line):
     assert not is_noise(line)
+
+
+def test_long_runs_of_white_space_are_passed_over():
+    gap = " " * 50_000
+    assert date_of(f"1{gap}x 2 May{gap}x\nDate: 2024-03-14{'.' * 50_000}x") == "2024-03-14"
