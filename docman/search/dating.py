@@ -48,22 +48,22 @@ def as_number(date: dt.date) -> int:
 
 
 def dates_of(db: Connection, index: Index, keys: Iterable[int]) -> dict[int, dt.date | None]:
-    """The dates of some documents. The rest of the collection is read only if one of them is ambiguous."""
+    """The dates of some documents. The rest of the collection is read only for many, or an ambiguous one."""
     found = details.by_keys(db, keys)
-    corrected = date_corrections.standing(db, found)
-    metadata = {one.slot: one.metadata for key, one in found.items() if key not in corrected}
-    readings = _readings(db, metadata)
-    dates: dict[int, dt.date | None] = {}
-    for key, one in found.items():
-        if key in corrected:
-            dates[key] = corrected[key]
-            continue
-        reading = readings[one.slot]
-        is_ambiguous = reading.day_first != reading.month_first
-        number = int(all_dates(db, index).first[one.slot]) if is_ambiguous else reading.day_first
-        is_day = number and not reading.period_end
-        dates[key] = dt.date(number // 10_000, number // 100 % 100, number % 100) if is_day else None
-    return dates
+    if len(found) <= _DOCUMENTS_AT_ONCE:
+        corrected = date_corrections.standing(db, found)
+        readings = _readings(db, {one.slot: one.metadata for one in found.values()})
+        own = {key: readings[one.slot] for key, one in found.items() if key not in corrected}
+        if all(one.day_first == one.month_first for one in own.values()):
+            return corrected | {
+                key: _day(one.day_first, one.period_end or one.day_first) for key, one in own.items()
+            }
+    first, last = all_dates(db, index)
+    return {key: _day(int(first[one.slot]), int(last[one.slot])) for key, one in found.items()}
+
+
+def _day(first: int, last: int) -> dt.date | None:
+    return dt.date(first // 10_000, first // 100 % 100, first % 100) if first and first == last else None
 
 
 def all_dates(db: Connection, index: Index) -> Dates:

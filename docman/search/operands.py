@@ -38,7 +38,9 @@ def word(field: str, text: str) -> Node:
 def phrase(field: str, text: str, slop: int) -> Text:
     terms = _terms(text)
     if slop > 1 and len(terms) > LONGEST_LOOSE_PHRASE:
-        raise ValueError(f"A phrase with ~ may have {LONGEST_LOOSE_PHRASE} words. Find similar takes longer texts.")
+        raise ValueError(
+            f"A phrase with ~ may have {LONGEST_LOOSE_PHRASE} words. Find similar takes longer texts."
+        )
     return Text(field, terms, quoted=True, slop=slop)
 
 

@@ -71,7 +71,11 @@ _LINE_END = re.compile(r"[^\w\n]{0,20}(?:[гr]\.[^\w\n]{0,20})?(?:\n|$|\s\s)")
 _RANGE_AFTER = re.compile(r"\s*(?:-|–|to|through|bis|au|al|tot)\s+(?:\d\d?[-/. ]|\w+ \d\d?,)", re.IGNORECASE)
 _RANGE_BEFORE = re.compile(r"\d[./]?\s*(?:\s-|–|\sau|\sal|\stot)\s*$")
 # A state and ZIP code, as in "OR 97201".
-_US_ADDRESS = re.compile(r"[a-z],? [A-Z]{2},? +\d{5}\b")
+_US_STATES = (
+    "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|"
+    "N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
+)
+_US_ADDRESS = re.compile(rf"(?:, |[a-z]{{3}} )(?:{_US_STATES}),? +\d{{5}}\b")
 
 
 class WrittenDate(NamedTuple):
