@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from docman.cli.opening import opened
-from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group, read_ids
+from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group, group_to_write, read_ids
 from docman.cli.report_files import Overwrite, check_report, write_report
 from docman.cli.terminal.output import print_hits, print_json, quoted, remark, remark_on_changes
 from docman.wording import command
@@ -49,14 +49,14 @@ def isolate(
     for option, share in (("--recall", recall), ("--confidence", confidence)):
         if share is not None and not 0 < share < 1:
             raise typer.BadParameter(f"{option} must lie between 0 and 1, such as 0.95.")
-    with opened(ctx) as collection:
+    with opened(ctx) as collection, group_to_write(collection, group, tag):
         session = collection.isolate(
             name,
             query=query,
             like=read_ids(like or []),
             description=description,
             within=within,
-            group=chosen_group(collection, group, tag, name, create=True),
+            group=chosen_group(collection, group, tag, name),
         )
         if opening := session.opening:
             merging = command("category", session.group, "merge", session.name, opening.similar_name or "")
