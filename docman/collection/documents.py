@@ -31,6 +31,12 @@ class DocumentMethods(CollectionBase):
 
         return dates.dated_document(self._workspace, str(id))
 
+    def thread(self, id: str) -> list[Document]:
+        """The messages of a message's thread, oldest first. Any other document is a thread by itself."""
+        from docman.workflow.finding import mail_threads
+
+        return mail_threads.thread(self._workspace, str(id))
+
     def set_date(self, id: str, date: dt.date | str | None) -> dt.date | None:
         """Correct a document's date, and return it; None says that it has none. `undo` takes it back."""
         from docman.workflow.finding import dates

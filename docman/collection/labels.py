@@ -22,20 +22,40 @@ from docman.types import (
 
 class LabelMethods(CollectionBase):
     def label(
-        self, ids: Iterable[str], category: str | None, *, group: str | None = None, settle: bool = False
+        self,
+        ids: Iterable[str],
+        category: str | None,
+        *,
+        group: str | None = None,
+        settle: bool = False,
+        thread: bool = False,
     ) -> Labeled:
         """Put documents in a category, which is created on first use; None means none of these.
 
         Contradicting another person opens a conflict. With `settle`, this label is the last word instead.
+        With `thread`, it goes to every message in the threads of these messages.
         """
         verdict: Verdict = "none" if category is None else "is"
+        ids = self._with_threads(ids) if thread else ids
         return labeling.decide(self._workspace, ids, verdict, category, group, settle=settle)
 
     def reject(
-        self, ids: Iterable[str], category: str, *, group: str | None = None, settle: bool = False
+        self,
+        ids: Iterable[str],
+        category: str,
+        *,
+        group: str | None = None,
+        settle: bool = False,
+        thread: bool = False,
     ) -> Labeled:
         """Say that documents are not in a category."""
+        ids = self._with_threads(ids) if thread else ids
         return labeling.decide(self._workspace, ids, "is not", category, group, settle=settle)
+
+    def _with_threads(self, ids: Iterable[str]) -> list[str]:
+        from docman.workflow.finding import mail_threads
+
+        return mail_threads.with_threads(self._workspace, ids)
 
     def unlabel(self, ids: Iterable[str], category: str | None = None, *, group: str | None = None) -> int:
         """Take back the documents' labels on one category, or on all. Returns how many had any."""

@@ -65,8 +65,15 @@ class Session:
 
         return questions.in_session(self._session, about, sample, cut, set(avoid), recall, confidence)
 
-    def mark(self, id: str | Iterable[str], relevant: bool) -> Labeled:
-        """Say whether a document, offered or not, is in the category. Marking it again changes the answer."""
+    def mark(self, id: str | Iterable[str], relevant: bool, *, thread: bool = False) -> Labeled:
+        """Say whether a document, offered or not, is in the category. Marking it again changes the answer.
+
+        With `thread`, the answer goes to every message in its thread.
+        """
+        if thread:
+            from docman.workflow.finding import mail_threads
+
+            id = mail_threads.with_threads(self._session.workspace, id)
         return handle.mark(self._session, id, relevant)
 
     def skip(self, id: str | Iterable[str]) -> None:

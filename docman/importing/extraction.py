@@ -12,6 +12,7 @@ from docman.importing.batch import Batch, extract
 from docman.importing.executors import Executor, Pending
 from docman.importing.worker import WorkerCrash
 from docman.readers import reading, watchdog
+from docman.readers.formats import extensions_of
 from docman.readers.source import MEGABYTE, Item, Piece, Record, Source
 from docman.types.files import Cause, Skipped
 
@@ -19,7 +20,7 @@ _JOB_BYTES = 4 * MEGABYTE
 # What a small file counts for in a job, since opening it takes time too.
 _LEAST_BYTES = 8192
 # These may need OCR, which takes so long that a job holds only one.
-_SLOW_EXTENSIONS = frozenset(["pdf", "png", "jpg", "jpeg", "tif", "tiff", "gif", "bmp", "webp"])
+_SLOW_EXTENSIONS = extensions_of("pdf", "image")
 # Results are taken in order, so that ids do not depend on timing. These limit the queue behind a slow job.
 _WAITING_JOBS = 500
 _WAITING_BYTES = 100 * MEGABYTE

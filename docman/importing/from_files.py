@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 
+from docman import readers
 from docman.errors import InputError
 from docman.importing import labels, removal
 from docman.importing.batch import Batch, joined_for_commits
@@ -18,6 +19,7 @@ from docman.importing.identity import folders, joining
 from docman.importing.identity.files import Matcher
 from docman.importing.walking import FoundFile, is_gone, walk
 from docman.readers import scans
+from docman.readers.formats import extensions_of
 from docman.readers.source import Options, Source
 from docman.store import Connection, categories, documents, exclusions, identity_questions, sources
 from docman.store.sources import File
@@ -28,6 +30,7 @@ from docman.workspace.arguments import id_list
 
 # A new plugin or a raised limit can cure these although the file is the same, and trying again is quick.
 _WORTH_RETRYING = {Cause.UNSUPPORTED, Cause.TOO_LARGE}
+_SPREADSHEETS = extensions_of("csv", "xlsx")
 _MIN_FILES_FOR_PERCENTAGE = 10
 _TASK, _WAITING = "Adding", "Waiting for another import"
 _LOCK_WAIT_SECONDS = 60
@@ -121,18 +124,21 @@ def _import(
         or path not in known
         or _must_read(one, known[path], skipped.get(path, []), bool(given))
     ]
+    unchanged = {path for path in changed if path in known and _is_unchanged(found[path], known[path], given)}
     with workspace.database.write() as db:
-        files = sources.begin_reading(db, known, [*changed, *unreachable])
+        files = sources.begin_reading(db, known, [*changed, *unreachable], unchanged)
         sources.finish_reading(
             db, [(files[path]._replace(stamp=None), [one]) for path, one in unreachable.items()]
         )
-        unchanged = [path for path in changed if _is_unchanged(found[path], files[path], given)]
         matcher = Matcher(db, {path: files[path] for path in changed}, unchanged, namesakes)
     # A table is read as it was last time, except for what is given now. A former label column stays no text.
     merged = {old: json.dumps(json.loads(old) | given) for old in {file.columns for file in files.values()}}
     reading = {
         path: files[path]._replace(
-            stamp=found[path].stamp, target=found[path].target, columns=merged[files[path].columns]
+            stamp=found[path].stamp,
+            target=found[path].target,
+            columns=merged[files[path].columns],
+            reader_version=readers.VERSION,
         )
         for path in changed
     }
@@ -208,9 +214,12 @@ def _given_columns(request: Request) -> dict[str, object]:
 def _must_read(found: FoundFile, file: File, skipped: list[Skipped], columns_given: bool) -> bool:
     """Whether a known file has changed, or reading it again may have another outcome."""
     causes = {one.cause for one in skipped}
-    is_table = file.rows > 0 or any(one.line for one in skipped)
+    # A spreadsheet that was read as one document has no rows until its text column is named.
+    is_spreadsheet = found.path.rpartition(".")[2].lower() in _SPREADSHEETS
+    is_table = is_spreadsheet or file.rows > 0 or any(one.line for one in skipped)
     return (
         (file.stamp, file.target) != (found.stamp, found.target)
+        or file.reader_version < readers.VERSION
         or file.removed > file.excluded
         or (is_table and columns_given)
         or any(one.cause is Cause.UNCLEAR and not one.line for one in skipped)

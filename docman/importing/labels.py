@@ -67,12 +67,27 @@ class LabelColumn:
                 "them. Set the status beside those that you have checked to labeled, and add again."
             )
         for name, values in columns.items():
-            if all(str(value).lower() in _ANSWERS for value in values.values()):
+            spelt = {key: _answer_text(value) for key, value in values.items()}
+            kinds = set(spelt.values())
+            is_screening = name in ASREVIEW_COLUMNS or self._heading.lower() == "asreview"
+            # -1, 0 and 1 are three categories, unless the column is known to be about one.
+            is_scale = "-1" in kinds and not is_screening and not self._category
+            if kinds <= _ANSWERS.keys() and not is_scale:
                 category = self._category or ("relevant" if name in ASREVIEW_COLUMNS else self._heading)
-                answers = ((key, _ANSWERS[str(value).lower()]) for key, value in values.items())
-                proposed.answers |= {key: {category: answer} for key, answer in answers if answer is not None}
+                # ASReview writes -1 for a paper that was not read. Beside 1 alone, it means no.
+                answers = _ANSWERS | ({"-1": False} if kinds == {"-1", "1"} and not is_screening else {})
+                unanswered = 0
+                for key, text in spelt.items():
+                    if (answer := answers[text]) is not None:
+                        proposed.answers[key] = {category: answer}
+                    unanswered += answer is None
+                if unanswered and not is_screening:
+                    proposed.problems.append(
+                        f"{unanswered:,} rows with -1 in the column {name} were left unlabelled, since it is "
+                        "neither yes nor no. For a category of each value, leave --category out."
+                    )
             elif self._category or name in ASREVIEW_COLUMNS:
-                odd = next(value for value in values.values() if str(value).lower() not in _ANSWERS)
+                odd = next(values[key] for key, text in spelt.items() if text not in _ANSWERS)
                 proposed.problems.append(
                     f"The column {name} holds {odd!r:.60}, which is not 1, 0, yes or no."
                 )
@@ -81,6 +96,11 @@ class LabelColumn:
                     key: dict.fromkeys(cell_names(value, are_tags), True) for key, value in values.items()
                 }
         return proposed
+
+
+def _answer_text(value: Any) -> str:
+    """A cell as `_ANSWERS` spells it. pandas writes 1.0 into a column that has empty cells."""
+    return re.sub(r"(?<=\d)[.,]0$", "", str(value).lower())
 
 
 def cell_names(value: Any, are_tags: bool) -> list[str]:

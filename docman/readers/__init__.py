@@ -6,4 +6,7 @@ with the file extension as its name. It raises `Unreadable` to give up on the fi
 
 from docman.readers.source import Item, Options, Record, Source, Unreadable
 
-__all__ = ["Item", "Options", "Record", "Source", "Unreadable"]
+# Raise this when a change to the readers is worth reading every stored file again, at its next `add`.
+VERSION = 1
+
+__all__ = ["VERSION", "Item", "Options", "Record", "Source", "Unreadable"]

@@ -86,6 +86,11 @@ _MARKUP = {
 }
 
 
+def extensions_of(*formats: str) -> frozenset[str]:
+    """The file extensions of these built-in formats."""
+    return frozenset(formats) | {extension for extension, name in _FORMAT_OF.items() if name in formats}
+
+
 def is_clutter(name: str) -> bool:
     """Whether a file or folder is hidden, or is one that systems and editors leave beside documents."""
     hidden = name.startswith((".", "~$")) and name not in (".", "..")

@@ -69,7 +69,7 @@ def _page_text(page: pdfium.PdfPage, number: int, unread: scans.UnreadPages, opt
     is_prose = text_layers.has_function_words(layer)
     if is_prose and len(layer) > _STAMP_LENGTH:
         return layer
-    is_junk = not is_prose and text_layers.looks_like_junk(layer)
+    is_junk = not is_prose and text_layers.looks_like_junk(layer) and _can_differ_from_its_text(page, layer)
     if not is_junk and not _is_scan(page, layer):
         return layer
 
@@ -96,6 +96,16 @@ def _text_layer(page: pdfium.PdfPage) -> str:
     if right_to_left.RIGHT_TO_LEFT_LETTER.search(text):
         text = right_to_left.page_text(text_page)
     return _LOOSE_ACCENTS.sub("", plain_line_ends(text).replace(_HYPHEN_MARK, "-\n")).strip()
+
+
+def _can_differ_from_its_text(page: pdfium.PdfPage, layer: str) -> bool:
+    """In a font that the viewer supplies, a page shows just what its text says, however odd that is."""
+    for text in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT]):
+        font = pdfium.raw.FPDFTextObj_GetFont(text)
+        is_type_3 = pdfium.raw.FPDFFont_GetBaseFontName(font, None, 0) <= 1  # Such fonts have no name.
+        if is_type_3 or pdfium.raw.FPDFFont_GetIsEmbedded(font):
+            return True
+    return not layer.replace("\n", "").isprintable() or _is_scan(page, layer)
 
 
 def _is_scan(page: pdfium.PdfPage, layer: str) -> bool:

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from docman.errors import InputError
-from docman.store import blocks, exclusions, inheritance, joins, revisions, vocabulary
+from docman.store import blocks, exclusions, inheritance, joins, mail_threads, revisions, vocabulary
 from docman.store.documents import Stored, by_keys
 from docman.store.schema import documents, metadata_fields, texts, words
 from docman.store.sql import among, insert_rows
@@ -75,7 +75,13 @@ def write(db: Connection, entries: Sequence[Entry], encoded: Encoded) -> list[Wr
 
     inserted = [(*row, False) for row in rows if row.key not in old_rows]
     insert_rows(db, documents, f"{_COLUMNS} repeated", inserted)
-    _update_rows(db, [row for row in rows if row != old_rows.get(row.key, row)])
+    updated = [row for row in rows if row != old_rows.get(row.key, row)]
+    _update_rows(db, updated)
+    mail_threads.erase(db, (row.key for row in updated))
+    changed = zip(written, entries, strict=True)
+    mail_threads.record(
+        db, {one.key: entry.document.metadata for one, entry in changed if one.outcome != "unchanged"}
+    )
     new_texts = [(rows[position].key, storable(entries[position].document.text)) for position in positions]
     insert_rows(db, texts, "key text", new_texts)
     _mark_repeated(db, [row.content_hash for row in reindexed])
@@ -174,6 +180,7 @@ def hide(db: Connection, keys: Sequence[int]) -> int:
         _erase_content(db, present, revisions.advance(db))
         chosen = update(documents).where(documents.c.key.in_(among(keys)))
         db.execute(chosen.values(title="", metadata="{}", slot=None))
+        mail_threads.erase(db, keys)
     return len(present)
 
 

@@ -45,6 +45,7 @@ files = Table(
     Column("stamp", Text),  # its size and times when it was read; null until it has been read to the end
     required("columns", Text),  # the user's choices for a table, as JSON
     Column("target", LargeBinary),  # where the path led when it was read, if it went through a link
+    required("reader_version", Integer, server_default="0"),  # `readers.VERSION`, once it has been read
 )
 
 records = Table(
@@ -76,6 +77,7 @@ class File(NamedTuple):
     stamp: str | None
     columns: str
     target: bytes | None = None
+    reader_version: int = 0
     records: int = 0  # that are not gone
     removed: int = 0  # those of `records` whose document was removed
     excluded: int = 0  # those of `removed` that are to stay out
@@ -181,13 +183,20 @@ def is_source(db: Connection, path: str) -> bool:
     return bool(db.execute(select(query)).scalar())
 
 
-def begin_reading(db: Connection, known: Mapping[str, File], paths: Sequence[str]) -> dict[str, File]:
-    """Give new files a row and clear the stamps of known ones, so that an interrupted import reads them again."""
+def begin_reading(
+    db: Connection, known: Mapping[str, File], paths: Sequence[str], unchanged: Collection[str]
+) -> dict[str, File]:
+    """Give new files a row and mark known ones as unread, so that an interrupted import reads them again.
+
+    The `unchanged` keep their stamps, which show that a different text is still the same document.
+    """
     ids = count((db.execute(select(func.max(files.c.id))).scalar() or 0) + 1)
     new = {path: File(next(ids), None, "{}") for path in paths if path not in known}
     rows = [(file.id, os.fsencode(path), file.columns) for path, file in new.items()]
     insert_rows(db, files, "id path columns", rows)
-    stale = (known[path].id for path in paths if path in known)
+    again = (known[path].id for path in unchanged)
+    db.execute(update(files).where(files.c.id.in_(among(again))).values(reader_version=0))
+    stale = (known[path].id for path in paths if path in known and path not in unchanged)
     db.execute(update(files).where(files.c.id.in_(among(stale))).values(stamp=None))
     return {path: known.get(path) or new[path] for path in paths}
 
@@ -195,7 +204,13 @@ def begin_reading(db: Connection, known: Mapping[str, File], paths: Sequence[str
 def finish_reading(db: Connection, read: Sequence[tuple[File, Sequence[Skipped]]]) -> None:
     """Store each file's stamp and columns, and what was skipped in it."""
     changes = [
-        {"file": file.id, "stamp": file.stamp, "columns": file.columns, "target": file.target}
+        {
+            "file": file.id,
+            "stamp": file.stamp,
+            "columns": file.columns,
+            "target": file.target,
+            "reader_version": file.reader_version,
+        }
         for file, _ in read
     ]
     if changes:

@@ -18,6 +18,7 @@ class Question:
     `prompt` is the question itself, and `why` is a phrase that says why this document comes up.
     If `category` is set, the answer is yes or no to it. Otherwise it is a category, most likely one of the
     `candidates`. `copies` are the document's near-copies, which may be given the same answer.
+    So may `thread`, the ids of the other messages in a message's thread.
     """
 
     id: str
@@ -33,3 +34,5 @@ class Question:
     @property
     def title(self) -> str:
         return self.caption.heading
+
+    thread: tuple[str, ...] = ()

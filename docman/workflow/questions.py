@@ -8,7 +8,7 @@ from docman.types.documents import Hit
 from docman.types.questions import Question, QuestionReason
 from docman.types.review import Doubt
 from docman.types.sessions import OfferReason, SessionHit
-from docman.workflow.finding import captions, near_copies
+from docman.workflow.finding import captions, mail_threads, near_copies
 from docman.workflow.review import conflicts, predictions, reasons
 from docman.workflow.sessions import border, handle, offering, progress, words
 from docman.workflow.sessions.handle import Handle
@@ -71,6 +71,7 @@ def in_session(
         candidates=(name,),
         passage=words.passage(session, id),
         copies=tuple(near_copies.of_document(session.workspace, id, None)),
+        thread=_rest_of_thread(session.workspace, id),
     )
 
 
@@ -102,7 +103,12 @@ def _sorting(
         candidates=candidates,
         passage=reasons.passage(workspace, id, tag, group),
         copies=tuple(near_copies.of_document(workspace, id, None)),
+        thread=_rest_of_thread(workspace, id),
     )
+
+
+def _rest_of_thread(workspace: Workspace, id: str) -> tuple[str, ...]:
+    return tuple(mail_threads.with_threads(workspace, [id])[1:])
 
 
 def _first_free(hits: Sequence[SomeHit], avoid: Collection[str]) -> SomeHit | None:

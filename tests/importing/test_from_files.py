@@ -133,7 +133,7 @@ def test_the_original_is_only_ever_the_file_that_was_read(empty, write, tmp_path
 
 
 def test_file_names_stay_text(empty, run, write):
-    write("\x1b[2J[red]a.exe", "x")
+    write("\x1b[2J[red]a.bin", bytes(range(256)))
     assert "\x1b" not in run("add", "in", status=1).output + run("skipped").output
 
 
@@ -288,3 +288,27 @@ def test_ctrl_c_keeps_what_was_done_and_the_rest_follows(empty, write, monkeypat
         400 - done,
         "Row 399",
     )
+
+
+@pytest.mark.parametrize(
+    ("cells", "category", "labels", "problems"),
+    [
+        ("1.1 1.10 2", None, ["is 1.1", "is 1.10", "is 2"], 0),
+        ("-1 0 1", None, ["is -1", "is 0", "is 1"], 0),
+        ("-1 1", "good", ["is not good", "is good"], 0),
+        ("-1 0 1", "good", ["is not good", "is good"], 1),
+    ],
+)
+def test_label_cells_are_neither_merged_nor_dropped_unsaid(empty, write, cells, category, labels, problems):
+    write(
+        "t.csv", "id,text,code\n" + "".join(f"{n},Row {n},{cell}\n" for n, cell in enumerate(cells.split()))
+    )
+    imported = empty.add_files("in", labels="code", category=category)
+    assert [f"{one.verdict} {one.category}" for one in empty.labels()] == labels
+    assert len(imported.labels.problems) == problems
+
+
+def test_a_song_in_the_folder_is_passed_over(empty, run, write):
+    write("a.txt", "Moss")
+    write("song.mp3", b"ID3")
+    assert "1 passed over" in run("add", "in").output

@@ -1,13 +1,20 @@
 import files
 import pytest
-from reader_calls import records
+from reader_calls import records, triples
 
+from docman.readers import scans
 from docman.readers.hyphens import join_broken_words
 
 
 def test_pdf_pages():
     [record] = records("a.pdf", files.pdf("Moss cover\non walls", "Second page"))
     assert (record.title, record.text) == ("Moss cover", "Moss cover\non walls\n\nSecond page")
+
+
+def test_a_typed_page_of_codes_needs_no_ocr(monkeypatch):
+    monkeypatch.setattr(scans, "can_recognize", lambda: False)
+    codes = "XK7Q2 ZT9PW4 QQX81B HJK5TT WPX3ZK"
+    assert triples("a.pdf", files.pdf(codes)) == [(None, codes, codes)]
 
 
 def test_the_day_of_generation_is_not_the_documents_date():

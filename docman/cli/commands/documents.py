@@ -11,6 +11,7 @@ from docman.cli.opening import opened
 from docman.cli.options import Ids, Json, read_ids
 from docman.cli.terminal.output import one_line, print_json, remark, say, short_path
 from docman.display import counted, field_text, stated_labels
+from docman.wording import command
 
 if TYPE_CHECKING:
     from docman import (
@@ -37,10 +38,37 @@ def show(ctx: typer.Context, ids: Ids, as_json: Json = False) -> None:
                 about = {"sources": sources, "labels": labels, "predictions": predictions}
                 print_json([docman.as_json(document) | about])
                 continue
-            for name, value in [*_facts(document, sources), *_decisions(labels, predictions)]:
+            for name, value in [
+                *_facts(document, sources),
+                _thread_line(collection, id),
+                *_decisions(labels, predictions),
+            ]:
                 if value not in ("", None):
                     say(f"{one_line(name) + ':':<11} {one_line(value)}")
             say(f"\n{document.text.strip()}\n")
+
+
+@commands.command()
+def thread(
+    ctx: typer.Context,
+    id: Annotated[str, typer.Argument(metavar="ID", help="Any message of the thread.")],
+    as_json: Json = False,
+) -> None:
+    """List the messages of a mail thread, oldest first."""
+    with opened(ctx) as collection:
+        messages = collection.thread(id)
+    if as_json:
+        print_json(messages)
+        return
+    for message in messages:
+        sent = f"{message.date or ''} {str(message.metadata.get('time', ''))[:5]}".strip()
+        cells = (message.id, sent, message.metadata.get("from", ""), message.title)
+        print(*map(one_line, cells), sep="\t")
+
+
+def _thread_line(collection: "Collection", id: str) -> tuple[str, str]:
+    count = len(collection.thread(id))
+    return "thread", f"{count:,} messages; see `{command('thread', None, id)}`" if count > 1 else ""
 
 
 def _guesses(collection: "Collection", id: str) -> dict[str, list["Prediction"]]:

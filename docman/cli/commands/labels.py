@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
+Thread = Annotated[bool, typer.Option("--thread", help="Also the other messages in their threads.")]
 Settle = Annotated[
     bool, typer.Option("--settle", help="Overrule other people's labels, and leave no conflict.")
 ]
@@ -32,6 +33,7 @@ def label(
     ],
     none: Annotated[bool, typer.Option("--none", help="None of these: give ids only.")] = False,
     settle: Settle = False,
+    thread: Thread = False,
     group: GroupName = None,
     tag: Tag = False,
 ) -> None:
@@ -40,7 +42,7 @@ def label(
     if not ids:
         raise typer.BadParameter("Give a category and then at least one id.")
     with opened(ctx) as collection, group_to_write(collection, group, tag, category) as chosen:
-        labeled = collection.label(read_ids(ids), category, group=chosen, settle=settle)
+        labeled = collection.label(read_ids(ids), category, group=chosen, settle=settle, thread=thread)
         remark_on_changes(labeled)
         if labeled.created and labeled.category:
             _remark_on_namesakes(collection, labeled.category, chosen or docman.DEFAULT_GROUP)
@@ -64,12 +66,13 @@ def reject(
     category: CategoryName,
     ids: Ids,
     settle: Settle = False,
+    thread: Thread = False,
     group: GroupName = None,
     tag: Tag = False,
 ) -> None:
     """Say that documents are not in a category."""
     with opened(ctx) as collection, group_to_write(collection, group, tag, category) as chosen:
-        labeled = collection.reject(read_ids(ids), category, group=chosen, settle=settle)
+        labeled = collection.reject(read_ids(ids), category, group=chosen, settle=settle, thread=thread)
     remark_on_changes(labeled)
     say(f"Labelled {counted(len(labeled.ids), 'document')} as not {labeled.category}.")
 

@@ -26,7 +26,7 @@ n  no                       /  search, and mark hits      k  keywords worth a se
 s  skip for now             c  change an earlier answer   b  draw the border
 u  undo the last step       o  add a note                 f  finish the session
 g  answer near-copies too   a  add files                  q  quit; it resumes later
-r  redo what was undone"""
+r  redo what was undone     t  answer the whole thread"""
 
 
 class _SwitchMode(Exception):
@@ -101,6 +101,7 @@ class Dialogue:
             "n": lambda: self._mark([id], False),
             "s": lambda: self._session.skip(id),
             "g": lambda: self._mark_together([id, *(copy.id for copy in question.copies)]),
+            "t": lambda: self._mark_together([id, *question.thread]),
             "u": self._keys.undo,
             "r": self._keys.redo,
             "/": self._search,
@@ -116,7 +117,7 @@ class Dialogue:
             "k": lambda: say(", ".join(self._session.keywords()) or "There are none before the first find."),
             "?": lambda: say(HELP),
         }
-        keys = f"{KEYS} [g]roup" if question.copies else KEYS
+        keys = KEYS + (" [g]roup" if question.copies else "") + (" [t]hread" if question.thread else "")
         while act(keys, moving_on | staying) not in moving_on:
             pass
 

@@ -69,18 +69,21 @@ class Dialogue:
             "m": more,
             "e": explain,
         }
-        if question.copies:
-            together = [question.id, *(copy.id for copy in question.copies)]
-            prompt = f"For all {len(together):,}: {choices}  [b]ack"
-            back: Actions = {"b": lambda: None}
-            actions["g"] = lambda: act(prompt, back | self._answers(question, together))
+        for key, others in (("g", [copy.id for copy in question.copies]), ("t", question.thread)):
+            if others:
+                actions[key] = partial(self._ask_for_all, question, [question.id, *others])
         actions |= self._answers(question, [question.id])
         group_key = " [g]roup with near-copies" if question.copies else ""
-        keys = f"[s]kip [u]ndo [r]edo [m]ore [e]xplain{group_key} [q]uit"
+        thread_key = " [t]hread" if question.thread else ""
+        keys = f"[s]kip [u]ndo [r]edo [m]ore [e]xplain{group_key}{thread_key} [q]uit"
         if not is_interactive():
             keys = f"{choices}  {keys}"  # the error for a wrong piped answer lists them all
         while actions[act(keys, actions)] in (more, explain):
             pass
+
+    def _ask_for_all(self, question: Question, ids: list[str]) -> None:
+        back: Actions = {"b": lambda: None}
+        act(f"For all {len(ids):,}: {self._choices(question)}  [b]ack", back | self._answers(question, ids))
 
     def _choices(self, question: Question) -> str:
         if question.category:

@@ -37,6 +37,8 @@ class QuestionView:
             say(one_line(f"Near-copy, {copy.overlap:.0%} the same: {copy.id} {copy.title:.60}"))
         if len(near_copies) > NEAR_COPIES_SHOWN:
             say(f"… and {len(near_copies) - NEAR_COPIES_SHOWN:,} more near-copies.")
+        if question.thread:
+            say(f"One of {len(question.thread) + 1:,} messages in a thread.")
 
     def show_more(self) -> None:
         """The next screenful; after the last, the first."""

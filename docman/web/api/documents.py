@@ -63,6 +63,12 @@ def remove_one(collection: Caller, id: str) -> Count:
     return Count(count=collection.remove([id]))
 
 
+@router.get("/thread", response_model=page_of(docman.Document))
+def thread(collection: Caller, window: Paging, id: str) -> object:
+    """The messages of a message's thread, oldest first."""
+    return window.of(collection.thread(id))
+
+
 @router.post("/remove")
 def remove(collection: Caller, body: Removing) -> Count:
     """Erase several documents at once."""

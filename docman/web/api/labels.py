@@ -20,6 +20,7 @@ class About(Body):
 
 class Deciding(About):
     settle: bool = Field(False, description="Overrule other people's labels, and leave no conflict.")
+    thread: bool = Field(False, description="Give the answer to every message in these messages' threads.")
 
 
 class Labeling(Deciding):
@@ -86,13 +87,17 @@ class NewName(Body):
 @router.post("/label", response_model=shape_of(docman.Labeled))
 def label(collection: Caller, body: Labeling) -> object:
     """Put documents in a category."""
-    return as_json(collection.label(body.ids, body.category, group=body.group, settle=body.settle))
+    return as_json(
+        collection.label(body.ids, body.category, group=body.group, settle=body.settle, thread=body.thread)
+    )
 
 
 @router.post("/reject", response_model=shape_of(docman.Labeled))
 def reject(collection: Caller, body: Rejecting) -> object:
     """Say that documents are not in a category."""
-    return as_json(collection.reject(body.ids, body.category, group=body.group, settle=body.settle))
+    return as_json(
+        collection.reject(body.ids, body.category, group=body.group, settle=body.settle, thread=body.thread)
+    )
 
 
 @router.post("/unlabel")

@@ -31,6 +31,7 @@ class Skipping(Body):
 class Marking(Body):
     ids: Ids
     relevant: bool
+    thread: bool = Field(False, description="Give the answer to every message in these messages' threads.")
 
 
 class Note(Body):
@@ -72,7 +73,7 @@ def next_documents(session: NamedSession, window: Paging) -> object:
 @router.post("/session/mark", response_model=shape_of(docman.Labeled))
 def mark(session: NamedSession, body: Marking) -> object:
     """Say whether documents are in the session's category."""
-    return as_json(session.mark(body.ids, body.relevant))
+    return as_json(session.mark(body.ids, body.relevant, thread=body.thread))
 
 
 @router.post("/session/skip")
