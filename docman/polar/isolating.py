@@ -1,13 +1,13 @@
 """The learner of sessions: weighted ridge regression of one category against everything else."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
-from docman.arrays import Floats, Integers, Mask, Matrix, dense, unit_rows
+from docman.arrays import Floats, Integers, Matrix, dense, unit_rows
 from docman.polar.orthogonal import bjorck_bowie
 from docman.polar.ridge import conjugate_gradients
 from docman.polar.vectors import Vectors
@@ -17,17 +17,25 @@ from docman.polar.vectors import Vectors
 class IsolatingParameters:
     # What each kind of counter-example weighs in all, as a share of what the members weigh.
     # Rejected documents were offered for looking like members, so they must not cancel them.
-    rejected_weight: float = 0.25
-    background_weight: float = 0.1
+    rejected_weight: float = 0.2
+    background_weight: float = 0.15
     rivals_weight: float = 0.1
-    recency: float = (
-        1.0  # the latest find weighs exp(this) times the first: what is left resembles late finds
-    )
-    # Topics help with a broad category and blur a narrow one, so their weight beside the words falls
-    # from this with the square of the share of answers that were yes.
-    context_weight: float = 0.06
+    # The latest find weighs exp(this) times the first, since what is left resembles the late finds.
+    recency: float = 1.0
+
+    # The weights of the other views in the kernel, beside the words' 1. See `_view_weights`.
+    topic_weight: float = 0.06
+    meaning_weight: float = 0.04
+    form_weight: float = 0.5
+    form_prior: float = 0.2  # the cosine of two members' forms, until members show it
+
+    # See `length_weights`.
+    long_from: float = 3.0  # times the usual length
+    length_power: float = 3.0
+    length_matters_until: int = 400  # rejections
+
     intercept: float = 2.0  # a constant added to the kernel
-    penalty: float = 3.0  # of ridge regression
+    penalty: float = 5.0  # of ridge regression
     solver_steps: int = 8
 
     # Scores are smoothed over the neighbour graph, and answers vote for their neighbours.
@@ -52,28 +60,34 @@ class Examples(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A category's float32 weights."""
+    """A category's float32 weights, for each view that counts."""
 
-    terms: Floats
-    context: Floats
+    weights: Mapping[str, Floats]
 
     def scores(self, vectors: Vectors) -> Floats:
-        return np.asarray(vectors.terms @ self.terms + vectors.context @ self.context)
+        views = vectors.views
+        return np.asarray(sum(views[name] @ weights for name, weights in self.weights.items()))
 
 
-def learn(vectors: Vectors, examples: Examples, parameters: IsolatingParameters = DEFAULTS) -> Row:
-    """Ridge regression in its dual form, with targets of ±1. There must be a member or a hint."""
+def learn(
+    vectors: Vectors, examples: Examples, member_weights: Floats, parameters: IsolatingParameters = DEFAULTS
+) -> Row:
+    """Ridge regression in its dual form, with targets of ±1. There must be a member or a hint.
+
+    `vectors` has the views "words", "topic", "meaning" and "form".
+    """
     positives = len(examples.members) + len(examples.hints)
-    weights = _sample_weights(examples, parameters)
+    weights = _sample_weights(examples, member_weights, parameters)
     root_weights = np.sqrt(weights / weights.mean()).astype(np.float32)
     targets = np.where(np.arange(len(weights)) < positives, root_weights, -root_weights)
     training = vectors[np.concatenate(examples)]
-    transposed = training.terms.T
-    share_of_yes = positives / (positives + len(examples.rejected))
-    context_weight = parameters.context_weight * share_of_yes**2
+    transposed = {name: view.T for name, view in training.views.items()}
+    view_weights = _view_weights(vectors, examples, parameters)
 
     def primal(coefficients: Floats) -> Row:
-        return Row(transposed @ coefficients, context_weight * (coefficients @ training.context))
+        return Row(
+            {name: transposed[name] @ (weight * coefficients) for name, weight in view_weights.items()}
+        )
 
     def multiply(coefficients: Floats) -> Floats:
         """(W K W + λ) @ coefficients, where K is the kernel and W holds the roots of the weights."""
@@ -87,11 +101,49 @@ def learn(vectors: Vectors, examples: Examples, parameters: IsolatingParameters 
     return primal(root_weights * solution)
 
 
-def _sample_weights(examples: Examples, parameters: IsolatingParameters) -> Floats:
+def length_weights(
+    lengths: Integers, typical_length: float, rejected: int, parameters: IsolatingParameters = DEFAULTS
+) -> Floats:
+    """A weight for each member, given its length: 1, or less for one far longer than is usual.
+
+    A yes to a digest is a yes to one of its items. Learning from the rest of it would bring up other digests.
+    Usual is the longer of a typical document and a typical member, so a category of long documents loses
+    nothing. The weights return to 1 as rejections add up: the model can then tell the items apart, and other
+    long members must be found too.
+    """
+    if not len(lengths):
+        return np.ones(0)
+    typical_member = np.quantile(lengths, 0.5, method="lower")
+    long_from = parameters.long_from * max(typical_length, typical_member, 1)
+    weights = (long_from / np.maximum(lengths, long_from)) ** parameters.length_power
+    floor = min(1, rejected / parameters.length_matters_until) ** 2
+    return np.asarray(np.maximum(weights, floor))
+
+
+def _view_weights(vectors: Vectors, examples: Examples, parameters: IsolatingParameters) -> dict[str, float]:
+    """How much each view counts for this category."""
+    # Topics help with a broad category and blur a narrow one. The share of yes answers tells which it is.
+    positives = len(examples.members) + len(examples.hints)
+    share_of_yes = positives / (positives + len(examples.rejected))
+
+    # Form counts as far as the members look alike, as memos do and papers on one subject do not.
+    forms = vectors.views["form"][examples.members]
+    cosines_between_members = np.square(forms.sum(axis=0)).sum() - np.square(forms).sum()
+    ordered_pairs = len(forms) * (len(forms) - 1)
+    mean_cosine = float(cosines_between_members + 2 * parameters.form_prior) / (ordered_pairs + 2)
+    return {
+        "words": 1.0,
+        "topic": parameters.topic_weight * share_of_yes**2,
+        "meaning": parameters.meaning_weight,
+        "form": parameters.form_weight * max(0, mean_cosine) ** 2,
+    }
+
+
+def _sample_weights(examples: Examples, member_weights: Floats, parameters: IsolatingParameters) -> Floats:
     """A weight for each example, in the order of the fields of `Examples`."""
     found = len(examples.members)
     recency = np.exp(parameters.recency * np.linspace(0, 1, found))
-    members = recency * found / max(1, recency.sum())
+    members = member_weights * recency * found / max(1, recency.sum())
     hints = np.full(len(examples.hints), fading(found))
     total = members.sum() + hints.sum()
 
@@ -111,7 +163,7 @@ def learn_by_textbook(vectors: Vectors, examples: Examples) -> Row:
     sums = unit_sums(vectors, [positives, negatives, *([rival] for rival in examples.rivals)]).terms
     precise = sums.astype(np.float64)
     first_row = bjorck_bowie(dense(precise @ precise.T))[0].astype(np.float32)
-    return Row(first_row @ sums, np.zeros(vectors.context.shape[1], np.float32))
+    return Row({"words": first_row @ sums})
 
 
 def fading(answers: float) -> float:
@@ -125,8 +177,9 @@ def spread(scores: Floats) -> float:
 
 def neighbours_share(
     scores: Floats,
-    read: Integers,
-    relevant: Mask,
+    members: Integers,
+    member_weights: Floats,
+    rejected: Integers,
     unit: float,
     graph: Matrix,
     smooth: Smooth,
@@ -137,7 +190,9 @@ def neighbours_share(
     `unit` is the standard deviation of the unread documents' scores.
     """
     votes = np.zeros(len(scores), np.float32)
-    votes[read] = parameters.neighbour_vote * unit * np.where(relevant, 1, -parameters.rejected_vote)
+    votes[members] = member_weights
+    votes[rejected] = -parameters.rejected_vote
+    votes *= parameters.neighbour_vote * unit
     centred = scores - scores.mean()
     smoothed = smooth(centred, parameters.smoothing, parameters.hops) + graph @ votes
     return np.asarray(smoothed / np.float32(1 - parameters.smoothing) - centred)
@@ -151,4 +206,5 @@ def unit_sums(vectors: Vectors, groups: Sequence[Sequence[int]]) -> Vectors:
     membership = sp.csr_array((np.ones(len(rows), np.float32), places, offsets), (len(groups), len(rows)))
     sums = membership @ vectors.terms[rows]
     sums.data /= np.repeat(np.sqrt(sums.multiply(sums).sum(axis=1)), np.diff(sums.indptr))
-    return Vectors(sums, unit_rows(membership @ vectors.context[rows]))
+    others = {name: unit_rows(membership @ view[rows]) for name, view in vectors.others.items()}
+    return Vectors(sums, unit_rows(membership @ vectors.context[rows]), others)

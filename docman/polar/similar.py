@@ -1,9 +1,11 @@
 """Score documents by their likeness to a few examples.
 
-Topics find the documents of the same kind, and words find the close ones. The method is Rocchio's, with
-Polar Orthogonalization in place of plain subtraction, and two rounds of pseudo-relevance feedback.
+Topics find the documents on the same subject, words the close ones, and form those of the same kind.
+The method is Rocchio's, with Polar Orthogonalization in place of plain subtraction, and two rounds of
+pseudo-relevance feedback.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,6 +35,12 @@ class SimilarParameters:
     """Topics blur a small category away. Its members show by word scores above this."""
     outlier_weight: float = 0.6
     """The extra weight of a word score's excess over that threshold."""
+    meaning_half_at: int = 4
+    """Meaning stands in for topics where there are few words to go by. At this many, it does so by half."""
+    form_weight: float = 0.2
+    """The weight of form, for each standard deviation by which the best hits look like the examples."""
+    form_lead_limit: float = 2.0
+    """The most standard deviations that count in this way."""
 
 
 DEFAULTS = SimilarParameters()
@@ -45,7 +53,7 @@ class Comparison:
     documents: Matrix  # (documents, dimensions)
     like: Floats
     unlike: Floats  # zeros if there are no counter-examples
-    collection: Floats
+    collection: Floats  # zeros in a space that is centred
 
     def query_vector(self, parameters: SimilarParameters = DEFAULTS) -> Floats:
         """What the examples have that neither the counter-examples nor documents in general have."""
@@ -60,10 +68,34 @@ class Comparison:
         return np.asarray((scores - scores.mean()) / (scores.std() + 1e-6))
 
 
-def similarity(words: Comparison, topics: Comparison, parameters: SimilarParameters = DEFAULTS) -> Floats:
-    """A score for each document, in about standard deviations."""
+def similarity(
+    words: Comparison,
+    topics: Comparison,
+    form: Comparison | None = None,
+    meaning: Comparison | None = None,
+    parameters: SimilarParameters = DEFAULTS,
+) -> Floats:
+    """A score for each document, in about standard deviations. Examples have a form, and a text a meaning."""
     by_words = words.z_scores(parameters)
     by_topic = topics.z_scores(parameters)
+    if meaning is not None:
+        share = 1 / (1 + int(np.count_nonzero(words.like)) / parameters.meaning_half_at)
+        by_topic += share * (meaning.z_scores(parameters) - by_topic)
+    scores = _with_feedback(by_words, by_topic, topics, parameters)
+    if form is None:
+        return scores
+
+    # Form counts as far as the best hits look like the examples: much among receipts, little among articles.
+    by_form = form.z_scores(parameters)
+    best = largest(scores, math.isqrt(len(scores)))
+    lead = float(np.median(by_form[best]).clip(0, parameters.form_lead_limit))
+    return scores + parameters.form_weight * lead * by_form
+
+
+def _with_feedback(
+    by_words: Floats, by_topic: Floats, topics: Comparison, parameters: SimilarParameters
+) -> Floats:
+    """Blend the two scores, and take the best documents as further examples in the topic space, twice."""
     size = len(by_topic)
     feedback_count = 1 + min(size // 5, int(parameters.feedback_size * size**0.5))
 
@@ -72,7 +104,7 @@ def similarity(words: Comparison, topics: Comparison, parameters: SimilarParamet
     best = largest(initial, feedback_count)
     leads = initial[best] - initial[best[-1]]
     by_feedback = replace(topics, like=leads @ topics.documents[best]).z_scores(parameters)
-    by_topic += parameters.first_feedback_share * (by_feedback - by_topic)
+    by_topic = by_topic + parameters.first_feedback_share * (by_feedback - by_topic)
     excess = np.maximum(by_words - parameters.outlier_threshold, 0)
     first_round = by_topic + parameters.words_weight * by_words + parameters.outlier_weight * excess
 

@@ -15,6 +15,7 @@ from docman.text import Tokens
 # Whether a rare word is there at all tells more about a narrow category than how often it is.
 REPEAT_WEIGHT, IDF_POWER = 0.3, 1.25
 TITLE_LENGTH = 0.2  # beside the rest's 1; scaled on its own, so that a long text cannot drown it
+MOST_FEATURES = 1000  # of one document. A session then learns about as quickly from books as from abstracts
 
 
 class PairCounts(NamedTuple):
@@ -49,12 +50,30 @@ class PairWeighting:
         self.bits = int(arrays["pairs.bits"][0])
         self._everything = _weighting(arrays["pairs.kept"], arrays["pairs.idf"])
         self._title = _weighting(arrays["title.kept"], arrays["title.idf"])
+        self._plain_tf_idf = Weighting(arrays["pairs.kept"], arrays["pairs.idf"] ** (1 / IDF_POWER))
         self.width = self._everything.width + self._title.width
 
     def weigh(self, counts: PairCounts, *, spare_below: int = 0) -> sp.csr_array:
         everything = self._everything.weigh(counts.everything, spare_below=spare_below)
+        self._prune(everything, counts.everything, spare_below)
         title = self._title.weigh(counts.title, spare_below=spare_below)
         return sp.hstack([everything, np.float32(TITLE_LENGTH) * title], format="csr")
+
+    def _prune(self, vectors: sp.csr_array, counts: sp.csr_array, spare_below: int) -> None:
+        """Cut long rows down to `MOST_FEATURES`, in place, and scale what is left to the row's length.
+
+        Plain tf-idf chooses them: what a long text repeats says more about it than the rarest of its pairs.
+        """
+        long_rows = np.flatnonzero(np.diff(vectors.indptr) > MOST_FEATURES)
+        if not len(long_rows):
+            return
+        tf_idf = self._plain_tf_idf.weigh(counts[long_rows], spare_below=spare_below)
+        for row, merits in zip(long_rows.tolist(), np.split(tf_idf.data, tf_idf.indptr[1:-1]), strict=True):
+            values = vectors.data[vectors.indptr[row] : vectors.indptr[row + 1]]
+            length = np.linalg.norm(values)
+            values[np.argpartition(merits, -MOST_FEATURES)[:-MOST_FEATURES]] = 0
+            values *= length / np.linalg.norm(values)
+        vectors.eliminate_zeros()
 
 
 def _weighting(kept: NDArray[np.int32], idf: NDArray[np.float32]) -> Weighting:

@@ -77,6 +77,11 @@ class Space:
         """Documents × 128, centred unit rows, blended with the neighbours'. Built on first use."""
         return self.part("meaning")["meaning"][: len(self)]
 
+    @property
+    def form(self) -> Floats:
+        """Documents × at most 64, centred unit rows: how each looks. Built on first use."""
+        return self.part("form")["form"][: len(self)]
+
     @cached_property
     def views(self) -> dict[str, Matrix]:
         """Every view that sorting uses, by name. The modules `form` and `metadata` describe theirs."""
@@ -87,7 +92,7 @@ class Space:
             "meaning": self.meaning,
             "opening": unpack("opening", of_form, hashing.WIDTH, size),
             "layout": unpack("layout", of_form, hashing.WIDTH, size),
-            "form": of_form["form"][:size],
+            "form": self.form,
             "proportions": of_form["proportions"][:size],
             "sender": unpack("sender", of_metadata, hashing.WIDTH, size),
             "place": unpack("place", of_metadata, hashing.WIDTH, size),

@@ -40,12 +40,15 @@ def similar(
         return []
     examples, counter_examples = (rows.rows_of(workspace, snapshot, given) for given in (ids, unlike))
     words, topics = _comparisons(workspace, snapshot, examples, counter_examples, text)
-    if not words.like.any():
-        what = "examples have" if ids else "text has"
-        raise InputError(
-            f"The {what} no telling word that several documents share. Try `docman search`, or a longer example."
-        )
-    scores = similarity(words, topics)
+    space = snapshot.space
+    form = _in_centred_space(space.form, _sum(space.form[examples]), counter_examples) if ids else None
+    meaning = (
+        _in_centred_space(space.meaning, space.embed_meaning([text])[0], counter_examples) if text else None
+    )
+    if not words.like.any() and not (meaning and meaning.like.any()):
+        lack = "examples have no word that other documents share" if ids else "text has no words"
+        raise InputError(f"The {lack}. Try `docman search`, or a longer example.")
+    scores = similarity(words, topics, form, meaning)
 
     wanted = snapshot.alive.copy()
     if query is not None:
@@ -69,6 +72,10 @@ def _comparisons(
         Comparison(vectors, _sum(vectors[like]) + _sum(extra), _sum(vectors[unlike]), total)
         for vectors, extra, total in zip(spaces, given, totals, strict=True)
     ]
+
+
+def _in_centred_space(vectors: Floats, like: Floats, unlike: Integers) -> Comparison:
+    return Comparison(vectors, like, _sum(vectors[unlike]), collection=np.zeros_like(like))
 
 
 def _sum(vectors: Matrix) -> Floats:

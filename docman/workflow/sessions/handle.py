@@ -50,11 +50,8 @@ def start(
         raise InputError(
             f"No document matches {query!r}. Join its words with OR, or give them as a description."
         )
-    if description:
-        from docman.workspace.rows import tokens_of  # SciPy loads only for a description
-
-        if not tokens_of(workspace, [""], [description]).any():
-            raise InputError("No document has any word of the description. Use the documents' own words.")
+    if description and not any(map(str.isalnum, description)):
+        raise InputError("The description has no words. Say in a sentence what you are looking for.")
     within = None if within is None else _cleaned(within, "scope")
     scope_hits, slots = _checked_scope(workspace, name, group, query, within)
 

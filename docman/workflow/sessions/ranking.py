@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ RIVAL_MEMBERS = 2000  # of the other categories, in all; the sums of more would 
 QUERY_HITS = 10  # the sum of the query's best hits stands in for one member
 MATCH_BONUS = 6.0  # standard deviations added to the query's best match, before any answer
 REJECTIONS_PER_FIND = 20  # this many rejections lower that bonus as much as one find does
+DESCRIPTION_MEANING = 4.0  # a description has few words, so its meaning counts this many times a document's
 SHORTLIST = 1000  # documents that are scored again after each answer
 SHORTLIST_FROM = 5000  # in a smaller collection, all are
 SHORTLIST_LASTS = 0.05  # it is renewed once the number read, or found, has grown by this share
@@ -78,7 +79,17 @@ def best_unread(state: SessionState, count: int) -> tuple[Integers, Floats]:
 
 
 def _vectors(state: SessionState) -> Vectors:
-    return Vectors(state.snapshot.space.pairs, state.snapshot.space.context)
+    space = state.snapshot.space
+    return Vectors(space.pairs, space.context, {"meaning": space.meaning, "form": space.form})
+
+
+def _member_weights(state: SessionState) -> Floats:
+    """Less for members that are unusually long. A length is a number of distinct terms."""
+    offsets = state.snapshot.space.terms.indptr
+    lengths = offsets[state.members + 1] - offsets[state.members]
+    sampled = background(state)
+    typical_length = float(np.median(offsets[sampled + 1] - offsets[sampled]))
+    return isolating.length_weights(lengths, typical_length, rejected=len(state.read) - len(lengths))
 
 
 def _trained_model(state: SessionState) -> isolating.Row:
@@ -91,8 +102,10 @@ def _is_textbook(state: SessionState) -> bool:
 
 
 def _learn(state: SessionState, stacked: Vectors, used: Integers) -> isolating.Row:
-    learn = isolating.learn_by_textbook if _is_textbook(state) else isolating.learn
-    return learn(stacked, _examples(state, used))
+    examples = _examples(state, used)
+    if _is_textbook(state):
+        return isolating.learn_by_textbook(stacked, examples)
+    return isolating.learn(stacked, examples, _member_weights(state))
 
 
 def _score_all(state: SessionState) -> tuple[Floats, Floats]:
@@ -102,8 +115,9 @@ def _score_all(state: SessionState) -> tuple[Floats, Floats]:
     spread = isolating.spread(own[state.unread])
     extra: Floats = np.zeros(len(own), np.float32)
     if not _is_textbook(state):
+        rejected = state.read[~state.relevant]
         extra += isolating.neighbours_share(
-            own, state.read, state.relevant, spread, space.graph, space.smooth
+            own, state.members, _member_weights(state), rejected, spread, space.graph, space.smooth
         )
     if hint.matches is not None:
         fading = isolating.fading(state.relevant.sum() + (~state.relevant).sum() / REJECTIONS_PER_FIND)
@@ -116,9 +130,8 @@ def _score_shortlist(state: SessionState, count: int) -> tuple[Integers, Floats]
     cached: list[_Shortlist] = state.session.workspace.memoize(
         ("shortlist", state.session.category), stamp(state), list
     )
-    shortlist = next((one for one in cached if _is_current(one, state, count)), None) or _make_shortlist(
-        state
-    )
+    current = [shortlist for shortlist in cached if _is_current(shortlist, state, count)]
+    shortlist = current[0] if current else _make_shortlist(state)
     cached[:] = [shortlist]
     row = _learn(state, shortlist.vectors, shortlist.rows)
     candidates = shortlist.rows[shortlist.candidates]
@@ -144,7 +157,7 @@ def _make_shortlist(state: SessionState) -> _Shortlist:
     best = np.sort(offerable[largest((own + extra)[offerable], SHORTLIST)])
     used = np.unique(np.concatenate([state.read, background(state), best]))
     wide = _stacked(state, used)
-    vectors = Vectors(narrowed(wide.terms, *used_columns(wide.terms)), wide.context)
+    vectors = replace(wide, terms=narrowed(wide.terms, *used_columns(wide.terms)))
     places = np.searchsorted(used, best)
     return _Shortlist(
         used, vectors, places, vectors[places], extra[best], len(state.read), len(state.members)
@@ -205,7 +218,7 @@ def _hint(state: SessionState) -> Hint:
 
 
 def _make_hint(state: SessionState, query: str | None, description: str | None) -> Hint:
-    space, matches = state.snapshot.space, None
+    matches = None
     examples = _vectors(state)[:0]
     if query and (found := _matching(state, query)):
         matching, relevance = found
@@ -213,9 +226,20 @@ def _make_hint(state: SessionState, query: str | None, description: str | None) 
         hits = largest(matches, min(QUERY_HITS, int(matching.sum())))
         examples = isolating.unit_sums(_vectors(state), [hits.tolist()])
     if description:
-        tokens = rows.tokens_of(state.session.workspace, [""], [description])
-        examples = examples.joined(Vectors(space.embed_pairs(tokens), space.embed(tokens)[1]))
-    return Hint(examples[np.flatnonzero(np.diff(examples.terms.indptr))], matches)
+        examples = examples.joined(_described(state, description))
+    has_words = np.diff(examples.terms.indptr) > 0
+    has_meaning = examples.views["meaning"].any(axis=1) & (not _is_textbook(state))
+    return Hint(examples[np.flatnonzero(has_words | has_meaning)], matches)
+
+
+def _described(state: SessionState, description: str) -> Vectors:
+    """A description as one example. It has a meaning even if no document has its words, and it has no form."""
+    space = state.snapshot.space
+    tokens = rows.tokens_of(state.session.workspace, [""], [description])
+    _, topics = space.embed(tokens)
+    meaning = DESCRIPTION_MEANING * space.embed_meaning([description])
+    form = np.zeros((1, space.form.shape[1]), np.float32)
+    return Vectors(space.embed_pairs(tokens), topics, {"meaning": meaning, "form": form})
 
 
 def _matching(state: SessionState, query: str) -> tuple[Mask, Floats] | None:

@@ -19,6 +19,12 @@ def test_free_text_counts_by_its_stems(collection):
     assert subjects(collection.similar(text="Vaccinated patients and their doctors")) == {"medicine"}
 
 
+@pytest.mark.parametrize(("text", "subject"), [("physician", "medicine"), ("NASA spacecraft", "space")])
+def test_free_text_counts_by_its_meaning_where_no_document_has_its_words(collection, text, subject):
+    assert not collection.search(text)
+    assert subjects(collection.similar(text=text)) == {subject}
+
+
 def test_a_query_limits_the_hits(collection):
     matching = {hit.id for hit in collection.search("garlic", limit=None)}
     assert {hit.id for hit in collection.similar(["space-0"], None, query="garlic")} == matching - {"space-0"}
@@ -47,7 +53,7 @@ def test_shared_words_are_in_both_the_hit_and_an_example(collection):
     ("arguments", "message"),
     [
         ({}, "nothing to compare"),
-        ({"text": "zeppelin"}, "no telling word"),
+        ({"text": "?!"}, "has no words"),
         ({"ids": ["space-0"], "unlike": ["space-0"]}, "both"),
         ({"ids": ["space-0"], "limit": -1}, "0 or more"),
         ({"ids": ["nothing"]}, "no document"),

@@ -42,8 +42,8 @@ def test_examples_outweigh_the_query(collection):
 def test_a_query_without_matches_is_refused_and_stores_nothing(collection):
     with pytest.raises(docman.InputError, match="No document matches"):
         collection.isolate("space", query="zeppelin")
-    with pytest.raises(docman.InputError, match="any word of the description"):
-        collection.isolate("space", description="Zeppelins aloft.")
+    with pytest.raises(docman.InputError, match="description has no words"):
+        collection.isolate("space", description="?!")
     with pytest.raises(docman.NotFoundError):
         collection.isolate("space", like=["nothing"])
     assert collection.sessions() == []
