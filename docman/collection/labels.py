@@ -1,6 +1,6 @@
 """Labels, categories and groups."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from docman.collection.base import CollectionBase
 from docman.errors import InputError
@@ -10,6 +10,7 @@ from docman.types import (
     Agreement,
     Category,
     CategoryChange,
+    Described,
     Disagreement,
     Group,
     GroupKind,
@@ -80,6 +81,14 @@ class LabelMethods(CollectionBase):
     def categories(self, *, group: str | None = None) -> list[Category]:
         """A group's categories, oldest first."""
         return category_editing.listed(self._workspace, group)
+
+    def describe(self, category: str, description: str = "", *, group: str | None = None) -> Described:
+        """Create a category if need be. Its name and description guide sorting until labels outweigh them."""
+        return self.describe_all({categories.clean_name(category): description}, group=group)
+
+    def describe_all(self, descriptions: Mapping[str, str], *, group: str | None = None) -> Described:
+        """Like `describe` for several categories, by name, as one step of the history."""
+        return category_editing.describe(self._workspace, descriptions, group)
 
     def rename_category(self, category: str, new_name: str, *, group: str | None = None) -> CategoryChange:
         return category_editing.rename(self._workspace, category, new_name, group)

@@ -19,6 +19,7 @@ from docman.polar.model import Model
 from docman.polar.textbook import category_sums
 from docman.polar.vectors import Labels, Vectors
 from docman.space.snapshot import Snapshot
+from docman.workflow.review.state import sorting_vectors
 
 CLUSTERINGS = ("k-means", "hac")
 _DOCMAN_METHODS: dict[str, learner.Method] = {
@@ -91,7 +92,7 @@ class Dataset:
 
     @cached_property
     def all_vectors(self) -> Vectors:
-        return Vectors(self._snapshot.space.terms, self._snapshot.space.context)
+        return sorting_vectors(self._snapshot, "default", with_place=False)
 
     @cached_property
     def _documents(self) -> Documents:

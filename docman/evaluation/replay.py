@@ -10,8 +10,8 @@ from docman.arrays import Integers
 from docman.evaluation import scoring
 from docman.evaluation.methods import Dataset
 from docman.polar import learner
-from docman.polar.model import leaders
 from docman.polar.questions import questions
+from docman.polar.scorers import leaders
 from docman.types.evaluation import LearningCurve
 from docman.workspace import Workspace
 

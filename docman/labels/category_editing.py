@@ -1,27 +1,64 @@
-"""List, rename, merge and delete categories."""
+"""List, describe, rename, merge and delete categories."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 from docman.errors import InputError
 from docman.labels import copies
-from docman.labels.labeling import catalogue_of, in_group
-from docman.store import Connection, categories, documents, history, labels
+from docman.labels.labeling import catalogue_of, in_group, with_category
+from docman.store import Connection, categories, descriptions, documents, history, labels
 from docman.store.categories import Catalogue
-from docman.types.labels import Category, CategoryChange
+from docman.text.content import storable
+from docman.types.labels import DEFAULT_GROUP, Category, CategoryChange, Described
 from docman.workspace import Workspace
+
+LONGEST_DESCRIPTION = 2000
+_NAMED_IN_SUMMARY = 5
 
 
 def listed(workspace: Workspace, group: str | None) -> list[Category]:
     ledger = workspace.ledger(group)
     with workspace.database.read() as db:
         decisions = copies.present_decisions(db, ledger.decisions).values()
+        described = descriptions.standing(db)
     members = Counter(id for decision in decisions for id in decision.members)
     rejected = Counter(id for decision in decisions for id in decision.rejected)
     return [
-        Category(name, ledger.group.name, members[id], rejected[id], id)
+        Category(name, ledger.group.name, members[id], rejected[id], id, described.get(id))
         for id, name in ledger.catalogue.names.items()
     ]
+
+
+def describe(workspace: Workspace, described: Mapping[str, str], group: str | None) -> Described:
+    """Give categories their descriptions, creating them if need be, as one action."""
+    if not isinstance(described, Mapping) or not described:
+        raise InputError(
+            'Give categories with their descriptions, such as {"invoices": "", "tax": "returns"}.'
+        )
+    wanted = {categories.clean_name(name): _clean_description(text) for name, text in described.items()}
+    with workspace.database.write() as db:
+        known = categories.catalogue(db, categories.ensure_group(db, group or DEFAULT_GROUP))
+        standing = descriptions.standing(db)
+        before = {name: standing.get(id) for id, name in known.names.items()}
+        changed = [name for name, text in wanted.items() if before.get(name) != text]
+        if not changed:
+            return Described(tuple(wanted), (), None)
+        subject = ", ".join(changed) if len(changed) <= _NAMED_IN_SUMMARY else f"{len(changed):,} categories"
+        action = history.begin(db, workspace.who, "describe", f"{subject} described{in_group(known)}")
+        for name in changed:
+            known, id = with_category(db, action, known, name)
+            descriptions.record(db, action, id, wanted[name])
+    return Described(tuple(wanted), tuple(name for name in changed if name not in before), action)
+
+
+def _clean_description(text: str) -> str:
+    if not isinstance(text, str) or len(text) > LONGEST_DESCRIPTION:
+        raise InputError(
+            f"A description is text of at most {LONGEST_DESCRIPTION:,} characters. "
+            "A few telling words do best; to teach by a whole document, label it."
+        )
+    return " ".join(storable(text).split())
 
 
 def rename(workspace: Workspace, old: str, new: str, group: str | None) -> CategoryChange:

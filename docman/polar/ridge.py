@@ -79,37 +79,53 @@ def conjugate_gradients(
     return solution
 
 
+def solver(
+    blocks: Sequence[Matrix],
+    sample_weight: Floats,
+    parameters: RidgeParameters = DEFAULTS,
+    kernel: Floats | None = None,
+) -> Operator:
+    """A function from (n, k) targets to their dual coefficients.
+
+    `blocks` hold the examples' features, each (n, d) and dense or sparse. `sample_weight` is (n, k), and zero
+    where nobody knows whether an example is in a class. `kernel` is K, if it happens to be at hand.
+    """
+    known = (sample_weight > 0).astype(np.float32)
+    # In the dual form, weighing an example more is the same as giving it a smaller penalty.
+    penalty = parameters.penalty * (1 + len(known) / parameters.penalty_doubles_at)
+    penalties = (penalty / sample_weight.max(axis=1, keepdims=True).clip(1e-9)).astype(np.float32)
+
+    if kernel is None:
+        factors = [(block, block.T) for block in blocks]
+        approximate_inverse = _woodbury_preconditioner(blocks, penalties)
+    else:
+        approximate_inverse = np.linalg.inv(kernel + np.diagflat(penalties)).__matmul__
+
+    def multiply(coefficients: Floats) -> Floats:
+        if kernel is None:
+            by_kernel = sum(block @ (transposed @ coefficients) for block, transposed in factors)
+        else:
+            by_kernel = kernel @ coefficients
+        return np.asarray(known * (by_kernel + penalties * coefficients))
+
+    def solve(targets: Floats) -> Floats:
+        return conjugate_gradients(
+            multiply,
+            known * targets,
+            tolerance=parameters.tolerance,
+            max_steps=parameters.max_steps,
+            precondition=lambda residuals: known * approximate_inverse(residuals),
+        )
+
+    return solve
+
+
 def ridge_weights(
     blocks: Sequence[Matrix], members: Mask, sample_weight: Floats, parameters: RidgeParameters = DEFAULTS
 ) -> list[Floats]:
-    """For each block of the examples' features, (n, d) and dense or sparse, its (d, k) weights.
-
-    `members` is (n, k): whether each example is in each class. `sample_weight` is (n, k) too, and zero
-    where nobody knows.
-    """
-    known = (sample_weight > 0).astype(np.float32)
-    targets = (known * (members - _class_priors(members, sample_weight, parameters))).astype(np.float32)
-
-    # In the dual form, weighing an example more is the same as giving it a smaller penalty.
-    penalty = parameters.penalty * (1 + len(members) / parameters.penalty_doubles_at)
-    penalties = (penalty / sample_weight.max(axis=1, keepdims=True).clip(1e-9)).astype(np.float32)
-    transposed = [block.T for block in blocks]
-    approximate_inverse = _woodbury_preconditioner(blocks[-1], penalties)
-
-    def multiply(coefficients: Floats) -> Floats:
-        result = penalties * coefficients
-        for block, block_transposed in zip(blocks, transposed, strict=True):
-            result += block @ (block_transposed @ coefficients)
-        return np.asarray(known * result)
-
-    dual_coefficients = conjugate_gradients(
-        multiply,
-        targets,
-        tolerance=parameters.tolerance,
-        max_steps=parameters.max_steps,
-        precondition=lambda residuals: known * approximate_inverse(residuals),
-    )
-    return [block @ dual_coefficients for block in transposed]
+    """For each block, its (d, k) weights. `members` is (n, k): whether each example is in each class."""
+    dual = solver(blocks, sample_weight, parameters)(centred_targets(members, sample_weight, parameters))
+    return [block.T @ dual for block in blocks]
 
 
 def balanced_weights(
@@ -120,27 +136,31 @@ def balanced_weights(
     classes = np.where(members.any(axis=1), members.argmax(axis=1), members.shape[1])
     class_sizes = np.bincount(classes, weights).clip(max=parameters.balanced_up_to)
     balanced = weights * class_sizes[classes] ** -0.5
-    return np.asarray(balanced * weights.sum() / balanced.sum(), np.float32)[:, None]
+    return np.asarray(balanced * weights.sum() / max(1e-9, balanced.sum()), np.float32)[:, None]
 
 
-def _class_priors(members: Mask, sample_weight: Floats, parameters: RidgeParameters) -> Floats:
-    """What to subtract from each class's targets: its share of the examples, fading as they grow many.
+def centred_targets(members: Mask, sample_weight: Floats, parameters: RidgeParameters = DEFAULTS) -> Floats:
+    """1 for a member and 0 for others, less the class's share of the examples, which fades as they grow many.
 
     There is no intercept, so what is not subtracted is learned as a preference for the common classes.
     """
     totals = sample_weight.sum(axis=0).clip(1e-9)
     shares = (sample_weight * members).sum(axis=0) / totals
-    return np.asarray(shares / (1 + totals / (parameters.prior_half_at * len(totals))))
+    return np.asarray(members - shares / (1 + totals / (parameters.prior_half_at * len(totals))), np.float32)
 
 
-def _woodbury_preconditioner(block: Matrix, penalties: Floats) -> Operator:
-    """Inverts K + λ by the Woodbury identity, as if all but one narrow dense block were orthonormal.
+def _woodbury_preconditioner(blocks: Sequence[Matrix], penalties: Floats) -> Operator:
+    """Inverts K + λ by the Woodbury identity, as if the rows of the sparse blocks were orthonormal.
 
-    What examples share lies mostly in that block, so the number of steps hardly grows with theirs.
+    What examples share lies mostly in the narrow dense blocks, so the number of steps hardly grows with theirs.
     """
     diagonal = 1 / (penalties + 1)
-    if sp.issparse(block) or block.shape[1] > _WIDEST_PRECONDITIONER:
+    narrow = [
+        block for block in blocks if not sp.issparse(block) and block.shape[1] <= _WIDEST_PRECONDITIONER
+    ]
+    if not narrow:
         return lambda residuals: diagonal * residuals
+    block = np.hstack(narrow)
     scaled = diagonal * block
     core = np.linalg.inv((scaled.T @ block) + np.eye(block.shape[1])).astype(scaled.dtype)
     return lambda residuals: diagonal * residuals - scaled @ (core @ (scaled.T @ residuals))

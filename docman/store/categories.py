@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, exists, insert, select, up
 from sqlalchemy.exc import IntegrityError
 
 from docman.errors import InputError, NotFoundError
+from docman.store.descriptions import descriptions
 from docman.store.history import stands
 from docman.store.schema import acceptances, actions, categories, category_changes, groups, labels
 from docman.types.labels import DEFAULT_GROUP, TAGS, GroupKind
@@ -230,6 +231,7 @@ def _is_needed(db: Connection, category: int) -> bool:
         for table, condition in (
             (labels, (labels.c.category_id == category) & (labels.c.verdict != "cleared")),
             (acceptances, acceptances.c.category_id == category),
+            (descriptions, descriptions.c.category_id == category),
             (category_changes, category_changes.c.merged_into == category),
         )
     ]

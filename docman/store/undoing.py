@@ -8,6 +8,7 @@ from sqlalchemy import Connection, exists, select, union, update
 
 from docman.errors import InputError, NotFoundError
 from docman.store import categories, history, schema, steps
+from docman.store.descriptions import descriptions
 from docman.store.history import is_step, stands
 from docman.store.schema import acceptances, actions, category_changes, labels
 from docman.types.labels import Action
@@ -85,6 +86,7 @@ def _categories_of(db: Connection, action: int) -> set[int]:
     query = union(
         select(labels.c.category_id).where(labels.c.action_id.in_(parts)),
         select(acceptances.c.category_id).where(acceptances.c.action_id.in_(parts)),
+        select(descriptions.c.category_id).where(descriptions.c.action_id.in_(parts)),
         select(category_changes.c.category_id).where(category_changes.c.action_id == action),
         select(category_changes.c.merged_into).where(category_changes.c.action_id == action),
     )

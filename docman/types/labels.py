@@ -28,6 +28,17 @@ class Category:
     labeled: int
     rejected: int
     number: int = field(default=0, compare=False)  # it survives a renaming
+    # None unless the category was described; empty if its name alone guides sorting.
+    description: str | None = None
+
+
+@dataclass(frozen=True)
+class Described:
+    """The outcome of describing categories. `action` is None if they were all described so already."""
+
+    categories: tuple[str, ...]
+    created: tuple[str, ...]
+    action: int | None
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ class Prediction:
     """One document in one group. None stands for "none of these".
 
     `margin` is the lead over the runner-up: about 1 for a typical member, 0 for a tie.
+    `new` marks an unrelated document that is unlike every category, such as one from a first-time sender.
     """
 
     id: str
@@ -26,6 +27,7 @@ class Prediction:
     status: Status
     runner_up: str | None
     margin: float
+    new: bool = False
 
 
 class Predictions(list[Prediction]):
@@ -157,8 +159,21 @@ class Example:
 
 
 @dataclass(frozen=True)
+class ViewReason:
+    """What one view of a document says. `lead` is its part of the score, and is negative if it favours the rival."""
+
+    view: str
+    reason: str  # in plain words, about whichever side it favours
+    lead: float
+    weight: float  # the view's share in this group, as learned from its labels
+
+
+@dataclass(frozen=True)
 class Explanation:
-    """Why `category` and not `rival`: `score` is its lead, and equals `words + topic + neighbours`."""
+    """Why `category` and not `rival`. `score` is its lead, and the sum of the `views`' leads.
+
+    It also equals `words + topic + neighbours`, where `topic` is all but the words and the neighbours' topics.
+    """
 
     id: str
     category: str | None
@@ -170,6 +185,7 @@ class Explanation:
     words_for: tuple[WordWeight, ...]
     words_against: tuple[WordWeight, ...]
     examples: tuple[Example, ...]
+    views: tuple[ViewReason, ...] = ()
 
 
 @dataclass(frozen=True)

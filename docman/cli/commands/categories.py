@@ -1,20 +1,21 @@
 """Commands that list and change categories and their groups."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import docman
 from docman.cli.opening import opened
-from docman.cli.options import CategoryName, GroupName, Json, Limit, Tag, chosen_group
+from docman.cli.options import CategoryName, GroupName, Json, Limit, Tag, chosen_group, group_to_write
 from docman.cli.terminal.output import print_json, print_table, remark, say
 from docman.display import counted
+from docman.wording import command
 
 if TYPE_CHECKING:
     from docman import CategoryChange
 
 commands = typer.Typer()
-category_commands = typer.Typer(no_args_is_help=True, help="Rename, merge or delete a category.")
+category_commands = typer.Typer(no_args_is_help=True, help="Add, rename, merge or delete a category.")
 commands.add_typer(category_commands, name="category")
 
 
@@ -30,10 +31,14 @@ def categories(
     if as_json:
         print_json({**docman.as_json(one), "words": words.get(one.name, ())} for one in found)
     elif not found:
-        remark("There are no categories yet. `docman label CATEGORY ID...` and `docman review` create them.")
+        remark("There are no categories yet. Name some with `docman category add NAME...`.")
     else:
         rows = [(one.name, one.labeled, ", ".join(words.get(one.name, ()))) for one in found]
-        print_table(["Category", "Labeled", "Defining words"], rows)
+        if any(one.description for one in found):
+            described = [(*row, one.description or "") for row, one in zip(rows, found, strict=True)]
+            print_table(["Category", "Labeled", "Defining words", "Description"], described)
+        else:
+            print_table(["Category", "Labeled", "Defining words"], rows)
 
 
 @commands.command()
@@ -46,6 +51,48 @@ def groups(ctx: typer.Context, limit: Limit = 0, as_json: Json = False) -> None:
         else:
             rows = [(group.name, group.kind, len(collection.categories(group=group.name))) for group in found]
             print_table(["Group", "Kind", "Categories"], rows)
+
+
+@category_commands.command()
+def add(
+    ctx: typer.Context,
+    names: Annotated[list[str], typer.Argument(metavar="CATEGORY...")],
+    description: Annotated[
+        str | None,
+        typer.Option("--description", "-d", metavar="TEXT", help="A few words on what belongs in it."),
+    ] = None,
+    group: GroupName = None,
+    tag: Tag = False,
+    as_json: Json = False,
+) -> None:
+    """Name categories, and sort the documents by those names before any is labelled."""
+    if description is not None and len(names) > 1:
+        raise docman.InputError("A description is for one category. Add that one by itself.")
+    with opened(ctx) as collection:
+        with group_to_write(collection, group, tag):
+            chosen = chosen_group(collection, group, tag)
+            # Naming a category again must not wipe out its description.
+            earlier = {one.name: one.description for one in _categories_in(collection, chosen)}
+            texts = {name: earlier.get(name) or "" if description is None else description for name in names}
+            described = collection.describe_all(texts, group=chosen)
+        if as_json:
+            print_json([described])
+            return
+        status = collection.status(group=chosen)
+    if status.missing:
+        say(f"Noted {', '.join(described.categories)}.")
+        remark(status.missing)
+        return
+    rows = [(one.name, one.counts.suggested, one.counts.ambiguous) for one in status.categories]
+    print_table(["Category", "Suggested", "Ambiguous"], rows)
+    remark(
+        f"Names only suggest. `{command('review', status.group)}` tests them, and learns from your answers."
+    )
+
+
+def _categories_in(collection: "docman.Collection", group: str | None) -> "list[docman.Category]":
+    exists = group is None or group in {one.name for one in collection.groups()}
+    return collection.categories(group=group) if exists else []
 
 
 @category_commands.command()

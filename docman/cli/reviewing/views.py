@@ -9,6 +9,8 @@ from docman.wording import command
 
 ROUNDS_SHOWN = 8
 
+_LEAST_LEAD_SHOWN = 0.005
+
 
 def estimate(precision: Precision | None) -> str:
     if precision is None:
@@ -75,9 +77,10 @@ def remark_on_next_steps(status: GroupStatus) -> None:
 def print_explanation(reasons: Explanation) -> None:
     category, rival = (one_line(name or "none of these") for name in (reasons.category, reasons.rival))
     say(f"{one_line(reasons.id)}: {category} {'leads' if reasons.score >= 0 else 'trails'} {rival}")
-    parts = {"its words": reasons.words, "its topic": reasons.topic, "its neighbours": reasons.neighbours}
-    for name, weight in {**parts, "in all": reasons.score}.items():
-        say(f"  {weight:+.3f}  {name}")
+    for view in reasons.views:
+        if abs(view.lead) >= _LEAST_LEAD_SHOWN:
+            say(f"  {view.lead:+.2f}  {one_line(view.reason)}")
+    say(f"  {reasons.score:+.2f}  in all")
     for name, words in ((category, reasons.words_for), (rival, reasons.words_against)):
         console().print(f"Words for {name}: {_listed(words)}")
     if reasons.examples:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 from docman.store import exclusions, identity_questions, joins, replay, sessions
 from docman.store.categories import all_groups, catalogue
 from docman.store.date_corrections import date_corrections
+from docman.store.descriptions import descriptions
 from docman.store.dump import records
 from docman.store.history import REVISING, stands
 from docman.store.schema import acceptances, actions, categories, conflicts, documents, groups, labels, offers
@@ -51,6 +52,9 @@ def collect(db: Connection) -> records.Dump:
         .order_by("action_id"),
         "note": select(*sessions.notes.c["action_id", "session", "document_key", "text"])
         .where(sessions.notes.c.action_id.in_(standing))
+        .order_by("action_id"),
+        "description": select(descriptions)
+        .where(descriptions.c.action_id.in_(standing))
         .order_by("action_id"),
         "ending": select(*sessions.endings.c["action_id", "session", "slots"])
         .where(sessions.endings.c.action_id.in_(standing))

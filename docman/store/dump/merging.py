@@ -6,7 +6,16 @@ from collections.abc import Callable
 from sqlalchemy import Connection, bindparam, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from docman.store import categories, conflicts, date_corrections, labels, offers, schema, sessions
+from docman.store import (
+    categories,
+    conflicts,
+    date_corrections,
+    descriptions,
+    labels,
+    offers,
+    schema,
+    sessions,
+)
 from docman.store.categories import Catalogue
 from docman.store.dump import merging_labels, records
 from docman.store.dump.placing import Placement
@@ -25,6 +34,7 @@ class Merger:
     def __init__(self, db: Connection, dump: records.Dump, placement: Placement, *, replace: bool) -> None:
         self._db, self._dump, self._placement = db, dump, placement
         self._tally = Tally(db, placement.keys, replace=replace)
+        self._replace = replace
         self._sessions: dict[int, tuple[Catalogue, int]] = {}
 
     def merge(self, translate_slots: SlotTranslation) -> Applied:
@@ -35,8 +45,17 @@ class Merger:
         notes = self._choose_notes()
         dates = self._choose_dates()
         endings = self._choose_endings()
+        described = self._choose_descriptions()
 
-        chosen = (chosen_labels.labels, chosen_labels.entries, accepted, notes, dates, endings)
+        chosen = (
+            chosen_labels.labels,
+            chosen_labels.entries,
+            accepted,
+            notes,
+            dates,
+            endings,
+            described.values(),
+        )
         needed = {one.action for some in chosen for one in some}
         action_ids = self._placement.copy_actions(needed.union(skips.values()))
 
@@ -52,6 +71,8 @@ class Merger:
         for ending in endings:
             slots = translate_slots(ending.slots)
             sessions.end(self._db, action_ids[ending.action], self._session(ending), slots)
+        for category, description in described.items():
+            descriptions.record(self._db, action_ids[description.action], category, description.text)
         if skips:
             skip = update(schema.offers).where(schema.offers.c.id == bindparam("offer"))
             self._db.execute(skip, [{"offer": id, "skipped_by": action_ids[by]} for id, by in skips.items()])
@@ -99,6 +120,16 @@ class Merger:
         keys, category_ids = self._placement.keys, self._placement.categories
         rows = [(action_ids[one.action], keys[one.document], category_ids[one.category]) for one in chosen]
         insert_rows(self._db, schema.acceptances, "action_id document_key category_id", rows)
+
+    def _choose_descriptions(self) -> dict[int, records.Description]:
+        """By category id. A description here stays, unless the dump is to replace what differs."""
+        own = descriptions.standing(self._db)
+        latest = {self._placement.categories[one.category]: one for one in self._dump.description}
+        return {
+            id: theirs
+            for id, theirs in latest.items()
+            if id is not None and (id not in own or (self._replace and own[id] != theirs.text))
+        }
 
     def _choose_endings(self) -> list[records.Ending]:
         return [

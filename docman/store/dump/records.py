@@ -128,6 +128,12 @@ class DateCorrection(NamedTuple):
     date: dt.date | None
 
 
+class Description(NamedTuple):
+    action: int
+    category: int
+    text: str
+
+
 @dataclass(frozen=True)
 class Dump:
     """Each list is oldest first, and refers only to itself and to the lists above it."""
@@ -147,6 +153,7 @@ class Dump:
     date: list[DateCorrection] = field(default_factory=list)
     note: list[Note] = field(default_factory=list)
     ending: list[Ending] = field(default_factory=list)
+    description: list[Description] = field(default_factory=list)
 
 
 KINDS: dict[str, Any] = {name: get_args(kind)[0] for name, kind in Dump.__annotations__.items()}

@@ -40,6 +40,10 @@ class OneCategory(Body):
     group: str | None = None
 
 
+class Describing(OneCategory):
+    description: str = Field("", description="A few words on what belongs in it. The name alone guides too.")
+
+
 class Renaming(OneCategory):
     name: str
 
@@ -174,6 +178,12 @@ def categories(collection: Caller, window: Paging, group: str | None = None) -> 
 @router.get("/groups", response_model=page_of(docman.Group))
 def groups(collection: Caller, window: Paging) -> object:
     return window.of(collection.groups())
+
+
+@router.post("/categories/describe", response_model=shape_of(docman.Described))
+def describe_category(collection: Caller, body: Describing) -> object:
+    """Create a category if need be, and sort by its name and description until labels outweigh them."""
+    return as_json(collection.describe(body.category, body.description, group=body.group))
 
 
 @router.post("/categories/rename")

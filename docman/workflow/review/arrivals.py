@@ -116,7 +116,7 @@ def _forward_checks(state: GroupState, problem: Problem, labels: Labels, wanted:
     sample = state.vectors[books.sample_of(np.flatnonzero(state.distinct))]
     parts = []
     for fold, guesses, taught in validation.as_they_arose(
-        state.vectors, labels, wanted[labels.rows], sample, books.learn(state)
+        state.vectors, labels, wanted[labels.rows], sample, state.learn(problem)
     ):
         held_out = labels[fold]
         right = held_out.classes == guesses.best

@@ -9,8 +9,6 @@ from docman.arrays import Integers, stride
 from docman.labels import draws
 from docman.labels.decisions import Decided, decided_rows
 from docman.labels.draws import NO_CATEGORY, Recorded
-from docman.polar import learner
-from docman.stats import validation
 from docman.store import offers
 from docman.workflow.review.state import GroupState
 
@@ -54,10 +52,6 @@ def details(state: GroupState) -> dict[str, Any]:
     """What is recorded with each guess. Answers to checks teach little, so they are not counted."""
     checked = sum(one.reason in CHECK_REASONS for one in of(state).answered)
     return {offers.METHOD: state.method, offers.TAUGHT: max(1, len(state.ledger.decisions) - checked)}
-
-
-def learn(state: GroupState) -> validation.Learn:
-    return partial(learner.fit, state.vectors, method=state.method, tag=not state.exclusive)
 
 
 def sample_of(rows: Integers, most: int = 3000) -> Integers:

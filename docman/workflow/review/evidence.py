@@ -229,7 +229,7 @@ def _judged_again(state: GroupState, checks: Checks, picks: Integers) -> Checks:
                 others = problem.labels[~np.isin(problem.labels.rows, checks.row[own])]
                 sample = state.vectors[state.fit(problem).sample]
                 guesses = validation.guess_held_out(
-                    state.vectors, others, checks.row[own], sample, books.learn(state)
+                    state.vectors, others, checks.row[own], sample, state.learn(problem)
                 )
                 found[own] = guesses.clear(problem.none) & (problem.ids[guesses.best] != checks.category[own])
         return found

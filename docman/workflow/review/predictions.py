@@ -95,7 +95,8 @@ def _named(state: GroupState, ids: list[str], found: Verdicts) -> list[Predictio
     name = state.ledger.catalogue.names.get
     best, runner_up = map(name, found.best.tolist()), map(name, found.runner_up.tolist())
     statuses = map(STATUSES.__getitem__, found.status.tolist())
-    return list(map(Prediction, ids, best, statuses, runner_up, found.margin.astype(float).round(3).tolist()))
+    margins = found.margin.astype(float).round(3).tolist()
+    return list(map(Prediction, ids, best, statuses, runner_up, margins, found.new.tolist()))
 
 
 def suggestions(workspace: Workspace, category: str, group: str | None, sample: int) -> Suggestions:

@@ -143,6 +143,8 @@ def skip(workspace: Workspace, ids: Iterable[str], group: str | None) -> None:
 
 def _why(state: GroupState, question: QueueEntry, tag: str | None) -> str:
     best, runner_up = (state.name(id) or "none of these" for id in (question.best, question.runner_up))
+    if question.reason == "near nothing" and state.descriptions and not state.ledger.decisions:
+        return "fits none of the names"
     if question.reason == "near nothing":
         return "near nothing that is labelled" if state.ledger.decisions else "typical of its cluster"
     if question.reason == "between":

@@ -1,15 +1,17 @@
 """Why the model thinks what it does: about one document, a category, or a label."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from docman.arrays import Integers, dense, largest
 from docman.errors import InputError, NotEnoughLabelsError
 from docman.labels import asking
-from docman.polar.model import AMBIGUOUS_MARGIN, Linear
+from docman.polar.scorers import AMBIGUOUS_MARGIN, Linear
 from docman.polar.textbook import defining_terms, polar_rows
 from docman.stats import validation
 from docman.store.offers import Offer
-from docman.types.review import Doubt, Example, Explanation, TellingPassage, WordWeight
+from docman.types.review import Doubt, Example, Explanation, TellingPassage, ViewReason, WordWeight
 from docman.workflow.highlights import whole_passage
 from docman.workflow.review import books, status
 from docman.workflow.review.state import NONE, GroupState, Problem, group_state
@@ -20,6 +22,17 @@ _WORDS_SHOWN = 8
 _TELLING_WORDS = 12
 _EXAMPLES_A_SIDE = 2
 _DEFINING_TERMS = 30_000
+_IN_PLAIN_WORDS = {
+    "words": "uses the words of {}",
+    "topic": "is on the topics of {}",
+    "meaning": "is close in meaning to {}",
+    "opening": "starts like {}",
+    "layout": "has lines that begin like those of {}",
+    "form": "is laid out like {}",
+    "proportions": "has the length and look of {}",
+    "sender": "has the sender or file type of {}",
+    "place": "has the folder or file name of {}",
+}
 
 
 def explain(
@@ -33,13 +46,19 @@ def explain(
     model, vectors = state.fit(problem).model, state.vectors[row]
     scores = model.scores(vectors)[0]
     score = float(scores[first] - scores[second])
-    by_word, by_topic = np.zeros(len(vectors.terms.data)), score
-    if isinstance(model.scorer, Linear):
+    by_word, by_neighbours = np.zeros(len(vectors.terms.data)), 0.0
+    by_view = {"topic": score}  # all that a forest sees
+    if isinstance(scorer := model.scorer, Linear):
         lead = (model.classes == first).astype(np.float32) - (model.classes == second)
-        by_word = vectors.terms.data * (model.scorer.of_terms(vectors.terms.indices) @ lead)
-        # The context is the document's own topic, plus what its neighbours add to that.
-        topic = state.snapshot.space.topics[row[0]]
-        by_topic = float((vectors.context[0] @ topic) * (topic @ model.scorer.context_weights @ lead))
+        by_word = vectors.terms.data * (scorer.of_terms(vectors.terms.indices) @ lead)
+        by_view = {view: float(scorer.of_view(view, vectors)[0] @ lead) for view in scorer.weights}
+        if "meaning" in by_view:  # only names have a bias, and they go by meaning
+            by_view["meaning"] += float(scorer.bias @ lead)
+        if "topic" in by_view:
+            # The context is the document's own topic, plus what its neighbours add to that.
+            topic = state.snapshot.space.topics[row[0]]
+            own = float((vectors.context[0] @ topic) * (topic @ scorer.weights["topic"] @ lead))
+            by_neighbours = by_view["topic"] - own
 
     def words(sign: int) -> tuple[WordWeight, ...]:
         best = largest(sign * by_word, _WORDS_SHOWN)
@@ -55,12 +74,29 @@ def explain(
         rival=state.name(problem.ids.item(second)),
         score=score,
         words=float(by_word.sum()),
-        topic=by_topic,
-        neighbours=score - float(by_word.sum()) - by_topic,
+        topic=score - float(by_word.sum()) - by_neighbours,
+        neighbours=by_neighbours,
         words_for=words(1),
         words_against=words(-1),
         examples=tuple(_nearest_examples(state, problem, row, (first, second))),
+        views=tuple(_view_reasons(state, problem, by_view, (first, second))),
     )
+
+
+def _view_reasons(
+    state: GroupState, problem: Problem, by_view: dict[str, float], columns: tuple[int, int]
+) -> Iterator[ViewReason]:
+    """The strongest first. A view that says nothing, such as the sender of a scan, is left out."""
+    weights = state.fit(problem).model.view_weights or dict.fromkeys(by_view, 1.0)
+    for view, lead in sorted(by_view.items(), key=lambda pair: -abs(pair[1])):
+        if lead:
+            column = columns[0] if lead > 0 else columns[1]
+            name = state.name(problem.ids.item(column))
+            side = f"your other {name} documents" if name else "the other documents"
+            reason = _IN_PLAIN_WORDS[view].format(side)
+            if name and not problem.labels.sizes[column]:
+                reason = _IN_PLAIN_WORDS[view].format(f"documents that the name {name} suggests")
+            yield ViewReason(view, reason, lead, weights[view] / sum(weights.values()))
 
 
 def _columns_to_compare(
@@ -98,12 +134,14 @@ def _nearest_examples(
     state: GroupState, problem: Problem, row: Integers, columns: tuple[int, int]
 ) -> list[Example]:
     found = []
-    own = state.vectors[row]
+    own = state.vectors[row].views
+    weights = state.fit(problem).model.view_weights or {"words": 1.0, "topic": 1.0}
     for column in columns:
         members = problem.labels.rows[problem.labels.classes == column]
         members = members[state.snapshot.original[members] != row[0]]
-        vectors = state.vectors[members]
-        cosines = (dense(vectors.terms @ own.terms.T)[:, 0] + vectors.context @ own.context[0]) / 2
+        views = state.vectors[members].views
+        by_view = [dense(views[view] @ own[view].T)[:, 0] for view in weights]
+        cosines = np.average(by_view, axis=0, weights=list(weights.values()))
         best = largest(cosines, _EXAMPLES_A_SIDE)
         for hit in rows.hits(state.workspace, state.snapshot, members[best], cosines[best]):
             found.append(
@@ -136,7 +174,7 @@ def defining_words(workspace: Workspace, group: str | None, limit: int) -> dict[
     state = group_state(workspace, group)
     found: dict[str, tuple[str, ...]] = dict.fromkeys(state.ledger.catalogue.names.values(), ())
     for problem in state.problems:
-        if not problem.labels.sizes[:-1].any():
+        if not problem.labels.sizes[:-1].any() and state.fit(problem).model.scorer is None:
             continue
         # Clear documents join their category's sum, and the unrelated ones form a row that takes the common words.
         fit = state.fit(problem)
@@ -161,7 +199,7 @@ def doubts(workspace: Workspace, limit: int | None, group: str | None) -> list[D
     looked_at_again = {offer.key for offer in books.of(state).answered if offer.reason == books.DOUBT}
     for problem in state.problems:
         sample = state.vectors[state.fit(problem).sample]
-        likely, leads = validation.contradictions(state.vectors, problem.labels, sample, books.learn(state))
+        likely, leads = validation.contradictions(state.vectors, problem.labels, sample, state.learn(problem))
         for at in np.flatnonzero(leads >= AMBIGUOUS_MARGIN).tolist():
             if snapshot.keys.item(row := problem.labels.rows.item(at)) not in looked_at_again:
                 labeled, likely_id = problem.ids[[problem.labels.classes[at], likely[at]]].tolist()

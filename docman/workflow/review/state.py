@@ -1,9 +1,9 @@
 """A group's labels as problems for the learner, and the models fitted to them."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from docman.labels import acceptances, asking
 from docman.labels.decisions import decided_rows
 from docman.polar import learner
 from docman.polar.model import Guesses, Model
+from docman.polar.names import Names
 from docman.polar.vectors import Labels, Vectors
 from docman.space.snapshot import Snapshot
+from docman.store import descriptions
 from docman.store.labels import Decision, Ledger
-from docman.workspace import Workspace
+from docman.workspace import Workspace, rows
 
 NONE = -1  # stands for "none of these" in arrays of category ids
 
@@ -78,7 +80,42 @@ class GroupState:
 
     @cached_property
     def vectors(self) -> Vectors:
-        return Vectors(self.snapshot.space.terms, self.snapshot.space.context)
+        if not self.ledger.catalogue.names:  # nothing to learn yet, so spare building the other views
+            return Vectors(self.snapshot.space.terms, self.snapshot.space.context)
+        has_imported_labels = any(one.origin == "import" for one in self.ledger.decisions.values())
+        return sorting_vectors(self.snapshot, self.method, with_place=not has_imported_labels)
+
+    @cached_property
+    def descriptions(self) -> dict[int, str]:
+        """For each described category, the text that guides sorting: its name and its description."""
+        with self.workspace.database.read() as db:
+            standing = descriptions.standing(db)
+        names = self.ledger.catalogue.names
+        return {id: f"{name} {standing[id]}" for id, name in names.items() if id in standing}
+
+    def learn(self, problem: Problem) -> Callable[[Labels, Vectors], Model]:
+        """Fits a model of a problem to any of its labels, beside a sample of unlabelled documents."""
+        return partial(
+            learner.fit, self.vectors, method=self.method, tag=not self.exclusive, names=self._names(problem)
+        )
+
+    def _described(self, problem: Problem) -> dict[int, str]:
+        """The descriptions of a problem, by column."""
+        ids = problem.ids.tolist()
+        return {column: self.descriptions[id] for column, id in enumerate(ids) if id in self.descriptions}
+
+    def _names(self, problem: Problem) -> Names | None:
+        described = self._described(problem)
+        if not described or self.method != "default":
+            return None
+        texts, space = list(described.values()), self.snapshot.space
+
+        def embed() -> Names:
+            terms, _ = space.embed(rows.tokens_of(self.workspace, [""] * len(texts), texts))
+            return Names(np.array(list(described)), terms, space.embed_meaning(texts))
+
+        name = ("names", self.ledger.group.id, None if self.exclusive else int(problem.ids[0]))
+        return self.workspace.memoize(name, (self.snapshot.stamp, *described.items()), embed)
 
     @cached_property
     def problems(self) -> list[Problem]:
@@ -106,14 +143,21 @@ class GroupState:
         labels = problem.labels
         digest = hashlib.blake2b(labels.rows.tobytes() + labels.allowed.tobytes()).digest()
         name = ("fit", self.ledger.group.id, None if self.exclusive else int(problem.ids[0]))
-        return self.workspace.memoize(name, (self.snapshot.stamp, digest), lambda: self._fit(problem))
+        stamp = (
+            self.snapshot.stamp,
+            digest,
+            problem.none,
+            *self._described(problem).items(),
+            *self.vectors.views,
+        )
+        return self.workspace.memoize(name, stamp, lambda: self._fit(problem))
 
     def _fit(self, problem: Problem) -> Fit:
         unsettled = self.distinct.copy()
         unsettled[problem.known.rows[problem.known.classes >= 0]] = False
         sample = learner.sample_rows(np.flatnonzero(unsettled), seed=len(problem.labels))
         vectors = self.vectors[sample]
-        model = learner.fit(self.vectors, problem.labels, vectors, self.method, tag=not self.exclusive)
+        model = self.learn(problem)(problem.labels, vectors)
         return Fit(model, sample, model.guess(vectors, problem.known.within(sample)))
 
     def guess(self, problem: Problem, chosen: Integers) -> Guesses:
@@ -153,6 +197,18 @@ class GroupState:
         ruled_out = ~known.allowed[np.arange(len(known)), columns[known.rows]]
         columns[known.rows[(known.classes >= 0) | ruled_out]] = -1
         return columns
+
+
+def sorting_vectors(snapshot: Snapshot, method: learner.Method, *, with_place: bool) -> Vectors:
+    """The views that a method sorts by.
+
+    Labels may have been read from the documents' folders or file names. Their place would then give those labels
+    away, and say nothing of any other document, so it is left out of a group with imported labels.
+    """
+    if method != "default":
+        return Vectors(snapshot.space.terms, snapshot.space.context)
+    views = snapshot.space.views
+    return Vectors.of_views({name: view for name, view in views.items() if with_place or name != "place"})
 
 
 def group_state(workspace: Workspace, group: str | None) -> GroupState:

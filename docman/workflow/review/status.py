@@ -33,8 +33,11 @@ def _missing(state: GroupState) -> str | None:
     if not state.snapshot.alive.any():
         return "The collection has no documents. Add some with `docman add PATH`."
     taught = [id for problem in state.problems for id in problem.ids[:-1][problem.labels.sizes[:-1] > 0]]
+    if state.descriptions and any(state.fit(problem).model.scorer for problem in state.problems):
+        return None
     if not taught:
-        return f"No category has an example yet. Name some as you go with {review}, or use {label}."
+        add = f"`{command('category add', name, 'NAME...')}`"
+        return f"No category has an example yet. Name some with {add} or as you go with {review}, or use {label}."
     if state.exclusive and len(taught) == 1 and state.fit(state.problems[0]).model.scorer is None:
         return (
             f'Only {state.name(int(taught[0]))!r} has examples. Give one of another category, or of "none of these", '

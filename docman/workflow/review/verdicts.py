@@ -36,10 +36,10 @@ class Verdicts(NamedTuple):
     runner_up: Integers
     margin: Floats
     status: Integers
+    new: Mask  # unlike every category of an exclusive group
 
     def take(self, chosen: Integers | Mask | slice) -> "Verdicts":
-        rows, best, runner_up, margin, status = self
-        return Verdicts(rows[chosen], best[chosen], runner_up[chosen], margin[chosen], status[chosen])
+        return Verdicts._make(column[chosen] for column in self)
 
 
 class Outcome(NamedTuple):
@@ -71,7 +71,8 @@ def guessed(problem: Problem, rows: Integers, guesses: Guesses, is_filed: IsFile
         status[clear] = np.where(filed, FILED, SUGGESTED)
     best = np.where(guesses.nearness < _NO_GUESS, problem.none, guesses.best)
     runner_up = np.where(best == guesses.best, guesses.runner_up, problem.none)
-    return Verdicts(rows, problem.ids[best], problem.ids[runner_up], guesses.margin.copy(), status)
+    new = guesses.far & (guesses.best != problem.none)
+    return Verdicts(rows, problem.ids[best], problem.ids[runner_up], guesses.margin.copy(), status, new)
 
 
 def combined(state: GroupState, rows: Integers, judge: Callable[[Problem], Verdicts]) -> Verdicts:
@@ -87,8 +88,9 @@ def combined(state: GroupState, rows: Integers, judge: Callable[[Problem], Verdi
         status[(status == LABELED) & (part.status != LABELED)] = UNRELATED
         close = part.status == AMBIGUOUS
         status[close], runner_up[close] = AMBIGUOUS, part.runner_up[close]
-    untagged = Verdicts(rows, best, runner_up, np.zeros(len(rows), np.float32), status).take(~tagged)
+    untagged = Verdicts(rows, best, runner_up, np.zeros(len(rows), np.float32), status, tagged).take(~tagged)
     joined = Verdicts(*map(np.concatenate, zip(untagged, *entries, strict=True)))
+    joined.new[:] = False
     return joined.take(np.lexsort((-joined.margin, joined.status, joined.rows)))
 
 
@@ -102,7 +104,7 @@ def _judged(state: GroupState, problem: Problem, rows: Integers) -> Verdicts:
     taken = np.flatnonzero(accepted >= 0)
     for at, columns, status in ((taken, accepted[taken], ACCEPTED), (settled.rows, settled.classes, LABELED)):
         verdicts.best[at], verdicts.status[at] = problem.ids[columns], status
-        verdicts.runner_up[at], verdicts.margin[at] = NONE, 0
+        verdicts.runner_up[at], verdicts.margin[at], verdicts.new[at] = NONE, 0, False
     return verdicts
 
 
@@ -134,7 +136,7 @@ def _derived(state: GroupState) -> Outcome:
 
 def _cached(state: GroupState) -> Outcome | None:
     cached = array_cache.load(_folder(state))
-    if cached is None or cached.facts.get("stamp") != state.stamp or "claims" not in cached.facts:
+    if cached is None or cached.facts.get("stamp") != state.stamp or "new" not in cached.arrays:
         return None
     verdicts = Verdicts._make(cached.arrays[name].copy() for name in Verdicts._fields)
     return Outcome(verdicts, Claims.of_facts(cached.facts["claims"]))
