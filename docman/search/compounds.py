@@ -60,7 +60,7 @@ def compounds_of(db: Connection, index: Index, word: str) -> dict[int, str]:
     (stem,) = stems([word], language if language in COMPOUNDING_LANGUAGES else "german")
     parts = {word, stem} if len(stem) >= _SHORT_PART and word.startswith(stem) else {word}
 
-    found = set()
+    found: set[str] = set()
     for part in parts:
         candidates = [one for one in words_containing(db, index, part) if _could_be_compound(one, part)]
         found.update(candidates if len(part) > _SHORT_PART else _confirmed(db, index, candidates, part))

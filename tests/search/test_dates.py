@@ -32,7 +32,12 @@ def test_a_senders_habit_and_the_document_itself_outweigh_the_collection(empty):
     fill(empty, a="Bakery\n25/03/2024", b="Butcher\n26/03/2024", c="Cloud Inc\n03/27/2024")
     fill(empty, d="Cloud Inc\n05/06/2024", e="Florist\n05/06/2024", f="Gym\n05/06/2024\nDue 05/20/2024")
     assert dates(empty, "def") == ["2024-05-06", "2024-06-05", "2024-05-06"]
-    fill(empty, g="Diner\nPortland, OR 97201\n05/06/2024", h="Kiosk\nNo CS 24198\n05/06/2024")
+    fill(
+        empty,
+        i="Tailor\n27/03/2024",
+        g="Diner\nPortland, OR 97201\n05/06/2024",
+        h="Kiosk\nNo CS 24198\n05/06/2024",
+    )
     assert dates(empty, "gh") == ["2024-05-06", "2024-06-05"]
 
 
