@@ -164,6 +164,15 @@ def test_another_persons_dump_does_the_same(ann, elsewhere, _templates, tmp_path
     assert said(ann, B) == ["ann: is x"]
 
 
+def test_a_dump_does_not_revive_a_conflict_that_a_merge_has_ended(ann, bob, elsewhere):
+    bob.reject([A], "x")
+    ann.label([A], "x")
+    ann.label([B], "y")
+    ann.merge_category("y", "x")
+    elsewhere.apply_dump(ann.backup("labels.jsonl").path)
+    assert open_ids(elsewhere) == open_ids(ann) == []
+
+
 def test_a_dump_that_replaces_leaves_no_conflict(ann, elsewhere):
     ann.label([A], "x")
     elsewhere.label([A], "y")

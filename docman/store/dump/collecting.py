@@ -1,7 +1,6 @@
 """Read a collection's standing history as the records of a dump."""
 
 import json
-from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
@@ -68,14 +67,14 @@ def collect(db: Connection) -> records.Dump:
     dump.exclusion.extend(map(records.Exclusion, exclusions.sketches(db)))
     void = _rejections_ended_by_merges(db)
     for at, label in enumerate(dump.label):
-        if label.verdict == "is not" and (label.document, label.category) in void:
+        if label.verdict == "is not" and (label.action, label.document, label.category) in void:
             dump.label[at] = label._replace(verdict="cleared")
     return dump
 
 
-def _rejections_ended_by_merges(db: Connection) -> set[tuple[int, int | None]]:
-    """Pairs of document and category. A dump does not say when its merges were made, so it spells these out."""
-    void: set[tuple[int, int | None]] = set()
+def _rejections_ended_by_merges(db: Connection) -> set[tuple[int, int, int | None]]:
+    """By action, document and category. A dump does not say when its merges were made, so it spells these out."""
+    void: set[tuple[int, int, int | None]] = set()
     for group in all_groups(db):
         known = catalogue(db, group)
         if not known.merges:
@@ -85,10 +84,12 @@ def _rejections_ended_by_merges(db: Connection) -> set[tuple[int, int | None]]:
             labels.c.category_id.in_(targets), labels.c.verdict == "is not"
         )
         events = replay.events_of(db, group, db.execute(rejecting.distinct()).scalars().all())
-        with_merges = replay.outcome(events, known)
-        for key, without in replay.outcome(events, replace(known, merges=())).items():
-            holding = with_merges[key].rejected if key in with_merges else frozenset()
-            void |= {(key, category) for category in without.rejected - holding}
+        standing = replay.outcome(events, known)
+        for key, verdict, category, _, action, *_ in events:
+            is_before_merge = any(merge.into == category and action < merge.action for merge in known.merges)
+            holds = key in standing and category in standing[key].rejected
+            if verdict == "is not" and is_before_merge and not holds:
+                void.add((action, key, category))
     return void
 
 
