@@ -1,7 +1,6 @@
 """Cut the passage of a text that shows some words best, and mark them."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
 from docman.text import spans
@@ -24,12 +23,16 @@ Match = tuple[int, int, str]  # start, end and folded word
 
 def marked(text: str, words: frozenset[str]) -> Passage:
     """A whole text with these folded words highlighted."""
+    return Passage(text, _highlights(text, words))
+
+
+def _highlights(text: str, words: frozenset[str]) -> tuple[tuple[int, int], ...]:
     highlights: list[tuple[int, int]] = []
     for start, end, _ in _matches(text, words):
         if highlights and start <= highlights[-1][1]:  # character bigrams overlap
             start = highlights.pop()[0]
         highlights.append((start, end))
-    return Passage(text, tuple(highlights))
+    return tuple(highlights)
 
 
 def snippet(text: str, words: frozenset[str], length: int = SNIPPET_LENGTH) -> Passage:
@@ -40,26 +43,28 @@ def snippet(text: str, words: frozenset[str], length: int = SNIPPET_LENGTH) -> P
     if "  " in line or not line.isprintable():
         end = start + 5 * length  # enough to fill the line once runs of white space are collapsed
         line = " ".join(text[start:end].split())
+    ending = ""
     if len(line) > length or end < len(text):
         last_space = line.rfind(" ", length * 4 // 5, length)
-        line = line[: last_space if last_space > 0 else length]
-        ending = "…"
-    else:
-        ending = ""
+        line, ending = line[: last_space if last_space > 0 else length], "…"
     # The ellipses are added last, since they would take the line off the fast path for ASCII.
-    highlights = marked(f" {line}" if start else line, words).highlights
-    return Passage(("…" if start else "") + line + ending, highlights)
+    if start:
+        return Passage(f"…{line}{ending}", _highlights(f" {line}", words))
+    return Passage(line + ending, _highlights(line, words))
 
 
 def _best_start(text: str, words: frozenset[str], length: int) -> int:
     """A word boundary a little before the stretch that holds the most distinct words."""
     sought = _without_function_words(words)
-    for offset, window in _windows(text) if words else ():
-        if matches := _matches(window, sought):
+    offset = 0
+    while words and offset < len(text):
+        end = _window_end(text, offset)
+        if matches := _matches(text[offset:end], sought):
             first_match = offset + _densest(matches, length * 3 // 4)
             start = max(0, min(first_match - length // 5, len(text) - length))
             space = _SPACE.search(text, start - 1, first_match) if start else None
             return space.end() if space else start
+        offset = end
     return 0
 
 
@@ -124,10 +129,9 @@ def _tokenised(text: str, start: int, end: int, words: frozenset[str]) -> list[M
     return [(start + a, start + b, word) for word, a, b in spans(text[start:end]) if word in words]
 
 
-def _windows(text: str) -> Iterator[tuple[int, str]]:
-    start = 0
-    while start < len(text):
-        space = _SPACE.search(text, start + _WINDOW, start + 2 * _WINDOW)
-        end = space.start() if space else start + 2 * _WINDOW
-        yield start, text[start:end]
-        start = end
+def _window_end(text: str, start: int) -> int:
+    """Between words, if there is a space within reach."""
+    if len(text) <= start + _WINDOW:
+        return len(text)
+    space = _SPACE.search(text, start + _WINDOW, start + 2 * _WINDOW)
+    return space.start() if space else start + 2 * _WINDOW

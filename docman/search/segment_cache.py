@@ -92,10 +92,11 @@ class SegmentCache:
 
 def _plan(db: Connection, layout: blocks.Layout) -> dict[str, Segment]:
     """Each segment, under a name made of the blocks that it covers and their last change."""
-    # Cut the token sequence into as many large segments as fit, then medium ones, then small ones.
-    cuts, total = [0], layout.positions[-1]
-    for size in SEGMENT_SIZES:
-        cuts += range(cuts[-1] + size, total + 1, size)
+    # As many of the largest size as fit. Then, as queries take time for each segment, one for each smaller size
+    # that holds a multiple of it, and one for the rest.
+    total = layout.positions[-1]
+    cuts = list(range(0, total + 1, SEGMENT_SIZES[0]))
+    cuts += [total - total % size for size in SEGMENT_SIZES[1:]]
     bounds = list(pairwise(np.unique(np.searchsorted(layout.positions, [*cuts, total])).tolist()))
     last_changes = [int(layout.revisions[start:stop].max()) for start, stop in bounds]
     stamps = revisions.stamps(db, last_changes)
