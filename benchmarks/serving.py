@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import secrets
 import shutil
@@ -34,9 +33,9 @@ QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networ
 # Resolves after the frame that shows another card has been drawn, with the time since the key went down.
 STOPWATCH = """() => {
     window.lap = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
-        const answered = document.getElementById("card").dataset.body;
+        const answered = document.getElementById("card").dataset.id;
         const observer = new MutationObserver(() => {
-            if (document.getElementById("card").dataset.body === answered) return;
+            if (document.getElementById("card").dataset.id === answered) return;
             observer.disconnect();
             requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - timeStamp) / 1000)));
         });
@@ -85,7 +84,7 @@ def time_keys(site: str, corpus: Corpus, turns: int) -> None:
         return next((str(key) for key, name in enumerate(candidates, 1) if name in truth), "n")
 
     def lap(page: Page, choose: Callable[[Page, list[str]], str]) -> float:
-        (id,) = json.loads(page.locator("#card").get_attribute("data-body"))["ids"]
+        id = page.locator("#card").get_attribute("data-id")
         key = choose(page, corpus.labels[int(id)])
         page.wait_for_timeout(READING_MS)
         page.evaluate(STOPWATCH)

@@ -1,3 +1,3 @@
-"""The review page and the HTTP API. Pages only read; their buttons call the API."""
+"""The pages, their forms, and the HTTP API."""
 
 from docman.web.app import create_app as create_app

@@ -11,14 +11,11 @@ from starlette.types import ASGIApp
 
 from docman import Collection
 from docman.errors import InputError
-from docman.web import failures
+from docman.web import failures, forms, notices, pages
 from docman.web.action_header import ActionHeader
 from docman.web.api import documents, files, hosts, identity, labels, parameters, sessions, sorting
 from docman.web.guard import Guard
 from docman.web.leases import ReviewLeases
-from docman.web.pages import documents as document_pages
-from docman.web.pages import overview, review, search
-from docman.web.pages import sessions as session_pages
 
 
 def create_app(collection: Collection, token: str, host_names: Iterable[str] = ()) -> ASGIApp:
@@ -46,6 +43,7 @@ def create_app(collection: Collection, token: str, host_names: Iterable[str] = (
     app.add_middleware(ActionHeader, collection)
     app.state.collection = collection
     app.state.leases = ReviewLeases()
+    app.state.notices = notices.new_store()
     app.state.webhook = webhook
     for kind in (*failures.EXPLAINED, Exception):
         app.add_exception_handler(kind, failures.failure)
@@ -62,7 +60,7 @@ def create_app(collection: Collection, token: str, host_names: Iterable[str] = (
     for calls in (files, documents, identity, labels, sorting, sessions, hosts):
         api.include_router(calls.router)
     app.include_router(api)
-    for pages in (overview, search, review, session_pages, document_pages):
-        app.include_router(pages.router, include_in_schema=False)
+    app.include_router(pages.router, include_in_schema=False)
+    app.include_router(forms.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("docman.web", "static")]))
     return Guard(app, token, host_names, collection.config.serve)

@@ -1,5 +1,6 @@
 """Who is asking. Each reviewer acts under a name of their own, and so has their own undo."""
 
+import re
 import secrets
 from typing import Annotated
 from urllib.parse import quote, unquote
@@ -38,6 +39,10 @@ def name_browser(request: Request, response: Response) -> None:
     """Until they give their names, two reviewers must still not undo each other's answers."""
     if _NAME_COOKIE not in request.cookies:
         remember_name(response, f"Guest {secrets.token_hex(2).upper()}")
+
+
+def is_guest(name: str) -> bool:
+    return bool(re.fullmatch(r"Guest [0-9A-F]{4}", name))
 
 
 def remember_name(response: Response, name: str) -> None:

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from docman import errors
+from docman.web.notices import Notice, without_commands
 from docman.web.rendering import templates
 
 _KINDS: list[tuple[type[Exception], int, str]] = [
@@ -33,9 +34,11 @@ def failure(request: Request, error: Exception) -> Response:
     status, kind, message = _explain(request, error)
     message = message.encode(errors="replace").decode()  # it may quote half a surrogate pair
     headers = error.headers if isinstance(error, HTTPException) else None
-    if request.scope["path"].startswith("/api") or request.method != "GET":
+    if request.scope["path"].startswith("/api"):
         return JSONResponse(Failure(error=kind, message=message).model_dump(), status, headers)
-    page = templates.get_template("failure.html").render(status=status, message=message)
+    if status not in (401, 403):  # those are mended where the server was started
+        message = without_commands(message)
+    page = templates.get_template("failure.html").render(status=status, message=message, notice=Notice())
     return Response(page, status, headers, "text/html")
 
 
@@ -45,9 +48,10 @@ def _explain(request: Request, error: Exception) -> tuple[int, str, str]:
     if isinstance(error, HTTPException):
         message = error.detail
         if message == HTTPStatus(error.status_code).phrase:
-            message = (
-                f"There is no {request.method} {request.scope['path']}. /api/openapi.json lists the calls."
-            )
+            path = request.scope["path"]
+            message = f"There is no {request.method} {path}. /api/openapi.json lists the calls."
+            if not path.startswith("/api"):
+                message = f"There is no page at {path}."
         return error.status_code, _REFUSALS.get(error.status_code, "bad_request"), message
     for kind, status, name in _KINDS:
         if isinstance(error, kind):

@@ -2,17 +2,40 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import jinja2
 
 from docman import Passage, display
+from docman.web.notices import Step, without_commands
+
+# A line that is laid out with tabs, or with runs of spaces between its words.
+_COLUMNS = re.compile(r"\S(?:\t| {3})[ \t]*+\S.*")
+_LINES_OF_A_TABLE = 3
 
 
 def link(path: str, **query: object) -> str:
     """An address on this site, without the parameters that are empty."""
     given = {name: value for name, value in query.items() if value not in (None, "", [], ())}
     return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+def sentence(text: str) -> str:
+    """Text with a full stop. It gets no capital, since it may start with a category's name."""
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def _picture(id: str, number: int, width: int) -> str:
+    return f"/api/documents/{quote(id, safe='')}/pages/{number}?width={width}"
+
+
+def _has_columns(text: str) -> bool:
+    """Whether a text lines up in columns, which only a font of fixed width keeps."""
+    return len(_COLUMNS.findall(text)) >= _LINES_OF_A_TABLE
+
+
+def _step_fields(step: Step) -> dict[str, object]:
+    return {"actions": step.actions, "summary": step.summary, "document": step.document}
 
 
 def _pieces(passage: Passage) -> Iterator[tuple[str, str]]:
@@ -38,9 +61,14 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.globals["link"] = link
+templates.globals.update(link=link, picture=_picture)
 templates.filters.update(
     pieces=_pieces,
+    has_columns=_has_columns,
+    step_fields=_step_fields,
+    capital=lambda text: text[:1].upper() + text[1:],
+    without_commands=without_commands,
+    zip=lambda first, second: list(zip(first, second, strict=True)),
     counted=display.counted,
     moment=display.moment,
     field_text=display.field_text,

@@ -1,6 +1,7 @@
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import httpx
 import pytest
@@ -85,7 +86,12 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, site):
+def visit(visit_site, site):
+    return partial(visit_site, site)
+
+
+@pytest.fixture
+def visit_site(browser):
     """Follow the printed link in a new browser profile. No script may fail, and nothing may be blocked."""
     from playwright.sync_api import expect
 
@@ -93,7 +99,7 @@ def visit(browser, site):
     faults = []
     with ExitStack() as stack:
 
-        def visit(path="/", **options):
+        def visit(site, path="/", **options):
             page = stack.enter_context(browser.new_context(base_url=site, **options)).new_page()
             page.on("pageerror", faults.append)
             page.on(

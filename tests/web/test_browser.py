@@ -1,48 +1,47 @@
-"""The three workflows, as a person works through them in Chromium."""
+"""Whole jobs, as a person works through them in Chromium."""
 
 import csv
-import json
+import re
 
+from files import pdf
 from playwright.sync_api import expect
-from samples import subject_of
+from samples import make_documents, subject_of
+from web.browsing import click, hold_back, listed, members, press, says, settle, shown
 
 import docman
 
 UNNAMED_CONTROLS = """() => [...document.querySelectorAll("input:not([type=hidden]), select, button, a")]
     .filter((control) => !(control.ariaLabel || control.labels?.length || control.textContent.trim()))
+    .filter((control) => !control.hidden && !control.ariaHidden)
     .map((control) => control.outerHTML)"""
 
 
-def shown(page):
-    return json.loads(page.locator("#card").get_attribute("data-body"))["ids"][0]
+def test_a_first_run_from_an_empty_page_to_a_sorted_collection(visit_site, serve, empty, tmp_path):
+    folder = tmp_path / "papers"
+    folder.mkdir()
+    for document in make_documents(each=8, subjects=("space", "cooking")):
+        (folder / f"{document.id}.txt").write_text(f"{document.title}\n{document.text}")
+    (folder / "launch.pdf").write_bytes(pdf("The zeppelin rocket reached orbit", "A second page"))
+    (folder / "broken.pdf").write_bytes(b"%PDF-1.4 and no more")
+    page = visit_site(serve(empty))
+    expect(page.locator("main")).to_contain_text(str(empty.uploads))
+    page.get_by_label("Choose a folder").set_input_files(folder)
+    expect(page.locator("#tally")).to_have_text("Done. 17 documents added, 1 skipped.")
+    expect(page.locator("#skipped-now")).to_contain_text("papers/broken.pdf: damaged")
 
-
-def settle(page):
-    page.wait_for_selector("body:not([aria-busy])")
-
-
-def press(page, key):
-    page.keyboard.press(key)
-    settle(page)
-
-
-def members(collection):
-    return {label.id: label.category for label in collection.labels() if label.verdict == "is"}
-
-
-def hold_back(page, pattern):
-    """Keep requests waiting, as a slow server would. Returns the call that lets them go."""
-    held = []
-    page.route(pattern, lambda route: held.append(route))
-
-    def release(outcome="continue_"):
-        while not held:
-            page.wait_for_timeout(10)
-        page.route(pattern, lambda route: route.continue_())
-        for route in held:
-            getattr(route, outcome)()
-
-    return release
+    click(page, "Next: name your categories", "link")
+    page.get_by_label("Names, with commas").fill("rocket, recipe")
+    click(page, "Sort my documents")
+    says(page, "2 categories added: rocket, recipe")
+    click(page, "Search", "link")
+    page.get_by_label("Words to search for").fill("zeppelin")
+    page.keyboard.press("Enter")
+    expect(page.locator(".badge")).to_have_text(re.compile(r"rocket\s+suggested"))
+    expect(page.locator(".thumbnail img")).to_have_js_property("naturalWidth", 200)
+    page.locator(".title").click()
+    expect(page.locator("mark")).to_have_text("zeppelin")
+    click(page, "Next page", "link")
+    expect(page.get_by_role("img", name="Page 2")).to_have_js_property("naturalWidth", 800)
 
 
 def test_search_then_find_similar_then_label_and_start_a_session(visit, collection):
@@ -54,20 +53,19 @@ def test_search_then_find_similar_then_label_and_start_a_session(visit, collecti
     assert {"orbit", "rocket"} >= set(page.locator("mark").all_inner_texts()) != set()
 
     page.locator("[data-tick]").first.check()
-    page.get_by_role("button", name="Find similar").click()
+    click(page, "Find similar")
     expect(page.locator("#count")).to_contain_text("Most like")
-    boxes = page.locator("[data-tick]").all()
+    boxes, ticked = page.locator("[data-tick]").all(), listed(page)[:4]
     for box in boxes[:3]:
         box.check()
-    ticked = [box.get_attribute("value") for box in boxes[:4]]
     assert {subject_of(id) for id in ticked} == {"space"}
     page.keyboard.type("cspace\n")
-    expect(page.locator(".badge")).to_have_text(["space"] * 3)
+    expect(page.locator(".badge:not(.guess) bdi")).to_have_text(["space"] * 3)
     assert members(collection) == dict.fromkeys(ticked[:3], "space")
 
     boxes[3].check()
     page.get_by_label("Category to put them in").fill("moon & more")
-    page.get_by_role("button", name="Start a session").click()
+    click(page, "Start a session")
     expect(page.get_by_role("heading", level=1)).to_have_text("moon & more")
     assert members(collection)[ticked[3]] == "moon & more"
 
@@ -79,66 +77,94 @@ def test_review_by_keyboard_from_nothing_to_an_export(visit, collection):
         id = shown(page)
         given[id] = subject_of(id)
         keys = {choice.split()[1]: choice[0] for choice in page.locator(".choice").all_inner_texts()}
-        page.keyboard.type(keys.get(given[id]) or f"c{given[id]}\n")
+        # After a new name the field waits for the next, so that "space" is not a skip and four stray keys.
+        opening = "" if page.locator("#name:focus").count() else "c"
+        page.keyboard.type(keys.get(given[id]) or f"{opening}{given[id]}\n")
         settle(page)
     assert members(collection) == given
     assert page.locator("#card mark").count()
 
+    page.keyboard.press("Escape")
     skipped = shown(page)
     press(page, "s")
     rejected = shown(page)
     press(page, "n")
     assert rejected != skipped
     assert "none" in {label.verdict for label in collection.labels([rejected])}
+    page.reload()
     for id in (rejected, skipped):
         press(page, "u")
         assert shown(page) == id
     assert not collection.labels([rejected, skipped])
 
-    page.get_by_role("link", name="Overview").click()
-    page.get_by_role("link", name="Accept the suggestions for space").click()
-    page.get_by_role("button", name="Accept all").click()
-    expect(page.get_by_text("accepted as space")).to_be_visible()
+    click(page, "Overview", "link")
+    click(page, "Accept the suggestions for space", "link")
+    lines = page.locator(".check").all()
+    wrong, unsure = (line.locator("[name=id]").input_value() for line in lines[:2])
+    lines[0].get_by_label("Wrong").check()
+    lines[0].get_by_label("What it is").fill("odd")
+    page.keyboard.press("Enter")
+    lines[1].get_by_label("Not sure").check()
+    click(page, "Save: the rest are right")
+    says(page, f"{len(lines) - 1} checks saved: {len(lines) - 2} right and 1 wrong")
+    assert (members(collection)[wrong], members(collection).get(unsure)) == ("odd", None)
+    left_out, *offered = listed(page)
+    page.locator("[data-tick]").first.check()
+    click(page, "Accept all but the ticked")
+    says(page, "accepted as space")
+    accepted = {one.id for one in collection.predictions(status="accepted")}
+    assert accepted >= set(offered) != set()
+    assert not accepted & {left_out, unsure, wrong}
+
     page.get_by_label("Format").select_option("csv")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download").click()
+        click(page, "Download")
     rows = list(csv.DictReader(download.value.path().read_text(encoding="utf-8-sig").splitlines()))
     assert len(rows) == 160
     assert {row["category"] for row in rows if row["status"] == "accepted"} == {"space"}
-    page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_role("status")).to_contain_text("Undone")
+    click(page, "Undo")
+    says(page, "Undone")
+    expect(page.locator(".legend")).not_to_contain_text("Accepted")
     assert not collection.predictions(status="accepted")
 
 
-def test_a_session_from_a_few_words_to_the_border(visit, collection):
+def test_a_session_from_a_query_to_the_border(visit, collection):
     page = visit("/sessions")
     page.get_by_label("Name of the category").fill("food")
-    page.get_by_label("A few words").fill("garlic recipe")
-    page.get_by_role("button", name="Start").click()
-    noted = shown(page)
+    page.get_by_label("A few words").fill("garlic -orbit")
+    click(page, "Start")
+    noted, session = shown(page), collection.session("food")
+    assert [(query.kind, query.text) for query in session.queries()] == [("query", "garlic -orbit")]
     page.get_by_label("Note on this document").fill("for Sunday")
-    page.get_by_role("button", name="Skip").click()
-    settle(page)
+    click(page, "Skip")
+    says(page, "skipped")
     answers = {}
     for key in "yyyn":
         answers[shown(page)] = key == "y"
         press(page, key)
-    session = collection.session("food")
     assert {answer.id: answer.relevant for answer in session.answers()} == answers
     assert session.notes() == {noted: "for Sunday"}
     expect(page.get_by_role("img", name="3 found in 4 read")).to_be_visible()
     expect(page.locator("#advice")).to_have_text(session.status().advice)
+    click(page, "1 skipped", "link")
+    expect(page.locator(".title")).to_have_text(collection.document(noted).title)
 
-    page.get_by_role("link", name="Border").click()
-    page.get_by_role("link", name="Check a sample").click()
+    click(page, "Answers", "link")
+    click(page, "Change to yes")
+    expect(page.locator(".badge")).to_have_text(["yes"] * 4)
+
+    click(page, "Border", "link")
+    page.get_by_label("How many to accept").fill("12")
+    click(page, "Check a sample")
     sampled = shown(page)
     press(page, "y" if subject_of(sampled) == "cooking" else "n")
     assert (session.answers()[-1].id, session.answers()[-1].reason) == (sampled, "sample")
-    page.get_by_role("link", name="Back to the border").click()
-    page.get_by_label("How many to accept").fill("12")
-    page.keyboard.press("Enter")
-    page.get_by_role("button", name="Accept 12 and finish").click()
-    expect(page.get_by_text("12 accepted unread")).to_be_visible()
+    click(page, "Back to the border", "link")
+    expect(page.get_by_label("How many to accept")).to_have_value("12")
+    page.get_by_label("How many to accept").fill("10")
+    click(page, "Accept them and finish")
+    says(page, "10 documents")
+    expect(page.locator(".badge", has_text="accepted")).to_have_count(10)
     assert {subject_of(one.id) for one in collection.predictions(status="accepted")} == {"cooking"}
 
 
@@ -146,15 +172,14 @@ def test_fast_keys_never_label_the_wrong_document(visit, taught):
     page, before = visit("/review"), members(taught)
     first, choice = shown(page), page.locator("#key-1 span").inner_text()
 
-    release = hold_back(page, "**/api/label")
+    release = hold_back(page, "**/do/label")
     page.keyboard.type("12nscnuns")  # the name that follows the c must not be taken for keys
     release()
-    settle(page)
+    says(page, "not counted")
     assert members(taught) == {**before, first: choice}
     assert len(taught.history()) == 4
-    expect(page.get_by_role("status")).to_contain_text("not counted")
 
-    second, release = shown(page), hold_back(page, "**/api/label")
+    second, release = shown(page), hold_back(page, "**/do/label")
     page.keyboard.type("\ncmonks")
     release()
     settle(page)
@@ -162,11 +187,10 @@ def test_fast_keys_never_label_the_wrong_document(visit, taught):
     expect(page.get_by_label("Type a category")).to_have_value("monks")
     page.keyboard.press("Escape")
 
-    third, release = shown(page), hold_back(page, "**/api/label")
+    third, release = shown(page), hold_back(page, "**/do/label")
     page.keyboard.type("1u")  # an undo waits for the answer that it is about
     release()
-    expect(page.get_by_role("status")).to_contain_text("Undone")
-    settle(page)
+    says(page, "Undone")
     assert shown(page) == third
     assert not taught.labels([third])
 
@@ -176,26 +200,46 @@ def test_fast_keys_never_label_the_wrong_document(visit, taught):
     assert len(members(taught)) == len(before) + 3
 
 
+def test_a_name_typed_without_its_key_is_a_name(visit, taught):
+    page = visit("/review")
+    asked, before = shown(page), members(taught)
+    page.keyboard.type("business\n")
+    says(page, "“business” is new")
+    assert members(taught) == {**before, asked: "business"}
+
+    asked = shown(page)
+    page.keyboard.type("Business\n")
+    expect(page.get_by_role("alert")).to_contain_text("There is already “business”")
+    click(page, "Use “business”")
+    says(page, "is business")
+    assert members(taught)[asked] == "business"
+
+
 def test_a_failed_save_is_shown_and_loses_nothing(visit, taught):
     page = visit("/review")
     press(page, "1")
     asked, before = shown(page), members(taught)
-    release = hold_back(page, "**/api/label")
+    release = hold_back(page, "**/do/label")
     page.keyboard.type("cboats\nu")
     release("abort")
-    expect(page.get_by_role("alert")).to_contain_text("Not saved")
+    expect(page.get_by_role("alert")).to_contain_text("not saved")
     assert (shown(page), members(taught)) == (asked, before)
     page.keyboard.type("c\n")
-    settle(page)
+    says(page, "is boats")
     assert members(taught) == {**before, asked: "boats"}
-    expect(page.get_by_role("alert")).to_be_empty()
 
-    answered = shown(page)
-    page.route("**/review", lambda route: route.abort())
-    press(page, "n")
-    expect(page.get_by_role("alert")).to_contain_text("Saved, but")
-    press(page, "1")
-    assert "none" in {label.verdict for label in taught.labels([answered])}
+    session = taught.isolate("space")
+    page.goto("/session?name=space")
+    noted, note = shown(page), page.get_by_label("Note on this document")
+    page.route("**/do/note", lambda route: route.abort())
+    note.press_sequentially("ask Ann")
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("“ask Ann” is not saved yet")
+    expect(note).to_have_value("ask Ann")
+    page.unroute("**/do/note")
+    press(page, "y")
+    says(page, "Note saved")
+    assert session.notes() == {noted: "ask Ann"}
 
 
 def test_near_copies_share_an_answer_only_when_asked(visit, taught):
@@ -207,30 +251,28 @@ def test_near_copies_share_an_answer_only_when_asked(visit, taught):
     assert [id for id in members(taught) if id.startswith("bill")] == ["bill-10"]
     page.goto("/review?id=bill-10")
     page.keyboard.type("acbills\n")
-    settle(page)
+    says(page, "replaces the earlier label")
     assert [members(taught)[f"bill-{total}"] for total in (10, 20, 30)] == ["bills"] * 3
-    expect(page.get_by_role("status")).to_contain_text("replaces the earlier label")
 
 
 def test_every_page_fits_a_phone_names_its_controls_and_shows_markup_as_text(visit, taught):
     name = "<img src=x onerror=alert(1)>" + "long" * 30
     taught.add([docman.Document("odd", name, f"orbit {name}", {name: name, "url": "javascript:alert(1)"})])
     taught.isolate(name, like=["odd"])
-    page = visit("/reviewer", viewport={"width": 360, "height": 700}, color_scheme="dark")
+    page = visit("/reviewer", viewport={"width": 320, "height": 568}, color_scheme="dark", has_touch=True)
     page.get_by_label("Name", exact=True).fill("Zoë")
     page.keyboard.press("Enter")
     expect(page.locator("#who")).to_have_text("You are Zoë")
     sessions = [f"/session{part}?name={name}" for part in ("", "/answers", "/border")]
-    for path in [
-        "/",
-        "/search?q=onerror",
-        "/review?id=odd",
-        "/document?id=odd",
-        f"/category?name={name}",
-        *sessions,
-    ]:
+    others = ["/", "/start", "/search?q=onerror", "/document?id=odd", f"/category?name={name}", "/checks"]
+    for path in [*others, *sessions, "/review?id=odd"]:
         assert page.goto(path).ok
-        expect(page.locator("main")).to_contain_text("<img src=x")
+        assert path == "/checks" or "<img src=x" in page.locator("main").inner_text()
         assert page.locator("main img, a[href^=javascript]").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
         assert page.evaluate(UNNAMED_CONTROLS) == []
+
+    page.goto("/review")
+    for control in [*page.locator("#answers button").all(), page.get_by_label("Type a category")]:
+        expect(control).to_be_in_viewport(ratio=1)
+    assert page.locator("#card .text").bounding_box()["y"] + 40 < page.locator("#answers").bounding_box()["y"]

@@ -1,14 +1,16 @@
-"""What the pages hold, without a browser."""
+"""What the pages hold, and what their forms do, without a browser."""
 
 import html
-import json
 import re
+
+import pytest
+from files import mail, mbox
 
 import docman
 
 
 def shown(response):
-    return json.loads(re.search(r"<article id=\"card\".*?data-body='(.*?)'", response.text)[1])["ids"][0]
+    return html.unescape(re.search(r'<article id="card".*?data-id="(.*?)"', response.text)[1])
 
 
 def words(response):
@@ -19,45 +21,175 @@ def listed(response):
     return re.findall(r'value="([^"]*)" data-tick', response.text)
 
 
-def test_an_empty_collection_says_what_to_do_first(empty, serve, connect):
+def link(response, text):
+    return html.unescape(re.search(rf'href="([^"]*)"[^>]*>{text}<', response.text)[1])
+
+
+def send(client, form, back="/", **fields):
+    return client.post(f"/do/{form}", data={"back": back, **fields}, follow_redirects=True)
+
+
+def number(collection, name):
+    return next(one.number for one in collection.categories() if one.name == name)
+
+
+def test_an_empty_collection_takes_files(empty, serve, connect):
     client = connect(serve(empty))
-    for path in ("/", "/search", "/review", "/sessions"):
-        assert "add ~/Documents" in words(client.get(path))
+    for path in ("/", "/search", "/review", "/sessions", "/start"):
+        assert "Drop files or a folder here" in words(client.get(path, follow_redirects=True))
 
 
 def test_the_overview_leads_from_no_labels_to_counts_topics_and_doubts(client, collection):
-    assert "Start by showing docman a few examples" in words(client.get("/"))
+    assert "Name your categories" in words(client.get("/"))
     for subject in ("space", "medicine", "cooking"):
         collection.label([f"{subject}-{number}" for number in range(5)], subject)
+    collection.status()
     collection.label(["football-0", "football-1"], None)
-    overview, counts = words(client.get("/")), collection.status().categories[0].counts
+    page, counts = client.get("/"), collection.status().categories[0].counts
     defining = ", ".join(collection.defining_words()["space"])
-    assert f"space {defining} 5 {counts.filed} {counts.suggested} {counts.ambiguous}" in overview
+    assert f"space {defining} 5 {counts.filed} {counts.suggested} {counts.ambiguous}" in words(page)
+    assert "From 15 to 17 labels, the share filed went from 0% to 0%" in page.text
     assert collection.topics(unrelated=True)[0].name in words(client.get("/overview/topics"))
 
     collection.label(["space-20"], "cooking")
-    assert "Labelled cooking, but looks like space" in words(client.get("/overview/doubts"))
+    assert "Labelled cooking, but the other labels say space" in words(client.get("/overview/doubts"))
     assert shown(client.get("/doubts")) == "space-20"
-    assert "No more labels are in doubt" in words(client.get("/doubts?offset=50"))
-    collection.remove(["space-20"])
-    assert "space-20: is cooking" in words(client.get("/history"))
+    assert f"“{collection.document('space-20').title}”: is cooking" in words(client.get("/history"))
 
 
-def test_search_filters_pages_and_groups_by_topic(client, collection):
+def test_categories_are_taken_from_topics_and_undone_as_one_step(client, collection):
+    offered = client.get("/start/topics").text
+    names, topic_words = (
+        re.findall(rf'name="{field}" value="(.*?)"', offered) for field in ("topic_name", "topic_words")
+    )
+    typed = ["", "Mine", *[""] * (len(names) - 2)]
+    page = send(
+        client,
+        "categories",
+        names="mine, other",
+        topic_name=names,
+        topic_words=topic_words,
+        topic_typed=typed,
+        taken=0,
+    )
+    assert [one.name for one in collection.categories()] == ["mine", "other", names[0]]
+    assert collection.status().counts.suggested > 40
+    bar = page.text.partition('id="notice"')[2].partition("</form>")[0]
+    send(client, "undo", actions=re.findall(r'name="actions" value="(\d+)"', bar))
+    assert not collection.categories()
+
+
+def test_search_filters_sorts_and_pages(client, collection):
     collection.label(["space-1", "space-2"], '12" dishes')
     collection.label(["cooking-1"], "food")
-    filtered = client.get("/search", params={"category": '12" dishes', "status": "labeled", "q": "x OR *"})
-    assert set(listed(filtered)) == {"space-1", "space-2"}
-    pages = [listed(client.get("/search", params={"q": "the", "offset": at})) for at in (0, 20)]
-    assert pages[0] + pages[1] == [hit.id for hit in collection.search("the", 40)]
-    by_topic = client.get("/search?q=orbit+OR+garlic&topics=on")
-    assert all(topic.name in words(by_topic) for topic in collection.topics("orbit OR garlic"))
+    collection.label(["space-2", "cooking-1"], "Ann", group="sent by")
+    for id, date in (("space-1", "2023-05-01"), ("space-2", "2024-05-01"), ("cooking-1", "2024-01-01")):
+        collection.set_date(id, date)
 
-    for query, cause in (('"orbit', "quote is never closed"), ("orbit) OR (moon", "closes nothing")):
-        faulty = client.get("/search", params={"q": query, "status": "labeled"})
-        assert faulty.status_code == 400
-        assert cause in words(faulty)
-        assert "status:" not in words(faulty)
+    def found(**query):
+        return listed(client.get("/search", params=query))
+
+    assert set(found(category='12" dishes', status="labeled", q="x OR *")) == {"space-1", "space-2"}
+    assert found(category='12" dishes', also="Ann", status="labeled", group="sent by") == ["space-2"]
+    assert found(year="2024", sort="oldest") == ["cooking-1", "space-2"]
+    assert found(q="the") + found(q="the", offset=20) == [hit.id for hit in collection.search("the", 40)]
+    assert "141–160 of 160" in words(client.get("/search?offset=140"))
+    total = collection.search("category:food").total
+    every = [id for offset in range(0, total, 20) for id in found(category="food", offset=offset)]
+    assert (every[0], len(set(every))) == ("cooking-1", total)
+    assert "Did you mean rocket?" in words(client.get("/search?q=rockit"))
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ('"orbit', "quote is never closed"),
+        ("orbit) OR (moon", "closes nothing"),
+        ("category:tenis", "no category"),
+    ],
+)
+def test_a_fault_in_a_query_is_explained_in_place(client, query, cause):
+    faulty = client.get("/search", params={"q": query, "status": "labeled"})
+    assert faulty.status_code == 400
+    assert cause in words(faulty)
+    assert "Search tips" in words(faulty)
+    assert "status:" not in words(faulty)
+    assert "`docman" not in words(faulty)
+
+
+def test_a_topic_is_listed_and_labelled_whole(client, collection):
+    collection.add(docman.Document(f"z-{n}", text=f"zebra zeppelin stripes {n}") for n in range(5))
+    address = link(client.get("/search?q=zebra&topics=on"), "Look inside")
+    ids = listed(client.get(address))
+    assert ids == list(collection.topics("zebra")[0].ids)
+    collection.label(ids[:1], "mine")
+    page = send(client, "topic", address, topic=address.rpartition("=")[2], name="zoo")
+    assert "1 document had a label already" in words(page)
+    assert listed(page) == ids
+    assert [label.category for label in collection.labels(ids)] == ["mine", *["zoo"] * (len(ids) - 1)]
+
+
+def test_a_name_in_another_case_is_queried_wherever_it_is_typed(client, taught):
+    sheet = {"id": "space-9", "guess": number(taught, "cooking"), "typed": "SPACE"}
+    for form, fields in {
+        "label": {"ids": "space-9", "name": "Space"},
+        "isolate": {"name": "Space"},
+        "rename": {"category": number(taught, "cooking"), "name": "Space"},
+        "checks": sheet,
+    }.items():
+        assert "Not saved yet. There is already “space”" in words(send(client, form, **fields))
+    assert "There is already “space”" in words(send(client, "categories", names="Space"))
+    assert len(taught.history()) == 3
+    send(client, "checks", spelling="existing", **sheet)
+    send(client, "label", ids="space-8", name="Space", spelling="typed")
+    assert {label.id: label.category for label in taught.labels(["space-8", "space-9"])} == {
+        "space-8": "Space",
+        "space-9": "space",
+    }
+
+
+def test_a_form_leads_back_only_to_this_site(client, taught):
+    for back in ("//other.example/", "https://other.example/", "/\\other.example"):
+        response = client.post("/do/skip", data={"back": back, "ids": "space-9"})
+        assert response.headers["location"].startswith("/?notice=")
+
+
+def test_a_documents_page_says_why_in_every_group_and_settles_a_conflict(client, taught):
+    taught.label(["space-1"], "far", group="tags")
+    page = words(client.get("/document?id=space-9"))
+    assert "Suggested: space" in page
+    assert "Why space and not" in page
+    assert taught.explain("space-9").words_for[0].word in page.partition("Words for it:")[2]
+    assert "Tags" in page
+
+    taught.acting_as("Ann").label(["space-9"], "cooking")
+    here = "/document?id=space-9"
+    assert "That disagrees with Ann" in words(send(client, "label", here, ids="space-9", name="space"))
+    assert "Settle 1 conflict" in words(client.get("/"))
+    assert words(client.get(here)).count("Settle on this") == 2
+    send(client, "label", here, ids="space-9", category=number(taught, "cooking"), settle="True")
+    assert not taught.conflicts()
+    assert 'value="2024-03-31"' in send(client, "date", here, id="space-9", date="2024-03-31").text
+
+
+def test_a_mail_shows_its_thread_and_plain_text_its_columns(client, collection, tmp_path):
+    first = mail("Zeppelin", "Will it fly?", **{"Message-ID": "<1@example.org>"})
+    reply = mail(
+        "Re: Zeppelin", "It will.", **{"Message-ID": "<2@example.org>", "In-Reply-To": "<1@example.org>"}
+    )
+    (tmp_path / "box.mbox").write_bytes(mbox(first, reply))
+    collection.add_files(tmp_path / "box.mbox")
+    id = collection.search("fly")[0].id
+    page = words(client.get("/document", params={"id": id}))
+    assert "Thread of 2 messages" in page
+    assert "Re: Zeppelin" in page
+    assert "the 1 other message of this thread" in words(client.get("/review", params={"id": id}))
+    send(client, "label", asked=id, name="air", thread="on")
+    assert len(collection.labels()) == 2
+
+    table = "Item      Price\nPaint     12.00\nBrush      3.50"
+    collection.add([docman.Document("bill", "Bill", table)])
+    assert f'<p class="text tabular" tabindex="0">{table}</p>' in client.get("/document?id=bill").text
 
 
 def test_a_long_document_opens_at_the_passage_that_matters(client, taught):
@@ -79,16 +211,21 @@ def test_tags_are_asked_about_one_at_a_time(client, collection):
     assert "Does it have the tag “far”?" in words(client.get("/review?group=tags"))
     assert "far" in words(client.get("/?group=tags"))
     assert listed(client.get("/search?group=tags&status=labeled")) == ["space-1"]
+    assert "far suggested" in words(client.get("/search?group=tags&category=far"))
 
 
-def test_two_browsers_get_different_documents_and_their_own_undo(site, connect, taught):
-    browsers = [connect(site, None), connect(site, None)]
+def test_two_browsers_get_different_documents_even_after_an_undo(site, connect, taught):
+    ann, bob = browsers = [connect(site, None), connect(site, None)]
     asked = [shown(one.get("/review?token=test-token", follow_redirects=True)) for one in browsers]
     assert asked[0] != asked[1]
-    for one, id in zip(browsers, asked, strict=True):
-        one.post("/api/label", json={"ids": [id], "category": "space"})
-    assert browsers[0].post("/api/undo").json()["ids"] == [asked[0]]
+    send(ann, "label", "/review", asked=asked[0], name="space")
+    step = taught.history()[0].number
+    assert shown(send(ann, "undo", "/review", actions=step, document=asked[0], asks="True")) == asked[0]
+    assert shown(send(bob, "label", "/review", asked=asked[1], name="space")) not in asked
     assert [label.id for label in taught.labels(asked)] == [asked[1]]
+
+    assert "You are Bob" in words(send(bob, "reviewer", name="Bob"))
+    assert [label.who for label in taught.labels(asked)] == ["Bob"]
 
 
 def test_a_document_links_to_its_page_in_a_host(client, collection):
@@ -96,3 +233,8 @@ def test_a_document_links_to_its_page_in_a_host(client, collection):
         [docman.Document("7", text="rent", metadata={"url": "https://archive.example/documents/7/"})]
     )
     assert 'href="https://archive.example/documents/7/"' in client.get("/document?id=7").text
+
+
+def test_a_backup_can_be_saved_from_the_page(client, taught, tmp_path):
+    (tmp_path / "saved.db").write_bytes(client.get("/backup").content)
+    assert docman.restore(tmp_path / "saved.db", tmp_path / "restored").backup.labeled == 9

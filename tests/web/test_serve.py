@@ -7,14 +7,14 @@ from docman.web import server
 
 
 def test_serve_prints_a_link_that_works_and_listens_on_loopback(connect, tmp_path):
-    command = [sys.executable, "-m", "docman", "serve", "--port", "0", "--create"]
+    command = [sys.executable, "-m", "docman", "serve", "--port", "0"]
     environment = {**os.environ, "DOCMAN_TOKEN": "a+b/c&d="}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
             link = process.stdout.readline().strip()
             assert urlsplit(link).hostname == "127.0.0.1"
             site = f"http://{urlsplit(link).netloc}"
-            assert "no documents yet" in connect(site, None).get(link, follow_redirects=True).text
+            assert "Drop files" in connect(site, None).get(link, follow_redirects=True).text
             added = connect(site, "a+b/c&d=").post("/api/documents", json={"documents": [{"text": "one"}]})
             assert added.json()["added"] == 1
         finally:

@@ -29,10 +29,10 @@ def serve(
         typer.Option(metavar="NAME", help="A further name that the server is reached by, as behind a proxy."),
     ] = None,
     create: Annotated[
-        bool, typer.Option("--create", help="Make an empty collection if there is none.")
+        bool, typer.Option("--create", help="Make the collection that -C names, if there is none.")
     ] = False,
 ) -> None:
-    """Serve the review page and the HTTP API, until Ctrl-C.
+    """Serve the pages and the HTTP API, until Ctrl-C. Makes ./.docman when there is no collection.
 
     The printed link carries the token, which is DOCMAN_TOKEN if that is set and otherwise new at each start.
     """
@@ -42,7 +42,7 @@ def serve(
 
     token = os.environ.get("DOCMAN_TOKEN", "").strip() or secrets.token_urlsafe(24)
     with (
-        opened(ctx, create=create) as collection,
+        opened(ctx, create=create or ctx.obj is None) as collection,
         server.listen(host, collection.config.serve.port if port is None else port, port is None) as listener,
     ):
         bound, port = listener.getsockname()[:2]
@@ -51,6 +51,8 @@ def serve(
         app = create_app(collection, token, [name, *(allow_host or [])])
         collection.queue(0)  # so that what is built on first use gets a progress bar, and not a blank page
         link = f"http://{f'[{name}]' if ':' in name else name}:{port}/?token={quote(token, safe='')}"
+        if not collection.count():
+            remark(f"The collection in {collection.folder} is empty. The page takes files.")
         remark(
             "Open this link in a browser. Whoever has it can read and change the collection. Ctrl-C stops."
         )

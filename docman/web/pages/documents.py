@@ -1,72 +1,99 @@
-"""A whole document, its original file, and exports."""
+"""One document: its pages and text, why it is where it is in each group, and what else is known of it."""
 
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Annotated, Literal
+from contextlib import suppress
+from typing import Annotated, NamedTuple
 
-from fastapi import APIRouter, Depends, Response
-from fastapi.responses import FileResponse
+from fastapi import APIRouter, Query, Response
 
-from docman.errors import NotFoundError
-from docman.web.callers import Caller
-from docman.web.pages.common import Offset, page
+from docman import Caption, Category, Collection, Explanation, Group, Label, Opinion, Passage, Prediction
+from docman.display import stated_labels
+from docman.errors import InputError, NotEnoughLabelsError, NotFoundError
+from docman.web.pages.excerpts import part_of
+from docman.web.pages.visit import Offset, Visiting
 
 router = APIRouter()
 
 _PAGE_CHARACTERS = 100_000
 
 
+class Placing(NamedTuple):
+    """Where a document stands in one group."""
+
+    group: Group
+    categories: list[Category]
+    labels: list[Label]
+    guesses: list[Prediction]
+    explanation: Explanation | None
+    examples: list[Caption]  # the nearest labelled documents of its category
+    opinions: list[Opinion]  # if more than one person has given one
+
+
+class Note(NamedTuple):
+    session: Category
+    text: str
+
+
 @router.get("/document")
-def document(collection: Caller, id: str, group: str | None = None, offset: Offset = 0) -> Response:
-    whole = collection.document(id)
-    return page(
-        collection,
-        "document",
-        group=group,
-        document=whole,
-        text=whole.text[offset : offset + _PAGE_CHARACTERS],
-        offset=offset,
-        step=_PAGE_CHARACTERS,
-        labels=collection.labels([id]),
-        predictions=collection.predictions([id], group=group),
-        categories=collection.categories(group=group),
-        has_original=collection.original(id) is not None,
-    )
-
-
-@router.get("/original")
-def original(collection: Caller, id: str) -> Response:
-    """A file is named only by its document, so no other can be asked for."""
-    if (path := collection.original(id)) is None:
-        raise NotFoundError(f"Document {id!r} was not read from a file, or that file has moved or gone.")
-    return _download(path)
-
-
-def _scratch_folder() -> Iterator[Path]:
-    """It goes when the response has been sent, or has failed."""
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder)
-
-
-@router.get("/export")
-def export(
-    collection: Caller,
-    folder: Annotated[Path, Depends(_scratch_folder)],
-    format: Literal["xlsx", "csv", "jsonl", "ris"] = "xlsx",
+def document(
+    visit: Visiting,
+    id: str,
     q: str = "",
     group: str | None = None,
+    offset: Offset = 0,
+    page: Annotated[int, Query(ge=1)] = 1,
 ) -> Response:
-    path = folder / f"documents.{format}"
-    collection.export(path, query=q or None, group=group)
-    return _download(path)
-
-
-def _download(path: Path) -> Response:
-    """A file to be saved. Whatever it holds, no browser runs it as a page of this site."""
-    return FileResponse(
-        path,
-        media_type="application/octet-stream",
-        filename=path.name.encode(errors="replace").decode(),
-        headers={"content-security-policy": "sandbox; default-src 'none'"},
+    """The words of `q` are highlighted. `offset` counts characters of the text, and `page` its pictures."""
+    collection = visit.collection
+    whole, thread = collection.document(id), collection.thread(id)
+    text = Passage(whole.text)
+    if q:
+        with suppress(InputError, NotFoundError):
+            text = collection.highlighted(id, q)
+    placings = [_placing(collection, id, one) for one in collection.groups()]
+    return visit.page(
+        "document",
+        group=group,
+        q=q,
+        document=whole,
+        caption=collection.captions([id], guesses=False)[0],
+        text=part_of(text, offset, offset + _PAGE_CHARACTERS),
+        offset=offset,
+        step=_PAGE_CHARACTERS,
+        page=page,
+        pages=collection.page_count(id),
+        has_original=collection.original(id) is not None,
+        sources=collection.sources(id),
+        placings=placings,
+        notes=_notes(collection, id, placings),
+        thread=collection.captions([str(one.id) for one in thread], guesses=False) if len(thread) > 1 else [],
     )
+
+
+def _placing(collection: Collection, id: str, group: Group) -> Placing:
+    if not (categories := collection.categories(group=group.name)):
+        return Placing(group, [], [], [], None, [], [])
+    predictions = collection.predictions([id], group=group.name)
+    best, explanation = predictions[0].best, None
+    if best:  # a labelled document's best is its label
+        with suppress(NotEnoughLabelsError):
+            explanation = collection.explain(id, best, group=group.name)
+    labels = stated_labels(collection.labels([id], group=group.name))
+    guesses = [one for one in predictions if one.status != "labeled"]
+    opinions = collection.opinions([id], group=group.name)
+    several = len({opinion.who for opinion in opinions}) > 1
+    alike = [one.id for one in explanation.examples if one.category == best] if explanation else []
+    examples = collection.captions(alike, guesses=False)
+    return Placing(group, categories, labels, guesses, explanation, examples, opinions if several else [])
+
+
+def _notes(collection: Collection, id: str, placings: list[Placing]) -> list[Note]:
+    """A note belongs to a session. There is one, perhaps empty, for each session that has met the document."""
+    notes = []
+    for placing in placings:
+        decided = {label.category for label in placing.labels}
+        for category in placing.categories:
+            with suppress(NotFoundError):  # the category has no session
+                text = collection.session(category.name, group=category.group).notes().get(id, "")
+                if text or category.name in decided:
+                    notes.append(Note(category, text))
+    return notes

@@ -26,9 +26,9 @@ def excerpt_of(whole: TellingPassage) -> Excerpt:
         end = _break_before(text, start + _OPEN_LENGTH)
     first, last = max(0, start - _FOLDED_LENGTH), end + _FOLDED_LENGTH
     return Excerpt(
-        before=_part(whole, first, start),
-        passage=_part(whole, start, end),
-        after=_part(whole, end, last),
+        before=part_of(whole, first, start),
+        passage=part_of(whole, start, end),
+        after=part_of(whole, end, last),
         cut=first > 0 or last < len(text),
     )
 
@@ -41,6 +41,6 @@ def _break_before(text: str, at: int) -> int:
     return at
 
 
-def _part(marked: Passage, start: int, end: int) -> Passage:
+def part_of(marked: Passage, start: int, end: int) -> Passage:
     inside = ((a - start, b - start) for a, b in marked.highlights if start <= a and b <= end)
     return Passage(marked.text[start:end], tuple(inside))

@@ -1,14 +1,12 @@
-"""Where the sorting stands: the overview, one category, the history, and the reviewer's name."""
-
-from contextlib import suppress
+"""Where the sorting stands: the overview, and one category."""
 
 from fastapi import APIRouter, Response
 
-from docman import Collection
-from docman.errors import NotEnoughLabelsError, NotFoundError
-from docman.web.api.shapes import Body
-from docman.web.callers import Caller, remember_name
-from docman.web.pages.common import PAGE_LENGTH, Offset, no_documents, page
+from docman.errors import NotFoundError
+from docman.web.pages import start
+from docman.web.pages.next_step import next_step
+from docman.web.pages.rows import listed_topics
+from docman.web.pages.visit import Visiting
 
 router = APIRouter()
 
@@ -16,70 +14,49 @@ _SHOWN = 5  # actions and doubts
 _TOPICS_SHOWN = 9
 
 
-class Reviewer(Body):
-    name: str
-
-
 @router.get("/")
-def overview(collection: Caller, group: str | None = None) -> Response:
-    return no_documents(collection, "Overview") or page(
-        collection,
+def overview(visit: Visiting, group: str | None = None) -> Response:
+    collection = visit.collection
+    if not collection.count():
+        return start.add_files(visit)
+    status = collection.status(group=group)
+    return visit.page(
         "overview",
         group=group,
         groups=collection.groups(),
-        status=collection.status(group=group),
+        status=status,
+        next_step=next_step(collection, status),
         words=collection.defining_words(group=group),
-        **_history(collection, _SHOWN, 0),
+        actions=collection.history(_SHOWN),
     )
 
 
 @router.get("/overview/topics")
-def topics_left(collection: Caller, group: str | None = None) -> Response:
-    topics = collection.topics(unrelated=True, group=group, examples=0)
-    return page(collection, "topics_left", group=group, topics=topics[:_TOPICS_SHOWN], count=len(topics))
+def topics_left(visit: Visiting, group: str | None = None) -> Response:
+    found = visit.collection.topics(unrelated=True, group=group, examples=0)
+    listed = listed_topics(visit.collection, found[:_TOPICS_SHOWN])
+    return visit.page("topics_left", group=group, topics=listed, count=len(found))
 
 
 @router.get("/overview/doubts")
-def doubtful_labels(collection: Caller, group: str | None = None) -> Response:
-    return page(collection, "doubtful", group=group, doubts=collection.doubts(_SHOWN, group=group))
+def doubtful_labels(visit: Visiting, group: str | None = None) -> Response:
+    doubts = visit.collection.doubts(_SHOWN, group=group)
+    captions = visit.collection.captions([doubt.id for doubt in doubts], guesses=False)
+    return visit.page("doubtful", group=group, doubts=list(zip(doubts, captions, strict=True)))
 
 
 @router.get("/category")
-def category(collection: Caller, name: str, group: str | None = None) -> Response:
-    try:
-        suggestions = collection.suggestions(name, group=group)
-    except NotEnoughLabelsError:
-        suggestions = None
+def category(visit: Visiting, name: str, group: str | None = None) -> Response:
+    collection = visit.collection
     categories = collection.categories(group=group)
-    return page(
-        collection, "category", name=name, group=group, suggestions=suggestions, categories=categories
+    if (own := next((one for one in categories if one.name == name), None)) is None:
+        raise NotFoundError(f"There is no category “{name}”. It may have been renamed, merged or deleted.")
+    status = next(one for one in collection.status(group=group).categories if one.name == name)
+    return visit.page(
+        "category",
+        category=own,
+        group=group,
+        status=status,
+        touched=collection.delete_category(name, group=group, dry_run=True),
+        others=[one for one in categories if one is not own],
     )
-
-
-@router.get("/history")
-def history(collection: Caller, offset: Offset = 0) -> Response:
-    return page(collection, "history", offset=offset, **_history(collection, PAGE_LENGTH, offset))
-
-
-@router.get("/reviewer")
-def reviewer(collection: Caller) -> Response:
-    return page(collection, "reviewer")
-
-
-@router.post("/reviewer")
-def rename_reviewer(collection: Caller, response: Response, body: Reviewer) -> Reviewer:
-    name = collection.acting_as(body.name).who
-    remember_name(response, name)
-    return Reviewer(name=name)
-
-
-def _history(collection: Collection, length: int, offset: int) -> dict[str, object]:
-    """A page of actions, the document that each is about, and the action that the caller's undo would revert."""
-    latest = collection.history(offset + length + 1)
-    shown, about = latest[offset:][:length], {}
-    for action in shown:
-        if len(action.ids) == 1:
-            with suppress(NotFoundError):  # it has been removed since
-                about[action.number] = collection.document(action.ids[0])
-    undoable = next((one for one in latest if one.who == collection.who and not one.undone), None)
-    return {"actions": shown, "about": about, "undoable": undoable, "more": len(latest) > offset + length}

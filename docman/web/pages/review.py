@@ -2,48 +2,41 @@
 
 from fastapi import APIRouter, Response
 
-from docman import DEFAULT_GROUP, Collection, Group, Question
-from docman.web.callers import Caller
+from docman import DEFAULT_GROUP, Group, Question
 from docman.web.leases import Leases
-from docman.web.pages.common import Offset, no_documents, page, question_values
+from docman.web.pages.visit import Visit, Visiting
 
 router = APIRouter()
 
 
 @router.get("/review")
-def review(collection: Caller, leases: Leases, id: str | None = None, group: str | None = None) -> Response:
-    if empty := no_documents(collection, "Review"):
+def review(visit: Visiting, leases: Leases, id: str | None = None, group: str | None = None) -> Response:
+    if empty := visit.first_run():
         return empty
+    collection = visit.collection
     question = leases.take(
         group or DEFAULT_GROUP, collection.who, lambda held: collection.question(id, group=group, avoid=held)
     )
-    return _ask(collection, group, question)
+    return _ask(visit, group, question, doubting=False, skipped=0)
 
 
 @router.get("/doubts")
-def doubts(collection: Caller, group: str | None = None, offset: Offset = 0) -> Response:
-    """`offset` counts the doubts that the reviewer has skipped."""
-    left = collection.doubts(offset + 1, group=group)[offset:]
-    question = collection.question(left[0], group=group) if left else None
-    return _ask(collection, group, question, doubting=True, offset=offset)
+def doubts(visit: Visiting, id: str | None = None, group: str | None = None) -> Response:
+    passed_over = {step.document for step in visit.notice.trail if not step.actions}
+    every = visit.collection.doubts(len(passed_over) + 1, group=group)
+    left = sorted((doubt for doubt in every if doubt.id not in passed_over), key=lambda doubt: doubt.id != id)
+    question = visit.collection.question(left[0], group=group) if left else None
+    return _ask(visit, group, question, doubting=True, skipped=len(every) - len(left))
 
 
-def _ask(
-    collection: Collection,
-    group: str | None,
-    question: Question | None,
-    doubting: bool = False,
-    offset: int = 0,
-) -> Response:
-    groups = collection.groups()
-    return page(
-        collection,
+def _ask(visit: Visit, group: str | None, question: Question | None, **values: object) -> Response:
+    groups = visit.collection.groups()
+    return visit.question_page(
         "review",
+        question,
         group=group,
         groups=groups,
-        categories=collection.categories(group=group),
+        categories=visit.collection.categories(group=group),
         of_tags=Group(group or "", "tags") in groups,
-        doubting=doubting,
-        offset=offset,
-        **question_values(collection, question),
+        **values,
     )

@@ -1,20 +1,20 @@
-"""Search, find similar, and topics: three ways to a list of documents that can be ticked."""
+"""Lists of documents that can be ticked: a search's hits, similar documents, topics, and one topic's documents."""
 
 import re
-from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
-from docman import Collection, Hit, Label
-from docman.errors import InputError
-from docman.web.callers import Caller
-from docman.web.pages.common import PAGE_LENGTH, Offset, no_documents, page
+from docman import DEFAULT_GROUP, Collection, Group, Hits
+from docman.errors import InputError, NotEnoughLabelsError, NotFoundError
+from docman.web import shown
+from docman.web.pages.rows import listed_topics, rows_by_id, rows_of, with_guessed_tags
+from docman.web.pages.visit import PAGE_LENGTH, Offset, Visiting
 
 router = APIRouter()
 
-_TOPIC_EXAMPLES = 4
+_TOPIC_EXAMPLES = 3
 _QUOTES = '["“”„]'  # a query cannot hold them within a value
 
 
@@ -22,12 +22,15 @@ class SearchForm(BaseModel):
     """The parameters in the page's address."""
 
     q: str = ""
-    category: str = ""
-    status: str = ""
+    category: str = ""  # of `group`
+    also: list[str] = []  # categories of other groups
+    status: str = ""  # one of a prediction's, or "decided" for labelled and accepted
+    year: str = ""
+    sort: Literal["", "newest", "oldest"] = ""
     like: list[str] = []
-    topics: str = ""
-    left: str = ""
-    inside: str = ""
+    topics: str = ""  # set to group the documents by topic
+    left: str = ""  # set to group only those in no category
+    topic: str = ""  # the key of one topic, whose documents are listed or grouped
     session: str = ""
     group: str = ""
     offset: Offset = 0
@@ -35,68 +38,113 @@ class SearchForm(BaseModel):
     @property
     def query(self) -> str:
         """The typed words with the filters."""
-        status = f"{self.group}/{self.status}" if self.group and self.status else self.status
-        filters = [
-            f'{field}:"{re.sub(_QUOTES, " ", value)}"'
-            for field, value in (("category", self.category), ("status", status))
-            if value
-        ]
+        filters = [_term("category", name) for name in (self.category, *self.also) if name]
+        if self.status == "decided":
+            filters.append(f"({self.with_status('labeled')} OR {self.with_status('accepted')})")
+        elif self.status:
+            filters.append(self.with_status(self.status))
+        if self.year:
+            filters.append(_term("date", self.year))
         words = self.q.strip()
         return " AND ".join([f"({words})", *filters] if words and filters else filters) or words
 
+    def with_status(self, status: str) -> str:
+        return _term("status", f"{self.group}/{status}" if self.group else status)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """What says which list this is, on any of its pages."""
+        return {**self.model_dump(exclude={"offset"}), "also": [name for name in self.also if name]}
+
+
+def _term(field: str, value: str) -> str:
+    return f'{field}:"{re.sub(_QUOTES, " ", value)}"'
+
 
 @router.get("/search")
-def search(collection: Caller, form: Annotated[SearchForm, Query()]) -> Response:
-    if empty := no_documents(collection, "Search"):
+def search(visit: Visiting, form: Annotated[SearchForm, Query()]) -> Response:
+    if empty := visit.first_run():
         return empty
-    group, found, fault = form.group or None, {}, None
+    collection, found, fault = visit.collection, {}, None
+    groups = collection.groups()
     try:
         if form.q.strip() not in ("", form.query):
             collection.search(form.q, 0)  # a fault should point into what was typed, without the filters
-        found = _by_topic(collection, form) if form.topics else _listed(collection, form)
-    except InputError as error:
-        fault = error
-    hits = [*found.get("hits", ()), *(hit for topic in found.get("topics", ()) for hit in topic.examples)]
-    response = page(
-        collection,
+        found = _found(collection, form)
+        if found.get("rows") and Group(form.group, "tags") in groups:
+            found["rows"] = with_guessed_tags(collection, found["rows"], form.group)
+    except (InputError, NotFoundError, NotEnoughLabelsError) as error:
+        fault = str(error)
+    categories = {group.name: collection.categories(group=group.name) for group in groups}
+    own_categories = categories.get(form.group or DEFAULT_GROUP, [])
+    response = visit.page(
         "search",
         form=form,
-        group=group,
-        groups=collection.groups(),
+        group=form.group or None,
+        groups=groups,
+        categories=own_categories,
+        categories_by_group=categories,
+        session=next((one for one in own_categories if one.name == form.session), None),
+        years=sorted(collection.years(), reverse=True),
         fault=fault,
-        categories=collection.categories(group=group),
-        examples=[collection.document(id) for id in form.like],
-        labels=_labels_by_id(collection, hits),
         **found,
     )
     response.status_code = 400 if fault else 200
     return response
 
 
-def _listed(collection: Collection, form: SearchForm) -> dict[str, Any]:
+def _found(collection: Collection, form: SearchForm) -> dict[str, Any]:
+    topic = shown.recall(form.topic) if form.topic else None
     end = form.offset + PAGE_LENGTH
+    if form.topics:
+        found = collection.topics(
+            form.query or None,
+            ids=topic.ids if topic else None,
+            unrelated=bool(form.left),
+            group=form.group or None,
+            examples=_TOPIC_EXAMPLES,
+        )
+        return {"topics": listed_topics(collection, found), "topic": topic}
+    if topic:
+        rows = rows_by_id(collection, topic.ids[form.offset : end])
+        return {"rows": rows, "total": len(topic.ids), "topic": topic}
     if form.like:
         similar = collection.similar(form.like, end + 1, query=form.query or None)
-        return {"hits": similar[form.offset : end], "total": None, "more": len(similar) > end}
-    # A session keeps its searches for its report.
-    searcher = collection.session(form.session, group=form.group) if form.session and form.q else collection
-    hits = searcher.search(form.query or "*", PAGE_LENGTH, offset=form.offset)
-    return {"hits": hits, "total": hits.total, "more": hits.total > end}
+        return {
+            "rows": rows_of(collection, similar[form.offset : end]),
+            "total": None,
+            "more": len(similar) > end,
+            "examples": collection.captions(form.like, guesses=False),
+            "rejected": _rejected(collection, form, [hit.id for hit in similar]),
+        }
+    hits = _hits(collection, form)
+    return {
+        "rows": rows_of(collection, hits),
+        "total": hits.total,
+        "hits": hits,
+        "rejected": _rejected(collection, form, [hit.id for hit in hits]),
+    }
 
 
-def _by_topic(collection: Collection, form: SearchForm) -> dict[str, Any]:
-    topics = collection.topics(
-        form.query or None,
-        unrelated=bool(form.left),
-        group=form.group or None,
-        inside=form.inside or None,
-        examples=_TOPIC_EXAMPLES,
+def _hits(collection: Collection, form: SearchForm) -> Hits:
+    if form.session and form.q:  # a session keeps its searches for its report
+        collection.session(form.session, group=form.group or None).search(form.query, 0)
+    if not form.category or form.status or form.sort:
+        return collection.search(
+            form.query or "*", PAGE_LENGTH, offset=form.offset, sort=form.sort or "relevance"
+        )
+    # Under a category, what people have labelled comes before what docman has guessed.
+    is_labeled = _term("label", form.category)
+    first = collection.search(f"{form.query} AND {is_labeled}", PAGE_LENGTH, offset=form.offset)
+    rest = collection.search(
+        f"{form.query} AND NOT {is_labeled}",
+        PAGE_LENGTH - len(first),
+        offset=max(0, form.offset - first.total),
     )
-    return {"topics": topics}
+    return Hits([*first, *rest], first.total + rest.total)
 
 
-def _labels_by_id(collection: Collection, hits: Sequence[Hit]) -> dict[str, list[Label]]:
-    labels: dict[str, list[Label]] = {hit.id: [] for hit in hits}
-    for label in collection.labels(list(labels)):
-        labels[label.id].append(label)
-    return labels
+def _rejected(collection: Collection, form: SearchForm, ids: list[str]) -> set[str]:
+    """Those that were answered with no in the session from which this search was made."""
+    labels = collection.labels(ids, group=form.group or DEFAULT_GROUP) if form.session and ids else []
+    return {label.id for label in labels if label.category == form.session and label.verdict == "is not"}

@@ -6,9 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from docman import Answer, Question, Session
-from docman.web.callers import Caller, NamedSession
+from docman.web.callers import NamedSession
 from docman.web.leases import Leases
-from docman.web.pages.common import PAGE_LENGTH, Offset, no_documents, page, question_values
+from docman.web.pages.rows import rows_by_id, rows_of
+from docman.web.pages.visit import PAGE_LENGTH, Offset, Visit, Visiting
 
 router = APIRouter()
 
@@ -19,69 +20,88 @@ _ABOVE_BORDER = 4  # documents shown
 
 
 @router.get("/sessions")
-def sessions(collection: Caller) -> Response:
-    return no_documents(collection, "Sessions") or page(
-        collection, "sessions", sessions=collection.sessions(), groups=collection.groups()
+def sessions(visit: Visiting) -> Response:
+    collection = visit.collection
+    return visit.first_run() or visit.page(
+        "sessions", sessions=collection.sessions(), groups=collection.groups()
     )
 
 
 @router.get("/session")
 def reading(
-    collection: Caller, leases: Leases, session: NamedSession, id: str | None = None, cut: Cut = None
+    visit: Visiting, leases: Leases, session: NamedSession, id: str | None = None, cut: Cut = None
 ) -> Response:
     """The next document: the best unread or, given a cut, one of a sample around it."""
 
     def ask(held: set[str]) -> Question | None:
         return session.question(id, sample=cut is not None, cut=cut and _within(session, cut), avoid=held)
 
-    question = leases.take((session.group, session.name), collection.who, ask)
+    question = leases.take((session.group, session.name), visit.collection.who, ask)
     note = session.notes().get(question.id, "") if question else ""
-    return page(
-        collection, "session", session=session, cut=cut, note=note, **question_values(collection, question)
-    )
+    return visit.question_page("session", question, cut=cut, note=note, **_naming(visit, session))
 
 
 @router.get("/session/progress")
-def progress(collection: Caller, session: NamedSession, cut: Cut = None) -> Response:
+def progress(visit: Visiting, session: NamedSession, cut: Cut = None) -> Response:
     """Apart from the next document, which should not wait for it."""
     status = session.status()
-    return page(
-        collection,
+    return visit.page(
         "progress",
         status=status,
+        cut=cut,
         border=None if cut is None else session.border(_within(session, cut)),
         curve=_curve(session.answers()),
-        skipped=session.skipped() if status.only_skipped_left else [],
         keywords=session.keywords() if status.dry else [],
+        **_naming(visit, session),
     )
 
 
 @router.get("/session/answers")
-def answers(collection: Caller, session: NamedSession, offset: Offset = 0) -> Response:
-    latest_first = session.answers()[::-1]
-    return page(
-        collection,
+def answers(visit: Visiting, session: NamedSession, offset: Offset = 0) -> Response:
+    every = session.answers()
+    shown = every[::-1][offset : offset + PAGE_LENGTH]
+    rows = rows_by_id(visit.collection, [answer.id for answer in shown], guesses=False)
+    return visit.page(
         "answers",
-        session=session,
-        answers=latest_first[offset : offset + PAGE_LENGTH],
+        answers=list(zip(shown, rows, strict=True)),
         offset=offset,
-        more=len(latest_first) > offset + PAGE_LENGTH,
-        caught=session.caught(PAGE_LENGTH),
+        total=len(every),
+        caught=rows_of(visit.collection, session.caught(PAGE_LENGTH), guesses=False),
+        **_naming(visit, session),
     )
 
 
+@router.get("/session/skipped")
+def skipped(visit: Visiting, session: NamedSession, offset: Offset = 0) -> Response:
+    every = session.skipped()
+    rows = rows_of(visit.collection, every[offset : offset + PAGE_LENGTH], guesses=False)
+    return visit.page("skipped", rows=rows, offset=offset, total=len(every), **_naming(visit, session))
+
+
 @router.get("/session/border")
-def border(collection: Caller, session: NamedSession, cut: Cut = None) -> Response:
+def border(visit: Visiting, session: NamedSession, cut: Cut = None) -> Response:
     drawn = session.border(cut and _within(session, cut))
     first = max(0, drawn.cut - _ABOVE_BORDER)
-    hits = session.ranked(PAGE_LENGTH // 2, offset=first)
-    return page(collection, "border", session=session, border=drawn, first=first, hits=hits)
+    rows = rows_of(visit.collection, session.ranked(PAGE_LENGTH // 2, offset=first), guesses=False)
+    return visit.page("border", border=drawn, first=first, rows=rows, **_naming(visit, session))
 
 
 @router.get("/session/report")
 def report(session: NamedSession) -> Response:
     headers = {"content-disposition": 'attachment; filename="session-report.html"'}
     return Response(session.report(), media_type="application/octet-stream", headers=headers)
+
+
+def _naming(visit: Visit, session: Session) -> dict[str, object]:
+    """How a page names its session: to people, in addresses, and in forms."""
+    name, group = session.name, session.group
+    number = next(one.number for one in visit.collection.categories(group=group) if one.name == name)
+    return {
+        "name": name,
+        "group": group,
+        "named": {"name": name, "group": group},
+        "numbered": {"category": number, "group": group},
+    }
 
 
 def _within(session: Session, cut: int) -> int:

@@ -1,239 +1,187 @@
-// Forms and buttons with data-call post JSON to the API; the parts marked data-live are then drawn again.
+// The server draws every page whole, and every change is a form. This script posts the form and swaps in the page
+// that the reply leads to. What else it does is for the keyboard and for slow parts:
 //
-//   data-call   the address to post to
-//   data-body   JSON fields, which add to those of ancestors and to the form's inputs
-//   data-rename other names for some of those fields
-//   data-about  the id of a card whose data-body and ticked boxes are sent too
-//   data-done   what to say afterwards
-//   data-then   where to go afterwards; {name} stands for a field of the result
 //   data-key    the key that presses or focuses an element
 //   data-asks   marks a page that puts one document after another to the reviewer
-//   data-keeps  marks a field that is saved whenever it is left, apart from the answers
 //   data-load   a slow page, whose #part fills this element when it is ready
 
+import { drawNotes } from "./notes.js";
+import { NO_SERVER, complain, fetchPage, remark } from "./server.js";
+import { drawTicks, forgetTicks } from "./ticks.js";
+import { isUploading } from "./upload.js";
+
 const PAUSE = 150; // ms without an answer before the server is given slow work
+const TYPING = 300; // ms between two letters of a word
 const TOO_SOON = "That came before the next document was shown, so it was not counted.";
-const NO_SERVER = "docman does not answer. Is “docman serve” still running?";
+const TEXT_FIELD = "input:not([type=checkbox], [type=radio]), textarea, select";
 
-let saving = null; // the promise of the call under way, until its result is on the screen
-let shownAt = 0;
-let filling; // the timer that brings the slow parts up to date
+const $ = (selector) => document.querySelector(selector);
+
+let drawn = $("#page").innerHTML; // as the server sent it
+let drawnAt = 0;
+let sending = null; // the form under way: whether it is an undo, and what was pressed meanwhile
 let byPointer = false;
+let lastLetterAt = -TYPING;
 
-function say(id, text) {
-  document.getElementById(id).textContent = text;
-}
-
-function remark(text) {
-  const said = document.getElementById("notice").textContent;
-  if (!said.includes(text)) say("notice", `${said} ${text}`.trim());
-}
-
-async function request(address, options) {
-  try {
-    return await fetch(address, options);
-  } catch {
-    throw new Error(NO_SERVER);
+function swap(page) {
+  const [before, after] = [$("#page"), page.getElementById("page")];
+  drawn = after.innerHTML;
+  drawnAt = performance.now();
+  // A slow part keeps its place until its successor is ready, so that the page does not jump.
+  for (const part of after.querySelectorAll("[data-load]")) {
+    const old = before.querySelector(`#${part.id}[data-load]`);
+    if (old) part.replaceChildren(...old.childNodes);
+    part.inert = Boolean(old);
   }
-}
-
-async function post(address, fields) {
-  const body = JSON.stringify(fields);
-  // A small request may outlive the page, so an answer survives closing the tab.
-  const keepalive = body.length < 10000;
-  const headers = { "content-type": "application/json" };
-  const response = await request(address, { method: "POST", headers, body, keepalive });
-  const result = await response.json().catch(() => ({ message: NO_SERVER }));
-  if (!response.ok) throw new Error(result.message);
-  return result;
-}
-
-async function load(address) {
-  const response = await request(address);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!response.ok) throw new Error(page.getElementById("cause")?.textContent ?? NO_SERVER);
-  return page;
-}
-
-function fieldsOf(form, button) {
-  let fields = {};
-  for (let element = button; element; element = element.parentElement) {
-    fields = { ...JSON.parse(element.dataset.body ?? "{}"), ...fields };
-  }
-  const about = document.getElementById(button.closest("[data-about]")?.dataset.about);
-  fields = { ...JSON.parse(about?.dataset.body ?? "{}"), ...fields };
-  for (const input of [...(form?.elements ?? []), ...(about?.querySelectorAll("input") ?? [])]) {
-    const name = input.dataset.field ?? input.name;
-    if (!name || input.type === "hidden") continue;
-    if (input.type !== "checkbox") fields[name] = input.value;
-    else if (input.checked) (fields[name] ??= []).push(input.value);
-  }
-  const renamed = JSON.parse(button.dataset.rename ?? "{}");
-  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [renamed[name] ?? name, value]));
-}
-
-function remarksOn(result) {
-  if (result.undone) return [`Undone: ${result.summary.replace(`${result.ids[0]}: `, "")}.`];
-  const replaced = [...new Set(Object.values(result.replaced ?? {}))];
-  return [
-    result.created && `“${result.category}” is a new category.`,
-    result.similar_name && `There is also “${result.similar_name}”; undo if you meant that one.`,
-    replaced.length && `This replaces the earlier label “${replaced.join("”, “")}”.`,
-  ];
-}
-
-// A page opened at one document goes on to the next, and an undo goes back to the one that it was about.
-function addressAfter(result) {
-  const address = new URL(location);
-  if (document.querySelector("[data-asks]")) {
-    address.searchParams.delete("id");
-    const wasAnswer = result.undone && ["label", "skip"].includes(result.kind);
-    if (wasAnswer && result.ids.length) address.searchParams.set("id", result.ids[0]);
-  }
-  return address;
-}
-
-async function redraw(address) {
-  const page = await load(address);
-  const focused = document.activeElement.id;
-  const live = (root) => [...root.querySelectorAll("[data-live]")];
-  const names = (root) => live(root).map((part) => part.id).join();
-  if (names(page) === names(document)) {
-    for (const part of live(page)) document.getElementById(part.id).replaceWith(part);
-  } else {
-    document.querySelector("main").replaceWith(page.querySelector("main"));
-  }
-  history.replaceState(null, "", address);
+  const focused = document.activeElement;
+  const wasTyping = focused.matches("input[data-key]") && focused.value !== focused.defaultValue;
+  before.replaceWith(after);
+  document.title = page.title;
+  const successor = focused.id && document.getElementById(focused.id);
+  if (successor && wasTyping) successor.value = focused.value;
   // After a click, the space bar should scroll and not press the next document's button.
-  if (focused && !byPointer) document.getElementById(focused)?.focus({ preventScroll: true });
-  if (document.querySelector("[data-asks]")) scrollTo(0, 0);
-  say("spoken", document.getElementById("title")?.textContent ?? "");
-  shownAt = performance.now();
+  if (successor && (wasTyping || (!byPointer && focused.matches("button")))) successor.focus({ preventScroll: true });
+  $("#spoken").textContent = ["#problem", "#notice", "#title"].map((id) => $(id)?.textContent ?? "").join(" ");
+  prepare(PAUSE);
 }
 
-// Resolves to whether the change was saved.
-async function call(form, button) {
-  const { call: address, done, then } = { ...form?.dataset, ...button.dataset };
-  const fields = fieldsOf(form, button);
-  // Keys that follow belong to the next document, so its field is emptied now and not after the reply.
-  const naming = form?.closest("[data-asks]") && form.elements.category;
-  if (naming) {
-    naming.value = "";
-    naming.blur();
+function prepare(pause) {
+  drawTicks();
+  drawNotes();
+  const invited = $("[data-invites]");
+  if (invited && matchMedia("(hover: hover)").matches && !document.activeElement.matches(TEXT_FIELD)) {
+    invited.focus({ preventScroll: true });
+    invited.dataset.invited = "";
   }
-  let result;
-  say("notice", "");
+  const page = $("#page");
+  setTimeout(() => page.isConnected && !sending && page.querySelectorAll("[data-load]").forEach(fill), pause);
+}
+
+async function fill(part) {
   try {
-    result = await post(address, fields);
+    part.replaceChildren((await fetchPage(part.dataset.load)).page.getElementById("part"));
   } catch (error) {
-    say("problem", `${"undo" in button.dataset ? "Not undone" : "Not saved"}. ${error.message}`);
-    if (naming) naming.value = fields.category;
+    part.replaceChildren(error.message);
+  }
+  part.inert = false;
+}
+
+// Another tab or another person may have changed something while this page was out of sight.
+async function refresh() {
+  const [at, address] = [drawnAt, location.href];
+  const isFilledIn = [...document.querySelectorAll("input:not([data-tick], #tick-all)")].some(
+    (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue),
+  );
+  if (sending || isFilledIn || isUploading()) return;
+  const { page } = await fetchPage(address).catch(() => ({}));
+  if (page && !sending && at === drawnAt && page.getElementById("page").innerHTML !== drawn) swap(page);
+}
+
+// Resolves to whether the change was made.
+async function send(form, button, address) {
+  const fields = new URLSearchParams(new FormData(form, button));
+  fields.set("back", location.pathname + location.search);
+  // Keys that follow belong to the next document, so the name field is emptied now and not after the reply.
+  const nameField = form.closest("[data-asks]") && $("#name");
+  const typedName = nameField?.value;
+  if (nameField) {
+    nameField.value = "";
+    nameField.blur();
+  } else if (document.activeElement.matches(TEXT_FIELD)) {
+    document.activeElement.blur();
+  }
+  try {
+    const { page, url } = await fetchPage(address, { method: "POST", body: fields });
+    const isMade = !page.getElementById("problem").textContent.trim();
+    if (isMade && fields.has("ids")) forgetTicks();
+    if (url.pathname !== location.pathname) {
+      location.assign(url);
+      return new Promise(() => {}); // nothing more may be sent from this page
+    }
+    history.replaceState(null, "", url);
+    swap(page);
+    if ($("[data-asks]")) scrollTo(0, 0);
+    return isMade;
+  } catch (error) {
+    // Without a reply the change may have been made. Sending it again is safe, as it names what it means.
+    complain(`${error.message === NO_SERVER ? "Perhaps not saved" : "Not saved"}. ${error.message}`);
+    if (nameField) nameField.value = typedName;
+    prepare(0);
     return false;
   }
-  say("problem", "");
-  if (then) location.assign(then.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(result[name])));
-  else await show(result, done);
-  if (!naming) form?.reset();
-  return true;
 }
 
-async function show(result, done) {
-  [done, ...remarksOn(result)].filter(Boolean).forEach(remark);
-  try {
-    await redraw(addressAfter(result));
-  } catch (error) {
-    // What is on the screen has been answered, and must not take the answer meant for the next one.
-    document.querySelector("[data-asks]")?.setAttribute("inert", "");
-    say("problem", `Saved, but the page could not be updated. ${error.message} Reload the page to go on.`);
-  }
-}
-
-// One call at a time. An answer is never kept for later, as it would go to a document that nobody has seen.
-async function act(form, button, event) {
-  if ("undo" in button.dataset) {
-    // If the answer that it follows has failed, an undo would take back the one before.
-    while (saving) if (!(await saving)) return;
-  } else if (saving || event.timeStamp < shownAt || event.detail > 1) {
-    if (document.querySelector("[data-asks]")) remark(TOO_SOON);
-    return;
-  }
+// One change at a time. An answer is never kept for later, as it would go to a document that nobody has seen.
+async function submit(form, button, address) {
+  const isUndo = address === "/do/undo";
+  if (sending) return pressedWhileSending(isUndo);
+  sending = { isUndo };
   document.body.ariaBusy = "true";
-  clearTimeout(filling);
-  saving = call(form, button).finally(() => {
-    saving = document.body.ariaBusy = null;
-    countTicks();
-    filling = setTimeout(fillSlowParts, PAUSE);
-  });
+  const isMade = await send(form, button, address);
+  const { thenUndo, tooSoon } = sending;
+  sending = document.body.ariaBusy = null;
+  if (tooSoon && $("[data-asks]")) remark(TOO_SOON);
+  if (thenUndo && isMade) $("[data-key=u]")?.click();
 }
 
-async function keep(input) {
-  try {
-    await post(input.dataset.call, { ...JSON.parse(input.dataset.body), [input.name]: input.value });
-    say("notice", input.dataset.done);
-  } catch (error) {
-    say("problem", `Not saved: “${input.value}”. ${error.message}`);
-  }
+// Undo straight after an answer means that answer, and waits for it.
+function pressedWhileSending(isUndo) {
+  if (isUndo && !sending.isUndo && $("[data-asks]")) sending.thenUndo = true;
+  else sending.tooSoon = true;
 }
 
-function countTicks() {
-  const count = document.querySelectorAll("[data-tick]:checked").length;
-  for (const element of document.querySelectorAll("[data-needs-ticks]")) element.disabled = !count;
-  const counter = document.getElementById("ticked");
-  if (counter) counter.textContent = count ? `${count} ticked` : "Tick all";
-}
-
-function fillSlowParts() {
-  const askedAt = shownAt;
-  for (const element of document.querySelectorAll("[data-load]")) {
-    load(element.dataset.load)
-      .then((page) => page.getElementById("part"), (error) => error.message)
-      .then((content) => askedAt === shownAt && element.replaceChildren(content));
-  }
-}
-
-document.addEventListener("submit", (event) => {
-  const [form, button] = [event.target, event.submitter];
-  if (!(button?.dataset.call ?? form.dataset.call)) return;
-  event.preventDefault();
-  act(form, button, event);
-});
-
-document.addEventListener("click", (event) => {
-  const button = event.target.closest("button[type=button][data-call]");
-  if (button) act(null, button, event);
-});
-
-document.addEventListener("pointerdown", () => (byPointer = true));
-
-document.addEventListener("change", ({ target }) => {
-  if (target.id === "tick-all") {
-    for (const box of document.querySelectorAll("[data-tick]")) box.checked = target.checked;
-  } else if (target.matches("[data-keeps]")) {
-    keep(target);
-  } else if (target.closest(".filters") && byPointer) {
-    target.form.requestSubmit(); // arrow keys change a list at every step, so they wait for the button
-  }
-  countTicks();
-});
-
-document.addEventListener("keydown", (event) => {
+function onKey(event) {
   byPointer = false;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (event.target.matches("input:not([type=checkbox]), textarea, select")) {
-    if (event.key === "Escape" || (event.key === "Enter" && event.target.matches("[data-keeps]"))) event.target.blur();
-    return;
-  }
   // The number row counts by position, since some layouts have its digits on Shift.
   const keys = [event.key.toLowerCase(), event.code.match(/^Digit(\d)$/)?.[1]];
   const keyed = [...document.querySelectorAll("[data-key]")];
   const target = keys.map((key) => keyed.find((element) => element.dataset.key === key)).find(Boolean);
-  const presses = event.key === "Enter" && event.target.matches("button");
-  if (target || (presses && event.repeat)) event.preventDefault();
-  if (!target || event.repeat || target.disabled || target.closest("[inert]")) return;
-  if (target.matches("input:not([type=checkbox])")) target.focus();
-  else if (target.dataset.call) act(null, target, event);
+  const isLetter = /^\p{L}$/u.test(event.key);
+
+  if (event.target.matches(TEXT_FIELD)) {
+    if (event.key === "Escape") event.target.blur();
+    // In a field that the page has focused unasked, a number still chooses a category.
+    const isChoice = target && !isLetter && "invited" in event.target.dataset && !event.target.value;
+    if (!isChoice) return;
+  } else if (isLetter && $("[data-asks] #name")) {
+    const continuesWord = event.timeStamp - lastLetterAt < TYPING && !["c", "u"].includes(keys[0]);
+    if (continuesWord && !target) return void (lastLetterAt = event.timeStamp, remark("To type a name, press C first."));
+    if (!target) return $("#name").focus(); // a letter that is no shortcut starts a name
+    if (target.matches("button")) lastLetterAt = event.timeStamp;
+  }
+
+  if (target || (event.repeat && event.key === "Enter")) event.preventDefault();
+  if (!target || event.repeat) return;
+  if (target.matches(TEXT_FIELD)) target.focus();
+  else if (!target.matches("button")) target.click();
+  else if (sending) pressedWhileSending(target.dataset.key === "u");
+  else if (event.timeStamp < drawnAt) remark(TOO_SOON);
   else target.click();
+}
+
+addEventListener("keydown", onKey);
+addEventListener("pointerdown", () => (byPointer = true));
+addEventListener("focusout", ({ target }) => delete target.dataset?.invited);
+
+addEventListener("submit", (event) => {
+  const [form, button] = [event.target, event.submitter];
+  if ((button?.getAttribute("formmethod") ?? form.getAttribute("method")) !== "post") return;
+  event.preventDefault();
+  submit(form, button, button?.getAttribute("formaction") ?? form.getAttribute("action"));
 });
 
-countTicks();
-fillSlowParts();
+// The second click of a double click may land on the next page's button.
+addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.preventDefault());
+
+// Arrow keys change a list at every step, so they wait for the form's button.
+addEventListener("change", ({ target }) => target.closest(".filters") && byPointer && target.form.requestSubmit());
+
+// A picture that cannot be drawn leaves no gap.
+const hidePicture = (image) => image.closest?.(".picture")?.remove();
+addEventListener("error", ({ target }) => hidePicture(target), true);
+for (const image of document.images) if (image.complete && !image.naturalWidth && image.loading !== "lazy") hidePicture(image);
+
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+prepare(0);

@@ -1,0 +1,67 @@
+"""Forms that answer a sheet of checks, and accept a category's suggestions."""
+
+from docman import Collection
+from docman.display import counted
+from docman.errors import InputError
+from docman.web import shown
+from docman.web.forms import naming
+from docman.web.forms.submission import Outcome, form
+
+
+class SheetAnswers(naming.CategoryFields):
+    """The first three lists have an entry for each line of the sheet. `wrong` and `unsure` hold line numbers."""
+
+    id: list[str]
+    guess: list[int]
+    typed: list[str]
+    wrong: list[int]
+    unsure: list[int]
+    drawn_from: str | None = None  # the key of the suggestions of `category`, if those were checked
+
+
+class Acceptance(naming.CategoryFields):
+    offered: str  # the key of the suggestions that were listed
+    ids: list[str]  # those to leave out
+
+
+@form("/checks")
+def answer_checks(collection: Collection, fields: SheetAnswers) -> Outcome:
+    labels: dict[str, str] = {}
+    rejections: dict[str, str] = {}
+    categories = collection.categories(group=fields.group)
+    names, right, unsure = [one.name for one in categories], 0, set[str]()
+    for line, (id, number, typed) in enumerate(zip(fields.id, fields.guess, fields.typed, strict=False)):
+        guess = naming.numbered(categories, number).name
+        if typed.strip():
+            labels[id] = naming.checked(typed, [*names, *labels.values()], fields)
+        elif line in fields.unsure:
+            unsure.add(id)
+        elif line in fields.wrong:
+            rejections[id] = guess
+        else:
+            labels[id] = guess
+        right += labels.get(id) == guess
+    checked = naming.existing(collection, fields).name if fields.drawn_from else None
+    drawn_from = shown.recall(fields.drawn_from).ids if fields.drawn_from else ()
+    collection.answer_checks(labels, rejections, group=fields.group)
+
+    answered = len(labels) + len(rejections)
+    text = f"{counted(answered, 'check')} saved: {right:,} right and {answered - right:,} wrong"
+    remarks = (f"{len(unsure):,} left open, which count as wrong until they are answered.",) if unsure else ()
+    if checked is None:
+        return Outcome(text, remarks, path="/", query={"group": fields.group})
+    covered = shown.remember(checked, (id for id in drawn_from if id not in unsure))
+    query = {"category": checked, "checked": covered, "group": fields.group}
+    return Outcome(text, remarks, path="/accept", query=query)
+
+
+@form("/accept")
+def accept(collection: Collection, fields: Acceptance) -> Outcome:
+    name = naming.existing(collection, fields).name
+    # Another tab may have decided on some of them since.
+    wanted = set(shown.recall(fields.offered).ids) - set(fields.ids)
+    ids = [id for id in collection.suggestions(name, group=fields.group, sample=0).ids if id in wanted]
+    if not ids:
+        raise InputError("None of these suggestions is left to accept.")
+    collection.accept(name, ids, group=fields.group)
+    return Outcome(path="/", query={"group": fields.group})

@@ -1,0 +1,61 @@
+"""What a page says about the change that led to it, and which steps its Undo takes back.
+
+A form's reply sends the browser to a page with `notice=KEY` in its address. So a notice belongs to one tab,
+and outlasts a reload and Back.
+"""
+
+import re
+from dataclasses import dataclass
+
+from fastapi import Request
+
+from docman.web.recent import Recent
+
+_NOTICES_KEPT = 5000
+# A sentence that names a command or one of its options.
+_FOR_THE_TERMINAL = re.compile(r"`docman |(?<!\S)--[a-z]")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.?]) (?=[A-Z`])")
+
+
+@dataclass(frozen=True)
+class Step:
+    """One change made in a tab. Passing over a doubtful label stores nothing, and so has no `actions`."""
+
+    actions: tuple[int, ...]
+    summary: str
+    document: str | None = None  # that was asked about; undoing the step shows it again
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A button that sends a form again, with these fields."""
+
+    text: str
+    address: str
+    fields: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str = ""
+    trail: tuple[Step, ...] = ()  # the tab's steps that stand, oldest first
+    is_change: bool = False  # the text is about the last step of the trail
+    is_problem: bool = False
+    undone: Step | None = None  # the text is about this step, which can be redone
+    choices: tuple[Choice, ...] = ()
+    named_new: bool = False  # the change made a category, so the next answer may well be a name too
+
+
+def new_store() -> Recent[Notice]:
+    return Recent(_NOTICES_KEPT)
+
+
+def store_of(request: Request) -> Recent[Notice]:
+    notices: Recent[Notice] = request.app.state.notices
+    return notices
+
+
+def without_commands(message: str) -> str:
+    """An error's message without its advice for the terminal. The first sentence gives the cause, and stays."""
+    cause, *advice = _BETWEEN_SENTENCES.split(message)
+    return " ".join([cause, *(one for one in advice if not _FOR_THE_TERMINAL.search(one))])
