@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, select
 
+from docman.store.documents import shown
 from docman.store.schema import documents
 from docman.store.sql import among, as_list
+from docman.text.legibility import is_noise
 
 HOSTS_FILE_NAME = "original_file_name"
 # The sources that hold more than three documents. The name of such a table or mailbox describes none of them.
@@ -16,6 +18,7 @@ _CONTAINERS = """
     SELECT value FROM json_each(?)
     WHERE EXISTS (SELECT 1 FROM documents WHERE source = value AND slot IS NOT NULL LIMIT 1 OFFSET 3)
 """
+_OPENING = 300  # characters, which hold a title that was taken from the first line
 _FILE_NAME = re.compile(r"[^/\\]+$")
 
 
@@ -30,6 +33,17 @@ def by_keys(db: Connection, keys: Iterable[int]) -> dict[int, Details]:
     """The details of those of these documents that are still there."""
     found = _details(db, documents.c.key.in_(among(keys)), documents.c.slot.is_not(None))
     return {one.key: one for one in found}
+
+
+def headings(db: Connection, found: Mapping[int, Details]) -> dict[int, str]:
+    """What to call each document: its title, or its file's name where the title is noise from a scan."""
+    names = {}
+    for key, document in shown(db, "key", list(found), _OPENING).items():
+        # A title that somebody gave, such as a mail's subject, stays however odd it is.
+        is_first_line = document.title.removesuffix("…") in " ".join(document.text.split())
+        is_unfit = is_first_line and is_noise(document.title)
+        names[key] = (found[key].file_name if is_unfit else "") or document.title
+    return names
 
 
 def in_slots(db: Connection, slots: range) -> list[Details]:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select, union_all
 
 from docman.errors import NotFoundError
-from docman.store import documents
+from docman.store import details, documents
 from docman.store.date_corrections import date_corrections
 from docman.store.documents import Stored
 from docman.store.history import REVISING, is_step
@@ -56,7 +56,7 @@ def _action(db: Connection, row: Row[Any]) -> Action:
     return Action(
         number=row.id,
         kind=row.kind,
-        summary=_with_titles(row.summary, touched),
+        summary=_with_titles(db, row.summary, touched),
         who=row.who,
         at=datetime.fromisoformat(row.at),
         undone=row.undone_by is not None,
@@ -79,18 +79,20 @@ def _documents(db: Connection, action: int) -> list[Stored]:
     return [found[key] for key in keys]
 
 
-def _with_titles(summary: str, touched: Sequence[Stored]) -> str:
+def _with_titles(db: Connection, summary: str, touched: Sequence[Stored]) -> str:
     """Replace the ids that a summary starts with."""
     if 0 < len(touched) <= NAMED_DOCUMENTS:
         for order in permutations(touched):
             ids = ", ".join(document.id for document in order)
             if summary.startswith(f"{ids}: "):
-                return ", ".join(map(_name, order)) + summary.removeprefix(ids)
+                headings = details.headings(db, details.by_keys(db, [document.key for document in order]))
+                names = (_name(document.id, headings.get(document.key, "")) for document in order)
+                return ", ".join(names) + summary.removeprefix(ids)
     return summary
 
 
-def _name(document: Stored) -> str:
-    title = " ".join(document.title.split())
+def _name(id: str, heading: str) -> str:
+    title = " ".join(heading.split())
     if len(title) > _LONGEST_TITLE:
         title = title[: _LONGEST_TITLE - 1].rstrip() + "…"
-    return f"“{title}”" if title else document.id
+    return f"“{title}”" if title else id

@@ -90,3 +90,11 @@ def test_a_restore_keeps_a_different_upload_of_the_same_name(empty, tmp_path):
     docman.restore(tmp_path / "saved.db", tmp_path / "other", replace=True)
     assert (tmp_path / "other/uploads/a.txt").read_bytes() == b"A zeppelin"
     assert [path.read_bytes() for path in (tmp_path / "other/backups").rglob("a.txt")] == [b"A submarine"]
+
+
+def test_the_history_names_a_scan_as_its_caption_does(empty):
+    upload(empty, **{"receipt.txt": "2\\3¢\nPaint and brushes, paid in cash".encode()})
+    id = empty.search("paint")[0].id
+    empty.label([id], "hardware")
+    assert empty.captions([id])[0].heading == "receipt.txt"
+    assert empty.history()[0].summary == "“receipt.txt”: is hardware"

@@ -5,13 +5,10 @@ from typing import Any
 
 from docman.search import dating
 from docman.store import categories, details, documents
-from docman.store.documents import Shown
-from docman.text.legibility import is_noise
 from docman.types.captions import Assignment, Caption
 from docman.workspace import Workspace
 
 _SENDER_FIELDS = ("from", "sender", "authors", "author")
-_OPENING = 300  # characters, which hold a title that was taken from the first line
 
 
 def captions(workspace: Workspace, ids: Iterable[str], *, guesses: bool = True) -> list[Caption]:
@@ -19,31 +16,26 @@ def captions(workspace: Workspace, ids: Iterable[str], *, guesses: bool = True) 
     wanted = [str(id) for id in ([ids] if isinstance(ids, str) else ids)]
     with workspace.database.read() as db:
         keys = documents.keys_of(db, wanted, removed_too=True)
-        shown = documents.shown(db, "key", keys, _OPENING)
         found = details.by_keys(db, keys)
+        headings = details.headings(db, found)
+        own_keys = dict(zip(documents.ids_of(db, list(found)), found, strict=True))
         dates = dating.dates_of(db, workspace.indexes.index(db), keys)
-    assignments: dict[int, list[Assignment]] = {key: [] for key in shown}
-    for key, assignment in _assignments(workspace, {one.id: key for key, one in shown.items()}, guesses):
+    assignments: dict[int, list[Assignment]] = {key: [] for key in found}
+    for key, assignment in _assignments(workspace, own_keys, guesses):
         assignments[key].append(assignment)
     return [
         Caption(
             id,
-            _heading(shown[key], found[key].file_name),
+            headings[key],
             dates[key],
             _sender(found[key].metadata),
             found[key].file_name,
             tuple(assignments[key]),
         )
-        if key in shown
+        if key in found
         else Caption(id, "", None, "", "", ())
         for id, key in zip(wanted, keys, strict=True)
     ]
-
-
-def _heading(document: Shown, file_name: str) -> str:
-    # A title that somebody gave, such as a mail's subject, stays however odd it is.
-    is_first_line = document.title.removesuffix("…") in " ".join(document.text.split())
-    return file_name if file_name and is_first_line and is_noise(document.title) else document.title
 
 
 def _sender(metadata: Mapping[str, Any]) -> str:
