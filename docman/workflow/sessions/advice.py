@@ -21,7 +21,7 @@ def advice(status: SessionStatus, circumstances: Circumstances) -> str:
     if status.added_since and not status.can_stop:
         added = counted(status.added_since, "unread document has", "unread documents have")
         return f"Finished, but {added} been added since, and reading on starts with the likeliest."
-    if status.finished and status.border:
+    if status.border and ended_at_border(status):
         return _at_border(status.border)
     if not status.unread:
         return "Nothing is left to read."
@@ -30,6 +30,13 @@ def advice(status: SessionStatus, circumstances: Circumstances) -> str:
     if status.finished:
         return _finished_unproven(status)
     return _reading_on(status, circumstances)
+
+
+def ended_at_border(status: SessionStatus) -> bool:
+    """Whether the result rests on what was accepted. Documents accepted before a thorough reading do not make it so."""
+    if not status.finished or status.border is None:
+        return False
+    return status.border.sampled > 0 or not status.likely_done
 
 
 def _reading_on(status: SessionStatus, circumstances: Circumstances) -> str:

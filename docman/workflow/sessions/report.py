@@ -12,7 +12,7 @@ from docman.store import sessions
 from docman.types.sessions import Answer, Border, SessionStatus
 from docman.workflow.finding.captions import captions
 from docman.workflow.sessions import answers, draws, handle, offering, progress, report_counts, words
-from docman.workflow.sessions.advice import percent
+from docman.workflow.sessions.advice import ended_at_border, percent
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.state import SessionState, session_state
 from docman.workspace import rows
@@ -162,7 +162,7 @@ def _evidence(state: SessionState, status: SessionStatus) -> list[Html]:
         evidence["Members unread, estimated"] = f"{status.remaining:,}"
     evidence["Members unread, at most"] = f"{status.most_remaining:,}"
     evidence["Recall that can be claimed"] = percent(status.recall)
-    if status.finished and status.border:
+    if ended_at_border(status):
         return [heading("Evidence for stopping"), facts(evidence)]
 
     drawn = draws.draws_of(state).every

@@ -214,6 +214,12 @@ def test_both_levels_come_with_their_cost(collection, session):
     assert status.remaining <= 1
 
 
+def test_reading_on_after_an_acceptance_ends_with_the_readings_claim(collection, session):
+    session.accept(5)
+    answer(session, session.next(140))
+    assert session.status().advice.startswith("Finished: at least")
+
+
 def sampled(session, count):
     for _ in range(count // 5):
         answer(session, session.sample(5))

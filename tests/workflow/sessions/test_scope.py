@@ -79,3 +79,13 @@ def test_a_starting_querys_excluded_words_are_not_highlighted(collection):
     session = collection.isolate("space", query="orbit -rocket")
     passage = session.passage(collection.search("orbit rocket", 1)[0].id)
     assert {passage.text[start:end] for start, end in passage.highlights} == {"orbit"}
+
+
+def test_a_dump_carries_the_scope_and_the_evidence(dated, tmp_path):
+    dated.label([one.id for one in make_documents(each=20)], "todo", group=docman.TAGS)
+    status = read_all(dated.isolate("space", query="orbit", within="label:todo"))
+    dated.backup(tmp_path / "labels.jsonl")
+    with docman.open(tmp_path / "other", create=True) as other:
+        other.add(by_year(make_documents()))
+        other.apply_dump(tmp_path / "labels.jsonl")
+        assert other.session("space").status() == status
