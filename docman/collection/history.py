@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 
 from docman.collection.base import CollectionBase
-from docman.store import steps, undoing
+from docman.store import Connection, identity_steps, steps, undoing
 from docman.types import Action
 from docman.workspace.arguments import check_limit
 
@@ -24,12 +24,20 @@ class HistoryMethods(CollectionBase):
     def undo(self, action: int | None = None) -> Action:
         """Take back the step with this `Action.number`, or else the caller's last. Later steps stand."""
         with self._workspace.database.write() as db:
-            return undoing.undo(db, self._workspace.who, action)
+            return self._follow(db, undoing.undo(db, self._workspace.who, action))
 
     def redo(self, action: int | None = None) -> Action:
         """Restore the undone step with this number, or else the one that the caller undid last."""
         with self._workspace.database.write() as db:
-            return undoing.redo(db, self._workspace.who, action)
+            return self._follow(db, undoing.redo(db, self._workspace.who, action))
+
+    def _follow(self, db: Connection, step: Action) -> Action:
+        """A join or a split changes documents, which no replay of the history brings back."""
+        if step.kind == identity_steps.KIND:
+            from docman.importing.identity import settling
+
+            settling.follow_history(self._workspace, db, step)
+        return step
 
     def recording(self) -> AbstractContextManager[list[int]]:
         """A list that gets the number of each step taken inside the `with` block, by this thread or task."""

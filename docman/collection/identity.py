@@ -9,18 +9,18 @@ from docman.types import DocumentSource, UnsurePair
 class IdentityMethods(CollectionBase):
     def unsure_pairs(self) -> list[UnsurePair]:
         """The pairs of documents that may be one, for a person to `settle`."""
-        from docman.importing.identity import joining
+        from docman.importing.identity import settling
 
-        return joining.unsure_pairs(self._workspace)
+        return settling.unsure_pairs(self._workspace)
 
     def settle(self, old: str, new: str, *, same: bool) -> None:
         """Say whether two documents are one. If they are, `new` gets the labels, and both ids name it.
 
-        Any two documents can be joined so. `split` takes it back.
+        Any two documents can be joined so. Either answer is a step for `undo`.
         """
-        from docman.importing.identity import joining
+        from docman.importing.identity import settling
 
-        joining.settle(self._workspace, str(old), str(new), same)
+        settling.settle(self._workspace, str(old), str(new), same)
 
     def sources(self, id: str) -> list[DocumentSource]:
         """Where a document came from: first the source of its text, then those that were joined to it."""
@@ -33,9 +33,9 @@ class IdentityMethods(CollectionBase):
 
         Given the id of a later source, only that one is split off. Labels stay with the one they were given to.
         """
-        from docman.importing.identity import joining
+        from docman.importing.identity import settling
 
-        return joining.split(self._workspace, str(id))
+        return settling.split(self._workspace, str(id))
 
     def removed(self) -> list[DocumentSource]:
         """The documents that were removed with `remove`, and that their files and hosts do not bring back."""

@@ -12,7 +12,7 @@ from docman.importing.walking import FoundFile, is_in_maildir
 from docman.labels import labeling
 from docman.readers.source import Record
 from docman.readers.tables import ASREVIEW_COLUMNS, label_fields
-from docman.store import Connection, categories, history, labels, sources
+from docman.store import Connection, categories, documents, history, joins, labels, sources
 from docman.store.categories import Catalogue
 from docman.store.labels import Change, Decision
 from docman.types.files import ImportedLabels
@@ -127,7 +127,11 @@ def from_folders(db: Connection, found: Collection[FoundFile], file_ids: Mapping
     names = folder_names(found)
     guesses = PlacedFiles(db).guesses(names)
     by_file = {file_ids[path]: name for path, name in names.items() if path not in guesses}
-    present = (known for known in sources.by_files(db, by_file) if not known.gone and not known.removed)
+    present = (
+        known
+        for known in sources.by_files(db, by_file)
+        if not known.gone and (known.joined or not known.removed)
+    )
     proposed = ProposedLabels({known.key: {by_file[known.file_id]: True} for known in present})
     if guesses:
         proposed.problems.append(
@@ -143,7 +147,7 @@ def apply(workspace: Workspace, proposed: ProposedLabels, group: str | None, ori
     """Record what is new among the labels, as one action. A person's decisions stand."""
     with workspace.database.write() as db:
         known = categories.catalogue(db, categories.ensure_group(db, group or DEFAULT_GROUP))
-        answers, problems = _usable(proposed, known)
+        answers, problems = _usable(_on_joined_documents(db, proposed, known), known)
         standing = labels.decisions_of(db, known, answers)
         ids: dict[str, int | None] = {name: id for id, name in known.names.items()}
         differing = {
@@ -172,6 +176,25 @@ def apply(workspace: Workspace, proposed: ProposedLabels, group: str | None, ori
             labels.record(db, action, known, changes, origin="import")
     kept = len(differing) - len(new)
     return ImportedLabels(len(new), len(answers) - len(differing), kept, tuple(created), tuple(problems))
+
+
+def _on_joined_documents(db: Connection, proposed: ProposedLabels, known: Catalogue) -> ProposedLabels:
+    """The labels of records that are joined go to their one document, unless they contradict each other."""
+    answers, contradicting = dict(proposed.answers), set()
+    for key, target in joins.targets(db, proposed.answers).items():
+        given, others = answers.pop(key), answers.get(target, {})
+        answers[target] = others | given
+        are_rivals = known.group.exclusive and others and given.keys() != others.keys()
+        if are_rivals or any(others.get(name, answer) != answer for name, answer in given.items()):
+            contradicting.add(target)
+    if not contradicting:
+        return ProposedLabels(answers, proposed.problems)
+    problem = (
+        f"{len(contradicting):,} papers were left unlabelled, since their records have different labels, such as "
+        f"{documents.ids_of(db, [min(contradicting)])[0]}. Label or split them."
+    )
+    agreed = {key: given for key, given in answers.items() if key not in contradicting}
+    return ProposedLabels(agreed, [*proposed.problems, problem])
 
 
 def _usable(proposed: ProposedLabels, known: Catalogue) -> tuple[dict[int, dict[str, bool]], list[str]]:

@@ -3,7 +3,18 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Boolean, Column, Connection, ForeignKey, Table, Text, delete, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    ForeignKey,
+    Table,
+    Text,
+    delete,
+    select,
+    update,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from docman.store.exclusions import exclusions
@@ -11,6 +22,8 @@ from docman.store.joins import joins
 from docman.store.schema import documents, metadata, required
 from docman.store.sources import records
 from docman.types.identity import UnsureReason
+
+_NEVER_ASKED = ""  # the reason of a pair that a person called different unasked
 
 questions = Table(
     "identity_questions",
@@ -53,16 +66,26 @@ def unanswered(db: Connection) -> list[Question]:
     return list(map(Question._make, db.execute(query.order_by(questions.c.new_key, questions.c.old_key))))
 
 
-def keep_apart(db: Connection, pairs: Iterable[tuple[int, int]]) -> None:
-    """Record that these are different documents, whichever way round they were asked about."""
+def set_different(db: Connection, pairs: Iterable[tuple[int, int]], different: bool) -> None:
+    """Record or take back that documents are different. A question that was asked is then open again."""
     for one, other in pairs:
-        withdraw(db, one, other)
-        db.execute(insert(questions).values(old_key=one, new_key=other, reason="", different=True))
+        changed = db.execute(update(questions).where(_is_about(one, other)).values(different=different))
+        if different and not changed.rowcount:
+            db.execute(
+                insert(questions).values(old_key=one, new_key=other, reason=_NEVER_ASKED, different=True)
+            )
+        if not different:
+            db.execute(delete(questions).where(_is_about(one, other), questions.c.reason == _NEVER_ASKED))
 
 
-def withdraw(db: Connection, one: int, other: int) -> None:
-    pair = [one, other]
-    db.execute(delete(questions).where(questions.c.old_key.in_(pair), questions.c.new_key.in_(pair)))
+def are_different(db: Connection, one: int, other: int) -> bool:
+    return (
+        db.execute(select(questions).where(_is_about(one, other), questions.c.different)).first() is not None
+    )
+
+
+def _is_about(one: int, other: int) -> ColumnElement[bool]:
+    return questions.c.old_key.in_([one, other]) & questions.c.new_key.in_([one, other])
 
 
 def different(db: Connection) -> list[tuple[int, int]]:

@@ -8,10 +8,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, select, union_all
 
 from docman.errors import NotFoundError
-from docman.store import details, documents
+from docman.store import details, documents, identity_steps, joins
 from docman.store.date_corrections import date_corrections
 from docman.store.documents import Stored
 from docman.store.history import REVISING, is_step
+from docman.store.inheritance import inheritances
 from docman.store.schema import acceptances, actions, labels, offers
 from docman.store.sessions import notes
 from docman.types.labels import Action
@@ -73,9 +74,18 @@ def _documents(db: Connection, action: int) -> list[Stored]:
         select(offers.c.document_key).where(offers.c.skipped_by == action),
         select(date_corrections.c.document_key).where(date_corrections.c.action_id == action),
         select(notes.c.document_key).where(notes.c.action_id == action),
+        select(identity_steps.changes.c.document_key).where(identity_steps.changes.c.action_id == action),
     )
-    keys = dict.fromkeys(db.execute(query.limit(_LISTED_DOCUMENTS)).scalars())
+    listed = db.execute(query.limit(_LISTED_DOCUMENTS)).scalars().all()
+    # A document that inherited the step later stands for the one that the step was about.
+    inherited = select(*inheritances.c["heir_key", "origin_key"]).where(inheritances.c.heir_key.in_(listed))
+    origins = {
+        heir: origin for heir, origin in db.execute(inherited.where(inheritances.c.action_id == action))
+    }
+    keys = dict.fromkeys(origins.get(key, key) for key in listed)
     found = documents.by_keys(db, keys)
+    for key, content in joins.contents(db, keys).items():
+        found[key] = found[key]._replace(title=content.title)
     return [found[key] for key in keys]
 
 

@@ -47,15 +47,15 @@ def test_a_new_group_and_a_forgotten_tag_option_are_pointed_out(collection, run)
     assert "`docman label urgent ID... --tag`" in namesake.stderr
 
 
-def test_a_labelled_file_that_is_written_over_is_pointed_out(empty):
+def test_a_labelled_file_that_is_written_over_is_pointed_out(empty, run):
     note = Path("note.txt")
     note.write_text("The rocket put a satellite into orbit")
     empty.add_files(note)
     empty.label([empty.search("rocket")[0].id], "space")
     note.write_text("The rocket put a small satellite into low orbit")
-    assert empty.add_files(note).remarks == ()
+    assert empty.add_files(note).updated == 1
     note.write_text("Simmer the soup and season it")
-    assert "keeps its labels" in empty.add_files(note).remarks[0].message
+    assert "no label was moved" in run("add", note).stdout
 
 
 def test_a_backup_is_not_named_like_text_and_a_dump_is_not_added_as_documents(collection, run):

@@ -9,7 +9,7 @@ import typer
 from docman.cli.opening import opened
 from docman.cli.options import Json
 from docman.cli.terminal import keys
-from docman.cli.terminal.output import one_line, print_json, quoted, remark, say, short_path
+from docman.cli.terminal.output import one_line, print_json, remark, say, short_path
 from docman.cli.terminal.prompts import is_interactive
 from docman.display import counted, stated_labels
 
@@ -84,7 +84,7 @@ def _show(collection: "Collection", pair: "UnsurePair") -> None:
 def _settle(collection: "Collection", old: str, new: str, *, same: bool) -> None:
     collection.settle(old, new, same=same)
     if same:
-        say(f"{old} is now part of {new}, with its labels. `docman split {quoted(old)}` takes that back.")
+        say(f"{old} is now part of {new}, with its labels. `docman undo` takes that back.")
     else:
         say(f"{old} and {new} stay two documents, each with its own labels.")
 

@@ -3,5 +3,5 @@
 - `rules` holds the one set of rules, for files, programs' documents and dumps. `edits` compares texts for it.
 - `files` applies the rules to the records of an import as they stream in. `folders` follows renamed folders.
 - `papers` finds the same paper in two databases.
-- `joining` makes one document of two, splits it again, and lists the pairs that only a person can settle.
+- `joining` makes one document of two, and splits it again. `settling` asks a person where the rules are unsure.
 """

@@ -4,24 +4,27 @@ Texts are compared as sets of shingles: pairs of consecutive words. Letterheads 
 different documents look alike, so what a text shares with many of its neighbours proves nothing.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
 from docman.text import words
+from docman.text.encoding import ranges
 from docman.types.documents import Document
 
-Shingle = tuple[str, str]
+Hashes = NDArray[np.uint64]
 
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _BOILERPLATE_SHARE = 0.2  # of the neighbours that must have a shingle for it to be boilerplate
 _MAX_CHANGED_SHARE = 0.2
 _SHINGLES_OF_ONE_WORD = 2
 _MAX_DOCUMENT_FREQUENCY = 20  # a shingle that more texts have does not point to any of them
 _CANDIDATES = 3
+_MIN_RARE_SHARE = 0.2  # of a text's rare shingles, that a candidate must have
 
 # Multiply-shift hash functions for `sketch`. Sketches are stored, so these must never change.
 _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, n, 1 << 64) for n in range(1, 65)], np.uint64)
@@ -37,14 +40,21 @@ class Wording:
         self.title, self.text = title, text
 
     @cached_property
-    def shingles(self) -> frozenset[Shingle]:
-        # The empty word gives a text of one word a shingle too.
-        return frozenset([*pairwise(["", *words(self.title)]), *pairwise(["", *words(self.text)])])
+    def words(self) -> Hashes:
+        """A 32-bit hash of each word, in order. A zero stands before the title and before the text."""
+        spellings = ["", *words(self.title), "", *words(self.text)]
+        return np.array([crc32(word.encode()) for word in spellings], np.uint64)
 
     @cached_property
-    def figures(self) -> frozenset[str]:
-        """The words that hold a digit: numbers, amounts and dates."""
-        return frozenset(word for _, word in self.shingles if any(map(str.isdigit, word)))
+    def shingles(self) -> Hashes:
+        """Sorted and distinct. Thanks to the zeros, a text of one word has a shingle too."""
+        first, second = self.words[:-1], self.words[1:]
+        return np.unique(((first << np.uint64(32)) | second)[second != 0])
+
+    @property
+    def figures(self) -> set[str]:
+        """Numbers, amounts and dates."""
+        return set(_FIGURE.findall(f"{self.title} {self.text}"))
 
 
 class Boilerplate:
@@ -52,65 +62,81 @@ class Boilerplate:
 
     def __init__(self, neighbours: Mapping[str, Wording]) -> None:
         """`neighbours` is a sample of those documents, by content hash."""
-        self._hashes = set(neighbours)
-        self._frequencies = Counter(shingle for one in neighbours.values() for shingle in one.shingles)
+        self._sampled = set(neighbours)
+        shingles, frequencies = np.unique(_all_shingles(neighbours.values()), return_counts=True)
+        least = max(1, _BOILERPLATE_SHARE * len(neighbours))
+        self._for_others, self._for_sampled = (
+            shingles[frequencies >= least],
+            shingles[frequencies >= least + 1],
+        )
 
-    def of(self, wording: Wording, content_hash: str) -> frozenset[Shingle]:
-        """The shingles of a text that many of the other documents have too."""
-        itself = int(content_hash in self._hashes)
-        least = itself + max(1, _BOILERPLATE_SHARE * (len(self._hashes) - itself))
-        return frozenset(shingle for shingle in wording.shingles if self._frequencies[shingle] >= least)
+    def of(self, content_hash: str) -> Hashes:
+        """The shingles that many documents have, not counting the one with this content."""
+        return self._for_sampled if content_hash in self._sampled else self._for_others
 
 
-def is_edit(old: Wording, new: Wording, boilerplate: frozenset[Shingle], *, same_position: bool) -> bool:
+def is_edit(old: Wording, new: Wording, boilerplate: Hashes, *, same_position: bool) -> bool:
     """Whether `new` is surely an edit of `old`. Less proof is needed if it has the same path, id or title."""
-    kept = old.shingles & new.shingles
+    kept = _common(old.shingles, new.shingles)
     lost, gained = len(old.shingles) - len(kept), len(new.shingles) - len(kept)
-    if same_position and kept and not lost:  # all of the old text is still there
+    if same_position and len(kept) and (not lost or _has_only_more_words(old, new)):
         return True
     if 2 * len(kept) < max(len(old.shingles), len(new.shingles)):
         return False
-    if gained and _has_other_figures(old, new, corrections=int(same_position)):
+    # Two invoices differ in little but their figures.
+    if gained and len(old.figures - new.figures) > (1 if same_position else 0):
         return False
-    distinctive = len(kept - boilerplate)
+    distinctive = len(kept) - len(_common(kept, boilerplate))
     # A passage that was only added or only cut is no doubt. One that was replaced by another is.
     replaced = min(lost, gained)
     changed = replaced if replaced <= _SHINGLES_OF_ONE_WORD else lost + gained
     return distinctive > 0 and changed <= _MAX_CHANGED_SHARE * (distinctive + changed)
 
 
-def _has_other_figures(old: Wording, new: Wording, corrections: int) -> bool:
-    """Two invoices differ in little but their figures."""
-    return len(old.figures - new.figures) > corrections
+def _has_only_more_words(old: Wording, new: Wording) -> bool:
+    """Whether the old words are all there, in their order, and make up at least half of the new text."""
+    remaining = iter(new.words.tolist())
+    return len(new.words) <= 2 * len(old.words) and all(word in remaining for word in old.words.tolist())
 
 
-def overlap(old: Wording, new: Wording, boilerplate: frozenset[Shingle] = frozenset()) -> float:
+def overlap(old: Wording, new: Wording, boilerplate: Hashes) -> float:
     """The Jaccard similarity of two texts, without their boilerplate."""
-    shared, either = old.shingles & new.shingles, old.shingles | new.shingles
-    return len(shared - boilerplate) / max(len(either - boilerplate), 1)
+    shared, either = _common(old.shingles, new.shingles), np.union1d(old.shingles, new.shingles)
+    own_shared, own_either = (len(some) - len(_common(some, boilerplate)) for some in (shared, either))
+    return own_shared / max(own_either, 1)
 
 
 def candidates(old: Sequence[Wording], new: Sequence[Wording]) -> Iterator[tuple[int, int]]:
-    """For each new text, the few old ones that share most rare shingles with it. The cost is linear."""
-    postings = defaultdict(list)
-    for position, wording in enumerate(old):
-        for shingle in wording.shingles:
-            postings[shingle].append(position)
+    """For each new text, the few old ones that have many of its rare shingles. The cost is linear."""
+    # An inverted index: the old texts' shingles in order, each with the position of its text.
+    shingles = _all_shingles(old)
+    holders = np.repeat(np.arange(len(old)), [len(wording.shingles) for wording in old])
+    order = np.argsort(shingles)
+    shingles, holders = shingles[order], holders[order]
     for position, wording in enumerate(new):
-        shared: Counter[int] = Counter()
-        for shingle in wording.shingles:
-            if len(holders := postings.get(shingle, ())) <= _MAX_DOCUMENT_FREQUENCY:
-                shared.update(holders)
-        closest = sorted(shared, key=lambda other: (-shared[other], other))[:_CANDIDATES]
-        yield from ((other, position) for other in closest)
+        starts = shingles.searchsorted(wording.shingles)
+        frequencies = shingles.searchsorted(wording.shingles, "right") - starts
+        is_rare = frequencies <= _MAX_DOCUMENT_FREQUENCY
+        others, shared = np.unique(holders[ranges(starts[is_rare], frequencies[is_rare])], return_counts=True)
+        closest = np.argsort(-shared, kind="stable")[:_CANDIDATES]
+        closest = closest[shared[closest] >= _MIN_RARE_SHARE * is_rare.sum()]
+        yield from ((other, position) for other in others[closest].tolist())
+
+
+def _all_shingles(wordings: Iterable[Wording]) -> Hashes:
+    return np.concatenate([np.zeros(0, np.uint64), *(wording.shingles for wording in wordings)])
+
+
+def _common(one: Hashes, other: Hashes) -> Hashes:
+    return np.intersect1d(one, other, assume_unique=True)
 
 
 def sketch(document: Document) -> bytes:
     """A 4-bit MinHash of a text. It recognises the text after an edit, but holds none of its words."""
     shingles = Wording(document.title, document.text[:_SKETCHED_CHARACTERS]).shingles
-    hashes = np.array([crc32(" ".join(shingle).encode()) for shingle in shingles] or [0], np.uint64)
-    least = np.outer(hashes, _MULTIPLIERS).min(axis=0)
-    return bytes(((least >> np.uint64(32)) % np.uint64(_SKETCH_VALUES)).tolist())
+    least = np.outer(shingles, _MULTIPLIERS).min(axis=0, initial=np.iinfo(np.uint64).max)
+    # A shingle's lower half is its second word, so only the bits above that depend on both words.
+    return bytes(((least >> np.uint64(36)) % np.uint64(_SKETCH_VALUES)).tolist())
 
 
 def resembles_sketch(document: Document, stored: bytes) -> bool:

@@ -1,13 +1,11 @@
-"""Makes one document of two, splits it again, and lists the pairs that only a person can settle.
+"""Makes one document of two, and two of it again.
 
 A document that is *joined into* another is hidden like a removed one, but keeps its content in `joins`
 and its place in its file. Its id stands for the other document, which inherits its labels.
 """
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
 
-from docman.errors import InputError
 from docman.importing import writing
 from docman.importing.identity import papers
 from docman.store import (
@@ -21,8 +19,7 @@ from docman.store import (
 )
 from docman.store.document_writes import Entry
 from docman.text import encode
-from docman.types.documents import Document
-from docman.types.identity import DocumentSource, UnsurePair
+from docman.types.identity import DocumentSource
 from docman.workspace import Workspace
 
 
@@ -49,51 +46,11 @@ def show_remaining_sources(workspace: Workspace, db: Connection) -> None:
     join(db, successors)
 
 
-def unsure_pairs(workspace: Workspace) -> list[UnsurePair]:
-    with workspace.database.read() as db:
-        questions = identity_questions.unanswered(db)
-        keys = {key for question in questions for key in (question.old, question.new)}
-        rows, contents = documents.by_keys(db, keys), documents.whole(db, keys)
-    # A document that a dump named has no text here.
-    shown = {key: contents.get(key) or Document(row.id, source=row.source) for key, row in rows.items()}
-    return [UnsurePair(shown[question.old], shown[question.new], question.reason) for question in questions]
-
-
-def settle(workspace: Workspace, old: str, new: str, same: bool) -> None:
-    """Record a person's answer to whether two documents are one."""
-    with workspace.database.write() as db:
-        (old_key,) = documents.keys_of(db, [old], removed_too=True)
-        (new_key,) = documents.keys_of(db, [new])
-        if old == new:
-            raise InputError(f"{old!r} was named twice. Name two documents.")
-        if same:
-            identity_questions.withdraw(db, old_key, new_key)
-            join(db, {old_key: new_key} if old_key != new_key else {})
-        elif old_key == new_key:
-            raise InputError(f"{old!r} and {new!r} are one document. `docman split {old}` makes two of it.")
-        else:
-            identity_questions.keep_apart(db, [(old_key, new_key)])
-
-
-def split(workspace: Workspace, id: str) -> list[str]:
-    """Take a document apart into its sources or, given the id of one source, take that one out."""
-    with workspace.database.write() as db:
-        (target,) = documents.keys_of(db, [id])
-        members = joins.members(db, [target])
-        if not members:
-            raise InputError(f"Document {id!r} has only one source, so there is nothing to split.")
-        named = [key for key, row in documents.by_keys(db, members).items() if row.id == id]
-        leaving = named or members
-        _separate(workspace, db, target, leaving)
-        return documents.ids_of(db, [target, *leaving])
-
-
-def _separate(workspace: Workspace, db: Connection, target: int, leaving: Sequence[int]) -> None:
-    """Make documents that were joined into `target` documents of their own, for good."""
+def separate(workspace: Workspace, db: Connection, target: int, leaving: Sequence[int]) -> None:
+    """Make documents that were joined into `target` documents of their own, with their own labels."""
     everyone = [target, *joins.members(db, [target])]
     inheritance.take_back(db, workspace.who, leaving, everyone)
     _unhide(workspace, db, leaving)
-    identity_questions.keep_apart(db, combinations([target, *leaving], 2))
 
 
 def keep_apart(workspace: Workspace, db: Connection, pairs: Sequence[tuple[int, int]]) -> None:
@@ -101,8 +58,8 @@ def keep_apart(workspace: Workspace, db: Connection, pairs: Sequence[tuple[int, 
     for one, other in pairs:
         targets = joins.targets(db, [one, other])
         if (target := targets.get(one, one)) == targets.get(other, other):
-            _separate(workspace, db, target, list(targets)[:1])
-    identity_questions.keep_apart(db, pairs)
+            separate(workspace, db, target, list(targets)[:1])
+    identity_questions.set_different(db, pairs, True)
 
 
 def join_unless_apart(db: Connection, pairs: Sequence[tuple[int, int]]) -> None:

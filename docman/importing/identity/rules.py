@@ -21,7 +21,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from docman.importing.identity import edits
-from docman.importing.identity.edits import Boilerplate, Shingle, Wording
+from docman.importing.identity.edits import Boilerplate, Hashes, Wording
 from docman.text.content import contexts_differ
 
 # An id such as 17 or row-17 may be no more than the number of a row.
@@ -96,6 +96,8 @@ class Pairing:
     def by_all_rules(self) -> list[Pair]:
         self.by_lasting_id()
         self.by_content_in_place()
+        if not (self.old and self.new):
+            return self.pairs
         # Edits come before moves, so that a backup copy does not take the labels from its edited original.
         self._by_edits()
         self.by_content_anywhere()
@@ -222,9 +224,8 @@ class Pairing:
         assert old.wording and new.wording
         return edits.overlap(old.wording, new.wording, self._boilerplate(old))
 
-    def _boilerplate(self, old: Version) -> frozenset[Shingle]:
-        assert old.wording
-        return self.places[old.place].boilerplate.of(old.wording, old.content_hash)
+    def _boilerplate(self, old: Version) -> Hashes:
+        return self.places[old.place].boilerplate.of(old.content_hash)
 
     def _is_replaced(self, old: Version, new: Version) -> bool:
         """Whether sharing a position is reason enough to think that two versions may be one document."""

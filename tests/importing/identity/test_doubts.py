@@ -117,8 +117,33 @@ def test_the_same_makes_one_document_and_a_split_takes_it_back(empty, find, pair
 
 def test_undo_takes_a_label_from_the_document_that_inherited_it(empty, find, pair):
     empty.settle(*pair, same=True)
-    empty.undo()
+    assert empty.undo(empty.history()[1].number).summary == "“Gardenia Supplies Ltd”: is invoice"
     assert empty.labels() == []
+
+
+@pytest.mark.parametrize("same", [True, False])
+def test_an_answer_is_undone_and_redone(empty, find, pair, same):
+    def state():
+        return find("*"), find("label:invoice"), empty.unsure_pairs()
+
+    before = state()
+    for _ in range(2):  # a second click is no second step
+        empty.settle(*pair, same=same)
+    after = state()
+    empty.undo()
+    assert state() == before != after
+    empty.redo()
+    assert state() == after
+
+
+def test_a_join_is_not_undone_past_a_later_split(empty, find, pair):
+    empty.settle(*pair, same=True)
+    empty.split(pair[1])
+    split, join = (step.number for step in empty.history(2))
+    with pytest.raises(docman.InputError, match="split or removed since"):
+        empty.undo(join)
+    empty.undo(split)
+    assert find("*") == find("label:invoice") == [pair[1]]
 
 
 def test_a_later_label_of_the_new_document_stands(empty, find, pair):

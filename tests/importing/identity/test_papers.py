@@ -104,3 +104,11 @@ def test_papers_that_were_decided_differently_are_asked_about(empty, write):
     empty.reject(["b"], "relevant")
     imported = empty.add_files(write("b.ris", ris({"ID": "b", "DO": "", "AB": ""})))
     assert (imported.joined, [pair.reason for pair in empty.unsure_pairs()]) == (0, ["same paper"])
+
+
+def test_a_label_column_labels_the_one_document_unless_its_records_disagree(empty, write, find):
+    for name, cells in {"a": ("", 1), "b": (1, 0)}.items():
+        rows = (f"{name}{n},Paper {n},10.5555/{n},{cell}" for n, cell in enumerate(cells))
+        write(f"{name}.csv", "\n".join(["id,title,doi,included", *rows]))
+    (problem,) = empty.add_files("in", labels="included").labels.problems
+    assert (find("status:labeled"), "a1" in problem) == (["a0"], True)
