@@ -30,7 +30,7 @@ _MIN_RARE_SHARE = 0.2  # of a text's rare shingles, that a candidate must have
 _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, n, 1 << 64) for n in range(1, 65)], np.uint64)
 _SKETCHED_CHARACTERS = 10_000
 _SKETCH_VALUES = 16
-_MIN_SKETCH_OVERLAP = 0.25
+_MIN_SKETCH_OVERLAP = 0.5  # well above what a shared letterhead gives
 
 
 class Wording:
