@@ -70,15 +70,16 @@ class SpaceCache:
             if cached is None or cached.facts["fitted"] < FOLDS_FROM:
                 array_cache.discard([self._folder])
             else:
-                facts = {
-                    **cached.facts,
-                    "number": revision.number,
-                    "stamp": revision.stamp,
-                    "complete": False,
-                }
-                self._erase(array_cache.commit(cached, facts), retired)
+                self._forget(cached, revision, retired)
 
         array_cache.exclusively(self._folder, forget)
+
+    def _forget(self, cached: CachedArrays, revision: Revision, retired: NDArray[np.int64]) -> CachedArrays:
+        """The facts change first, so that erased arrays never pass for those of an earlier revision."""
+        facts = {**cached.facts, "number": revision.number, "stamp": revision.stamp, "complete": False}
+        cached = array_cache.commit(cached, facts)
+        self._erase(cached, retired)
+        return cached
 
     def _refresh(self) -> Snapshot:
         with self._database.read() as db:
@@ -95,12 +96,14 @@ class SpaceCache:
             cached = array_cache.save(self._folder, [arrays, {"slots": slots, "keys": keys}], facts)
             array_cache.discard(self._folder / name for name in PARTS)
         elif cached:
+            has_removals = cached.facts["retired"] != len(retired)
+            if has_removals:  # before folding, so that no new document is linked to a removed one
+                cached = self._forget(cached, revision, retired)
             if len(slots):
                 cached = self._fold(cached, layout, slots, keys)
-            elif cached.facts["retired"] == len(retired):  # so what changed is metadata, or a file's place
+            elif not has_removals:  # so what changed is metadata, or a file's place
                 array_cache.discard([self._folder / "metadata"])
             cached = array_cache.commit(cached, {**cached.facts, **facts})
-            self._erase(cached, retired)
         assert cached is not None
         return self._publish(cached, revision, retired, copies)
 
