@@ -9,13 +9,14 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.arrays import Arrays, count_pairs
+from docman.arrays import Arrays, Integers, count_pairs
 from docman.space.boilerplate import Boilerplate
 from docman.space.sparse import from_entries, pack, unpack
 from docman.text import GAP, Tokens, is_unspaced
 from docman.text.encoding import field_bounds, ranges
 
 TITLE_WEIGHT = 2
+LEAST_OWN_WEIGHT = 0.25  # where words are counted whole or not at all, boilerplate below this is left out
 NEW_WORD_FEATURES = 1 << 16  # words that came after the fit are spread over this many features
 _FIBONACCI_HASH = np.uint64(0x9E3779B97F4A7C15)
 
@@ -68,9 +69,18 @@ class Features:
         counts.sort_indices()
         return counts
 
-    def pairs(self, tokens: Tokens, bits: int) -> sp.csr_array:
-        """Documents × (`single` + 2**bits): all stems, and each pair of neighbouring ones."""
-        stems, lengths = self._stems(tokens), np.diff(field_bounds(tokens)[::2])
+    def own_stems(self, tokens: Tokens) -> Tokens:
+        """The stem of each token, with GAP in place of boilerplate."""
+        stems = self._stems(tokens)
+        stems[self.boilerplate.token_weights(tokens) < LEAST_OWN_WEIGHT] = GAP
+        return stems
+
+    def pairs(self, stems: Tokens, bounds: Integers, bits: int) -> sp.csr_array:
+        """Documents × (`single` + 2**bits): all stems, and each pair of neighbouring ones.
+
+        `stems` are from `own_stems`, and `bounds` are the `field_bounds` of the same tokens.
+        """
+        lengths = np.diff(bounds[::2])
         rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
         is_word = stems != GAP
         is_pair = is_word[:-1] & is_word[1:]
@@ -84,12 +94,12 @@ class Features:
         )
         return from_entries(*entries, (len(lengths), self.single + (1 << bits)))
 
-    def title_stems(self, tokens: Tokens) -> sp.csr_array:
-        """Documents × `single`."""
-        bounds = field_bounds(tokens)
+    def title_stems(self, stems: Tokens, bounds: Integers) -> sp.csr_array:
+        """Documents × `single`, from the same arguments as `pairs`."""
         lengths = np.diff(bounds)[::2] - 1
         rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-        entries = count_pairs(rows, self._stems(tokens[ranges(bounds[:-1:2], lengths)]))
+        in_titles = stems[ranges(bounds[:-1:2], lengths)]
+        entries = count_pairs(rows[in_titles != GAP], in_titles[in_titles != GAP])
         return from_entries(*entries, (len(lengths), self.single))
 
     def _stems(self, tokens: Tokens) -> Tokens:

@@ -11,6 +11,7 @@ from docman.arrays import Arrays
 from docman.space.features import Features
 from docman.space.weights import DocumentFrequencies, Weighting
 from docman.text import Tokens
+from docman.text.encoding import field_bounds
 
 # Whether a rare word is there at all tells more about a narrow category than how often it is.
 REPEAT_WEIGHT, IDF_POWER = 0.3, 1.25
@@ -24,10 +25,11 @@ class PairCounts(NamedTuple):
 
 
 def count_stems_and_pairs(features: Features, tokens: Tokens, bits: int) -> PairCounts:
-    everything = features.pairs(tokens, bits)
+    stems, bounds = features.own_stems(tokens), field_bounds(tokens)
+    everything = features.pairs(stems, bounds, bits)
     # One byte a count, since the whole collection's may be in memory. More repeats add next to nothing.
     everything.data = everything.data.clip(max=255).astype(np.uint8)
-    return PairCounts(everything, features.title_stems(tokens))
+    return PairCounts(everything, features.title_stems(stems, bounds))
 
 
 def fit(counts: Iterable[PairCounts], features: Features, bits: int) -> Arrays:

@@ -67,8 +67,9 @@ def test_a_sample_finds_the_footer_of_the_last_batches(monkeypatch):
     assert last_word == pytest.approx((4 / 40) ** 2)
 
 
-def test_find_similar_follows_the_subject_and_not_the_list(empty):
+def test_find_similar_and_sessions_follow_the_subject_and_not_the_list(empty):
     footers = [" ".join(f"list{number}word{place}" for place in range(40)) for number in range(5)]
     pick = random.Random(0).choice
     empty.add(docman.Document(one.id, one.title, f"{one.text}\n{pick(footers)}") for one in make_documents())
     assert {subject_of(hit.id) for hit in empty.similar(["space-0"], 20)} == {"space"}
+    assert {subject_of(hit.id) for hit in empty.isolate("space", like=["space-0"]).next(20)} == {"space"}
