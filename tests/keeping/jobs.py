@@ -109,8 +109,12 @@ class Fold(Job):
             collection.predictions()
 
     def outcome(self, collection):
-        hits = collection.similar(["space-1000"], limit=50)
-        return [(hit.id, round(hit.score, 4)) for hit in hits], collection.predictions()
+        """Without scores: arrays that a kill left half erased fail their checksum, and are fitted anew."""
+        hits = collection.similar(["space-1000"], limit=None)
+        guesses = {
+            one.id: one.best for one in collection.predictions() if one.id.endswith(("-1000", "-1001"))
+        }
+        return [subject_of(hit.id) for hit in hits[:50]], sorted(hit.id for hit in hits), guesses
 
 
 class Label(Job):
