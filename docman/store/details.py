@@ -13,10 +13,15 @@ from docman.store.sql import among, as_list
 from docman.text.legibility import is_noise
 
 HOSTS_FILE_NAME = "original_file_name"
-# The sources that hold more than three documents. The name of such a table or mailbox describes none of them.
+# The sources that hold several rows, references or messages, whose name describes none of them. A few whole
+# files may share a source without that, as a file does with the one that it has overwritten.
 _CONTAINERS = """
     SELECT value FROM json_each(?)
     WHERE EXISTS (SELECT 1 FROM documents WHERE source = value AND slot IS NOT NULL LIMIT 1 OFFSET 3)
+    OR EXISTS (
+        SELECT 1 FROM documents JOIN source_records ON document_key = documents.key
+        WHERE source = value AND slot IS NOT NULL AND mark IS NOT NULL LIMIT 1 OFFSET 1
+    )
 """
 _OPENING = 300  # characters, which hold a title that was taken from the first line
 _FILE_NAME = re.compile(r"[^/\\]+$")

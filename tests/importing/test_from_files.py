@@ -312,3 +312,9 @@ def test_a_song_in_the_folder_is_passed_over(empty, run, write):
     write("a.txt", "Moss")
     write("song.mp3", b"ID3")
     assert "1 passed over" in run("add", "in").output
+
+
+def test_the_name_of_an_export_is_no_word_of_its_records(empty, write):
+    write("moss-set.csv", "text\nMoss on roofs\nLichen on walls\n")
+    empty.add_files("in")
+    assert [empty.document(hit.id).text for hit in empty.search("moss")] == ["Moss on roofs"]
