@@ -68,7 +68,9 @@ def contents(collection):
             },
             "memo": [(memo := collection.document("memo")).text, memo.metadata],
             "labels": sorted(
-                f"{one.id} {one.verdict} {one.group}/{one.category} {one.who}" for one in collection.labels()
+                f"{one.id} {one.verdict} {one.group}/{one.category} {one.who}"
+                for one in collection.labels()
+                if not one.shared_from
             ),
             "accepted": [one.id for one in collection.predictions(status="accepted")],
             "history": [(action.at, action.summary, action.undone) for action in collection.history(None)],
