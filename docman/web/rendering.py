@@ -64,6 +64,7 @@ templates = jinja2.Environment(
 templates.globals.update(link=link, picture=_picture)
 templates.filters.update(
     pieces=_pieces,
+    prefixed=lambda text, prefix: prefix + text,
     has_columns=_has_columns,
     step_fields=_step_fields,
     capital=lambda text: text[:1].upper() + text[1:],

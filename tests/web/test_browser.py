@@ -214,6 +214,13 @@ def test_a_name_typed_without_its_key_is_a_name(visit, taught):
     says(page, "is business")
     assert members(taught)[asked] == "business"
 
+    steps = len(taught.history())
+    page.clock.set_fixed_time(0)  # however slowly the keys arrive, they are one word
+    page.keyboard.type("spoons\n")  # it starts with a skip, and holds another and a "none of these"
+    says(page, "skipped")
+    assert len(taught.history()) == steps + 1
+    expect(page.get_by_label("Type a category")).to_have_value("")
+
 
 def test_a_failed_save_is_shown_and_loses_nothing(visit, taught):
     page = visit("/review")

@@ -48,7 +48,7 @@ def test_the_overview_leads_from_no_labels_to_counts_topics_and_doubts(client, c
     page, counts = client.get("/"), collection.status().categories[0].counts
     defining = ", ".join(collection.defining_words()["space"])
     assert f"space {defining} 5 {counts.filed} {counts.suggested} {counts.ambiguous}" in words(page)
-    assert "From 15 to 17 labels, the share filed went from 0% to 0%" in page.text
+    assert "From 15 to 17 answers, the share filed went from 0% to 0%" in page.text
     assert collection.topics(unrelated=True)[0].name in words(client.get("/overview/topics"))
 
     collection.label(["space-20"], "cooking")
@@ -90,11 +90,15 @@ def test_search_filters_sorts_and_pages(client, collection):
         return listed(client.get("/search", params=query))
 
     assert set(found(category='12" dishes', status="labeled", q="x OR *")) == {"space-1", "space-2"}
-    assert found(category='12" dishes', also="Ann", status="labeled", group="sent by") == ["space-2"]
+    assert found(category="Ann", also='default/12" dishes', status="labeled", group="sent by") == ["space-2"]
+    collection.label(["space-3"], "food", group="tags")
+    collection.label(["space-4"], "far", group="tags")
+    assert found(category="food", status="decided", group="tags") == ["space-3"]
+    assert found(category="food", status="labeled") == ["cooking-1"]
     assert found(year="2024", sort="oldest") == ["cooking-1", "space-2"]
     assert found(q="the") + found(q="the", offset=20) == [hit.id for hit in collection.search("the", 40)]
     assert "141–160 of 160" in words(client.get("/search?offset=140"))
-    total = collection.search("category:food").total
+    total = collection.search("category:default/food").total
     every = [id for offset in range(0, total, 20) for id in found(category="food", offset=offset)]
     assert (every[0], len(set(every))) == ("cooking-1", total)
     assert "Did you mean rocket?" in words(client.get("/search?q=rockit"))

@@ -41,7 +41,7 @@ def bring_back(collection: Collection, fields: OneDocument) -> Outcome:
 def settle(collection: Collection, fields: Pair) -> Outcome:
     collection.settle(fields.old, fields.new, same=fields.same)
     if fields.same:
-        return Outcome("They are one document now. Its page can split them again.")
+        return Outcome("They are one document now.")
     return Outcome("They stay two documents, each with its own labels.")
 
 

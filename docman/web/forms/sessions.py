@@ -84,7 +84,7 @@ def note(collection: Collection, fields: Note) -> Outcome:
 def finish(collection: Collection, fields: CategoryFields) -> Outcome:
     session = _session(collection, fields)
     session.finish()
-    return _to_documents(session)
+    return replace(_to_documents(session), text=f"The session “{session.name}” is finished")
 
 
 @form("/border")

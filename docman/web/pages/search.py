@@ -23,7 +23,7 @@ class SearchForm(BaseModel):
 
     q: str = ""
     category: str = ""  # of `group`
-    also: list[str] = []  # categories of other groups
+    also: list[str] = []  # categories of other groups, each as "group/name"
     status: str = ""  # one of a prediction's, or "decided" for labelled and accepted
     year: str = ""
     sort: Literal["", "newest", "oldest"] = ""
@@ -38,17 +38,27 @@ class SearchForm(BaseModel):
     @property
     def query(self) -> str:
         """The typed words with the filters."""
-        filters = [_term("category", name) for name in (self.category, *self.also) if name]
+        filters = [_term("category", name) for name in self.also if name]
+        if self.category:
+            filters.append(self.in_category("category"))
+        # Among tags, a document may be labelled with one and only suggested for the one that is asked for.
+        is_labeled = self.in_category("label") if self.category else self._with_status("labeled")
         if self.status == "decided":
-            filters.append(f"({self.with_status('labeled')} OR {self.with_status('accepted')})")
+            filters.append(f"({is_labeled} OR {self._with_status('accepted')})")
+        elif self.status == "labeled":
+            filters.append(is_labeled)
         elif self.status:
-            filters.append(self.with_status(self.status))
+            filters.append(self._with_status(self.status))
+            filters += [f"NOT {is_labeled}"] if self.category else []
         if self.year:
             filters.append(_term("date", self.year))
         words = self.q.strip()
         return " AND ".join([f"({words})", *filters] if words and filters else filters) or words
 
-    def with_status(self, status: str) -> str:
+    def in_category(self, field: str) -> str:
+        return _term(field, f"{self.group or DEFAULT_GROUP}/{self.category}")
+
+    def _with_status(self, status: str) -> str:
         return _term("status", f"{self.group}/{status}" if self.group else status)
 
     @property
@@ -134,7 +144,7 @@ def _hits(collection: Collection, form: SearchForm) -> Hits:
             form.query or "*", PAGE_LENGTH, offset=form.offset, sort=form.sort or "relevance"
         )
     # Under a category, what people have labelled comes before what docman has guessed.
-    is_labeled = _term("label", form.category)
+    is_labeled = form.in_category("label")
     first = collection.search(f"{form.query} AND {is_labeled}", PAGE_LENGTH, offset=form.offset)
     rest = collection.search(
         f"{form.query} AND NOT {is_labeled}",

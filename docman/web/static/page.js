@@ -21,7 +21,7 @@ let drawn = $("#page").innerHTML; // as the server sent it
 let drawnAt = 0;
 let sending = null; // the form under way: whether it is an undo, and what was pressed meanwhile
 let byPointer = false;
-let lastLetterAt = -TYPING;
+let lastLetter = { at: -Infinity, isStray: false };
 
 function swap(page) {
   const [before, after] = [$("#page"), page.getElementById("page")];
@@ -130,6 +130,15 @@ function pressedWhileSending(isUndo) {
   else sending.tooSoon = true;
 }
 
+// A name may start with a shortcut, as "sport" does. The rest of it must be neither shortcuts nor half a name.
+function isStrayLetter(event, target) {
+  const followsLetter = Date.now() - lastLetter.at < TYPING;
+  const isStray = followsLetter && (lastLetter.isStray || !target);
+  const leadsToField = !isStray && (!target || target.id === "name");
+  lastLetter = { at: leadsToField ? -Infinity : Date.now(), isStray };
+  return isStray;
+}
+
 function onKey(event) {
   byPointer = false;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
@@ -145,10 +154,8 @@ function onKey(event) {
     const isChoice = target && !isLetter && "invited" in event.target.dataset && !event.target.value;
     if (!isChoice) return;
   } else if (isLetter && $("[data-asks] #name")) {
-    const continuesWord = event.timeStamp - lastLetterAt < TYPING && !["c", "u"].includes(keys[0]);
-    if (continuesWord && !target) return void (lastLetterAt = event.timeStamp, remark("To type a name, press C first."));
+    if (isStrayLetter(event, target)) return remark("To type a name, press C first.");
     if (!target) return $("#name").focus(); // a letter that is no shortcut starts a name
-    if (target.matches("button")) lastLetterAt = event.timeStamp;
   }
 
   if (target || (event.repeat && event.key === "Enter")) event.preventDefault();

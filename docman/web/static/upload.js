@@ -53,8 +53,9 @@ async function sendBatch(batch) {
   const result = await response.json();
   if (!response.ok) throw new Error(result.message);
   tally.added += result.added + result.duplicates;
-  tally.known += result.unchanged + result.updated;
+  tally.known += result.unchanged + result.updated + result.joined;
   const folder = $("drop").dataset.folder;
+  if (result.left_out) skip(counted(result.left_out, "document"), "removed earlier, and so left out");
   for (const one of result.skipped) {
     const place = [one.file.replace(folder, ""), one.part].filter(Boolean).join(" > ");
     skip(place, `${one.cause} (${one.detail})`);
@@ -73,8 +74,12 @@ function takeBatch(most) {
 async function add(files) {
   const limit = Number($("drop").dataset.limitMb);
   for (const one of files) {
-    if (one.file.size < limit * 2 ** 20) waiting.push(one), (tally.files += 1);
-    else skip(one.path, `too large (it is over ${limit} MB)`);
+    if (one.file.size >= limit * 2 ** 20) {
+      skip(one.path, `too large (it is over ${limit} MB)`);
+    } else {
+      waiting.push(one);
+      tally.files += 1;
+    }
   }
   if (running) return;
   running = true;

@@ -25,14 +25,26 @@ def filter_slots(workspace: Workspace, wanted: Filter, known: fields.Fields) -> 
         raise InputError(f"{wanted.field}: takes a name, and no range. Put the name in quotes.")
     if wanted.field == "status":
         return _with_status(workspace, wanted.value)
-    everything = _categories(workspace, known.groups.get(wanted.field))
-    chosen = _named(everything, wanted.value) or _with_words(everything, wanted)
+    everything, name = _categories(workspace, known.groups.get(wanted.field)), wanted.value
+    if wanted.field in fields.LABEL_FIELDS and name not in everything.values():
+        everything, name = _within_named_group(workspace, name) or (everything, name)
+    chosen = _named(everything, name) or _with_words(everything, wanted)
     # A group can share its name with a metadata field, such as a mail's sender, which may have the value.
     if not chosen and wanted.field not in known.metadata and wanted.value != "*":
-        close = categories.nearly_same(wanted.value, everything.values())
+        close = categories.nearly_same(name, everything.values())
         hint = f"Did you mean {close!r}?" if close else "`docman categories` lists them."
-        raise NotFoundError(f"There is no category {wanted.value!r}. {hint}")
+        raise NotFoundError(f"There is no category {name!r}. {hint}")
     return _labeled(workspace, chosen) if wanted.field == "label" else _predicted(workspace, chosen)
+
+
+def _within_named_group(workspace: Workspace, value: str) -> tuple[Categories, str] | None:
+    """For a value such as "tags/urgent", the categories of that group and the rest of the name."""
+    with workspace.database.read() as db:
+        groups = [group.name for group in categories.all_groups(db) if value.startswith(f"{group.name}/")]
+    if not groups:
+        return None
+    group = max(groups, key=len)
+    return _categories(workspace, [group]), value.removeprefix(f"{group}/")
 
 
 def _categories(workspace: Workspace, groups: list[str] | None) -> Categories:
