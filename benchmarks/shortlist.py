@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from statistics import geometric_mean
 from unittest import mock
 
@@ -28,7 +29,7 @@ def measure(corpus: Corpus, seeds: int) -> dict[str, float]:
     for label in ["included"] if corpus.name.startswith("sr-") else corpus.common_labels()[1::8]:
         members = corpus.members(label)
         short = np.mean([one_at_a_time(subject, members, seed) for seed in range(seeds)], axis=0)
-        with mock.patch.object(ranking, "SHORTLIST_FROM", len(corpus) + 1):
+        with mock.patch.object(ranking, "SHORTLIST_FROM", math.inf):
             full = np.mean([one_at_a_time(subject, members, seed) for seed in range(seeds)], axis=0)
         print(corpus.name, label, "waste and reads:", short.round(), "in full:", full.round())
         ratios.append(short / full)

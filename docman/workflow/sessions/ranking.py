@@ -20,9 +20,10 @@ RIVAL_MEMBERS = 2000  # of the other categories, in all; the sums of more would 
 QUERY_HITS = 10  # the sum of the query's best hits stands in for one member
 MATCH_BONUS = 6.0  # standard deviations added to the query's best match, before any answer
 REJECTIONS_PER_FIND = 20  # this many rejections lower that bonus as much as one find does
-DESCRIPTION_MEANING = 4.0  # a description has few words, so its meaning counts this many times a document's
+DESCRIPTION_MEANING = 8.0  # a description has few words, so its meaning counts this many times a document's
 SHORTLIST = 1000  # documents that are scored again after each answer
 SHORTLIST_FROM = 5000  # in a smaller collection, all are
+ABSTRACT_FEATURES = 200  # towards that size, a long document counts as several of this many features
 SHORTLIST_LASTS = 0.05  # it is renewed once the number read, or found, has grown by this share
 
 
@@ -69,7 +70,8 @@ def own_scores(state: SessionState, chosen: Integers) -> Floats:
 
 def best_unread(state: SessionState, count: int) -> tuple[Integers, Floats]:
     """The best rows that may be offered, and their scores. There must be evidence."""
-    if len(state.snapshot) < SHORTLIST_FROM or count > max(5, SHORTLIST_LASTS * len(state.read)):
+    size = max(len(state.snapshot), state.snapshot.space.pairs.nnz / ABSTRACT_FEATURES)
+    if size < SHORTLIST_FROM or count > max(5, SHORTLIST_LASTS * len(state.read)):
         candidates: Integers = np.flatnonzero(state.offerable)
         values = scores(state)[candidates]
     else:
