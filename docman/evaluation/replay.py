@@ -66,7 +66,7 @@ def _queue(
 ) -> tuple[Integers, Integers]:
     model, rows = dataset.model(labelled, workspace.config.learner.method), dataset.truth.rows
     asked = questions(
-        dataset.all_vectors.context,
+        dataset.all_vectors,
         rows[pool],
         model.guess(dataset.vectors(pool)),
         model,

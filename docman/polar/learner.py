@@ -10,7 +10,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -92,10 +92,15 @@ def fit(
     typical = sample[step].joined(examples[step])
     names = names if method == "default" and len(typical) > 1 else None
 
+    def topic_novelty(centres: Floats) -> CentroidNovelty:
+        if tag:
+            return CentroidNovelty.everywhere(centres)
+        return CentroidNovelty.around(centres, typical.context, parameters.novelty)
+
     with_examples = np.flatnonzero(labels.sizes[:-1])
     centres = unit_rows(category_sums(examples.context, labels.classes, labels.none + 1)[with_examples])
-    by_topic = CentroidNovelty.around(centres, typical.context, parameters.novelty)
-    training = _training_set(examples, labels, CentroidNovelty.everywhere(centres) if tag else by_topic)
+    by_topic = topic_novelty(centres)
+    training = _training_set(examples, labels, by_topic)
     if tag and len(with_examples):
         training = _with_background(training, sample, parameters)
 
@@ -108,24 +113,28 @@ def fit(
         return Model(classes, labels.none, None, by_topic)
     training = training._replace(members=training.members[:, classes], known=training.known[:, classes])
 
-    if method == "default":
-        fitted = _DefaultFit(training, classes, names, parameters)
-        sizes = np.delete(
-            labels.sizes[:-1], [] if names is None else names.columns
-        )  # a named one is no surprise
-        new_share = 0.0 if tag else novelty.expected_new_share(sizes, len(sample), parameters.novelty)
-        scorer, by_score = fitted.solve(sample, typical, new_share, tag=tag)
-        if by_score is not None:
-            return Model(classes, labels.none, scorer, by_score, fitted.view_weights)
-        only_named = np.flatnonzero((labels.sizes[classes] == 0) & (classes != labels.none))
-        if len(only_named):
-            centres = np.vstack([centres, _stand_in_centres(scorer.scores(typical)[:, only_named], typical)])
-            by_topic = CentroidNovelty.around(centres, typical.context, parameters.novelty)
-        near = CentroidNovelty.everywhere(centres) if tag else by_topic
-        return Model(classes, labels.none, scorer, near, fitted.view_weights)
+    if method != "default":
+        simple = _textbook(training, typical) if method == "textbook" else _forest(training)
+        return Model(classes, labels.none, simple, by_topic)
 
-    simple = _textbook(training, typical) if method == "textbook" else _forest(training)
-    return Model(classes, labels.none, simple, CentroidNovelty.everywhere(centres) if tag else by_topic)
+    steps = _DefaultFit(training, classes, names, parameters)
+    supervised, scale = steps.supervised(typical)
+    sizes = np.delete(labels.sizes[:-1], [] if names is None else names.columns)  # a named one is no surprise
+    new_share = 0.0 if tag else novelty.expected_new_share(sizes, len(sample), parameters.novelty)
+    if new_share and (threshold := steps.stranger_threshold(new_share)) is not None:
+        # No self-training: pseudo-labels would teach each category the strangers nearest to it.
+        return Model(classes, labels.none, supervised, ScoreNovelty(scale * threshold), steps.view_weights)
+
+    scorer = supervised.plus(steps.self_trained(supervised, sample, tag=tag)) if len(sample) else supervised
+    scores = scorer.scores(typical)
+    only_named = np.flatnonzero((labels.sizes[classes] == 0) & (classes != labels.none))
+    if len(only_named):
+        by_topic = topic_novelty(np.vstack([centres, _stand_in_centres(scores[:, only_named], typical)]))
+    # The less topic counts in a group, the less an unusual topic says that a document is new.
+    topic_weight = steps.view_weights.get("topic", 0) / max(steps.view_weights.values())
+    by_topic = replace(by_topic, threshold=by_topic.threshold * np.clip(1.5 * topic_weight, 0.01, 1))
+    scorer = scorer.times(1 / typical_margin(scores))
+    return Model(classes, labels.none, scorer, by_topic, steps.view_weights, supervised)
 
 
 def _training_set(examples: Vectors, labels: Labels, near: CentroidNovelty) -> TrainingSet:
@@ -193,19 +202,11 @@ class _DefaultFit:
         )
         self._subset_kernel = np.sum([self.view_weights[name] * gram for name, gram in grams.items()], axis=0)
 
-    def solve(
-        self, sample: Vectors, typical: Vectors, new_share: float, *, tag: bool
-    ) -> tuple[Linear, ScoreNovelty | None]:
-        """The model, and a threshold for strangers if a `new_share` of them is expected and can be told."""
+    def supervised(self, typical: Vectors) -> tuple[Linear, float]:
+        """Ridge regression, scaled to a typical margin of 1, and the factor that it was scaled by."""
         model = self._ridge(typical)
         scale = 1 / typical_margin(model.scores(typical))
-        model = model.times(scale)
-        if new_share and (threshold := self._stranger_threshold(new_share)) is not None:
-            # No self-training: pseudo-labels would teach each category the strangers nearest to it.
-            return model, ScoreNovelty(scale * threshold)
-        if len(sample):
-            model = model.plus(self._self_trained(model, sample, tag=tag))
-        return model.times(1 / typical_margin(model.scores(typical))), None
+        return model.times(scale), scale
 
     def _ridge(self, typical: Vectors) -> Linear:
         examples, members, known, weights = self._training
@@ -229,7 +230,7 @@ class _DefaultFit:
         trusted = trust(name_scores, name_dual, targets, np.asarray(members.any(axis=0)), parameters.names)
         return primal(solve(targets) - trusted * name_dual).plus(by_names.times(trusted))
 
-    def _self_trained(self, model: Linear, sample: Vectors, *, tag: bool) -> Linear:
+    def self_trained(self, model: Linear, sample: Vectors, *, tag: bool) -> Linear:
         """What self-training adds. It uses the dense views, in which a sum of many documents stays cheap."""
         training, count = self._training, len(self._classes)
         views = [name for name, block in self._blocks.items() if not sp.issparse(block)]
@@ -248,7 +249,8 @@ class _DefaultFit:
         by_view = np.split(roots[:, None] * added, np.cumsum(widths)[:-1])
         return Linear(self._columns, dict(zip(views, by_view, strict=True)), np.zeros(count, np.float32))
 
-    def _stranger_threshold(self, new_share: float) -> float | None:
+    def stranger_threshold(self, new_share: float) -> float | None:
+        """On the scores before scaling."""
         members, parameters = self._training.members[self._subset], self._parameters
         sample_weight = ridge.balanced_weights(members, 1.0, parameters.ridge)
         targets = ridge.centred_targets(members, sample_weight * np.ones_like(members), parameters.ridge)

@@ -49,6 +49,7 @@ class Model:
     scorer: Scorer | None
     novelty: Novelty
     view_weights: Mapping[str, float] = field(default_factory=dict)
+    supervised: Scorer | None = None  # the scorer before self-training, if there was any
 
     def scores(self, vectors: Vectors) -> Floats:
         """(documents, categories + 1), with minus infinity for a class that it cannot score."""

@@ -23,7 +23,7 @@ class NoveltyParameters:
     many_categories: int = 30
     min_singletons: int = 5
     min_new_share: float = 0.05  # of coming documents, that are expected from new categories
-    stranger_cost: float = 3.0  # of naming a stranger, beside 1 for calling a familiar document new
+    stranger_cost: float = 2.0  # of naming a stranger, beside 1 for calling a familiar document new
     min_recognised: float = 0.6  # of the familiar examples; a threshold that lets fewer pass is not used
 
 
@@ -102,4 +102,7 @@ def stranger_threshold(
     best = np.argmin(parameters.stranger_cost * new_share * named + (1 - new_share) * called_new)
     if len(familiar) >= parameters.min_singletons and 1 - called_new[best] < parameters.min_recognised:
         return None
-    return float(candidates[best])
+    # Move into the gap before the next familiar example, since later strangers will score a little higher.
+    highest_stranger = float(candidates[best])
+    next_familiar = familiar[familiar > highest_stranger].min(initial=2 * highest_stranger)
+    return (highest_stranger + float(next_familiar)) / 2

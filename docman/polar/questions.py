@@ -8,8 +8,11 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from docman.arrays import Floats, Integers, Mask, stride
+from docman.arrays import Floats, Integers, Mask, largest, stride
+from docman.polar.learner import SAMPLE
 from docman.polar.model import Guesses, Model
+from docman.polar.scorers import leaders
+from docman.polar.vectors import Vectors
 
 Reason: TypeAlias = Literal["between", "near nothing"]
 
@@ -18,6 +21,11 @@ Reason: TypeAlias = Literal["between", "near nothing"]
 class QuestionParameters:
     doubtful_share: float = 0.3  # of the pool, by margin, that counts as doubtful at first
     narrows_from: int = 3  # labels a category, after which that share falls: questions move to the borders
+    # Self-training is sure of its own mistakes, so this share of a margin is taken from the model before it.
+    supervised_share: float = 0.6
+    small_first: float = (
+        0.35  # doubt grows with this power of 1 / size, since small categories matter as much
+    )
     candidates: int = 1000  # doubtful documents that are compared with each other
     planned: int = 20  # questions chosen to complement each other; later ones go by margin alone
     explore_every: int = 4  # questions, of which one is about a document far from every category
@@ -27,7 +35,7 @@ DEFAULTS = QuestionParameters()
 
 
 def questions(
-    context: Floats,
+    vectors: Vectors,
     pool: Integers,
     guesses: Guesses,
     model: Model,
@@ -54,13 +62,18 @@ def questions(
     if len(classes) > 1:
         narrowing = min(1, parameters.narrows_from * len(classes) / max(1, len(labelled)))
         share = parameters.doubtful_share * narrowing
-    doubtful_margin = np.quantile(guesses.margin, share / 2)
-    margins = np.where(far, np.minimum(guesses.margin, doubtful_margin), guesses.margin)
+    margins = _cautious_margins(vectors, pool, guesses, model, parameters)
+    margins = np.where(far, np.minimum(margins, np.quantile(margins, share / 2)), margins)
+    # A border between large categories can wait, as if its margins were wider.
+    sizes = np.bincount(guesses.best, minlength=none + 1) + 10
+    stakes = 1 / sizes[guesses.best] + 1 / sizes[guesses.runner_up]
+    margins += parameters.small_first * np.quantile(margins, share) * np.log(stakes.max() / stakes)
     doubt = np.exp(-margins / (np.quantile(margins, share) + 1e-6))
 
     order = np.argsort(margins, kind="stable")
     doubtful = order[: max(50, int(1.5 * share * size))]
     candidates = doubtful[stride(len(doubtful), parameters.candidates)]
+    context = vectors.context
     planner = _VarianceReduction(candidates, context[pool[candidates]], doubt[candidates], context[labelled])
     asked = np.zeros(size, bool)
     by_margin = (at for at in order.tolist() if not asked[at])
@@ -73,6 +86,18 @@ def questions(
         at = next(by_margin) if at is None else at
         asked[at] = True
         yield at, "near nothing" if near_nothing[at] else "between"
+
+
+def _cautious_margins(
+    vectors: Vectors, pool: Integers, guesses: Guesses, model: Model, parameters: QuestionParameters
+) -> Floats:
+    """The guesses' margins, of which the smaller ones are blended with those of the model before self-training."""
+    margins = guesses.margin.copy()
+    if model.supervised is not None:
+        closest = largest(-margins, SAMPLE)
+        _, _, supervised = leaders(model.supervised.scores(vectors[pool[closest]]))
+        margins[closest] += parameters.supervised_share * (supervised - margins[closest])
+    return margins
 
 
 class _VarianceReduction:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from docman.arrays import Floats, Integers, Mask, unit_rows
+from docman.arrays import Floats, unit_rows
 from docman.polar.orthogonal import inverse_root
 from docman.polar.scorers import AMBIGUOUS_MARGIN, leaders, typical_margin
 from docman.polar.textbook import category_sums
@@ -19,9 +19,8 @@ from docman.polar.textbook import category_sums
 @dataclass(frozen=True)
 class SelfTrainingParameters:
     rounds: int = 2
-    share: float = 0.8  # of each class's guesses, those with the largest margins become pseudo-labels
     worth: float = 8  # a category's pseudo-labels together count as this many labels of it
-    tag_worth: float = 20
+    tag_worth: float = 5  # less, since a tag's pseudo-labels tend to swell it
     document_worth: float = 0.5  # and no unlabelled document counts for more than this share of a label
     max_weight: float = 2.0  # beside the real labels' 1
     overlap_ridge: float = 1e-3  # keeps two nearly equal sums from being torn apart
@@ -42,8 +41,7 @@ def polar_weights(
     blend, added = scores, np.zeros(labelled_sums.T.shape, np.float32)
     for _ in range(parameters.rounds):
         best, _, margins = leaders(blend)
-        confident = _largest_in_each_class(best, margins, parameters.share)
-        confident &= margins >= AMBIGUOUS_MARGIN * typical_margin(blend)
+        confident = margins >= AMBIGUOUS_MARGIN * typical_margin(blend)
         pseudo_labels = np.where(confident, best, -1)
         sums = unit_rows(labelled_sums + category_sums(unlabelled, pseudo_labels, scores.shape[1]))
         rows = (inverse_root(sums @ sums.T, parameters.overlap_ridge) @ sums).astype(np.float32)
@@ -51,13 +49,3 @@ def polar_weights(
         scale = np.float32(weight / typical_margin(polar_scores))
         blend, added = scores + scale * polar_scores, scale * rows.T
     return added
-
-
-def _largest_in_each_class(classes: Integers, margins: Floats, share: float) -> Mask:
-    """Marks the given share of each class's documents: those with the largest margins."""
-    order = np.lexsort((-margins, classes))
-    sizes = np.bincount(classes)
-    class_starts = np.cumsum(sizes) - sizes
-    ranks = np.empty(len(classes), np.intp)
-    ranks[order] = np.arange(len(classes)) - np.repeat(class_starts, sizes)
-    return np.asarray(ranks < share * sizes[classes])

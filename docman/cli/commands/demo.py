@@ -1,6 +1,5 @@
 """A tour of the three workflows, with the true categories standing in for a person."""
 
-import random
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -17,8 +16,8 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 _QUERY = "filter AND (lowpass OR bandpass)"
-_ISOLATED, _ISOLATION_QUERY = "csgraph", "graph OR nodes"
-_EXAMPLES_EACH, _ROUNDS, _ANSWERS_A_ROUND = 2, 6, 10
+_ISOLATED, _ISOLATION_QUERY = "graphs", "graph OR nodes"
+_ROUNDS, _ANSWERS_A_ROUND = 6, 10
 _ANSWERS_SHOWN = 60
 
 
@@ -29,7 +28,7 @@ def demo(
         Path | None, typer.Argument(help="A new folder for the demo's collection. Default: docman-demo.")
     ] = None,
 ) -> None:
-    """See search, review and isolation work on SciPy's reference texts."""
+    """See sorting, search and isolation work on SciPy's reference texts."""
     from docman.cli.commands.demo_documents import scipy_reference
 
     folder = _new_folder(folder or ctx.obj)
@@ -38,8 +37,8 @@ def demo(
         collection.add(documents)
         say(f"Added {len(documents):,} reference texts from the installed SciPy.")
         say("Each one's subpackage is its true category, which docman is not told.")
+        _sort(collection, truth)
         _find(collection, truth)
-        _review(collection, truth)
         _isolate(collection, truth)
     _heading("Try it yourself")
     for command in (
@@ -72,20 +71,21 @@ def _list(hits: Sequence["Hit"], truth: dict[str, str]) -> None:
 
 
 def _find(collection: "Collection", truth: dict[str, str]) -> None:
-    _heading(f"1. Search: {_QUERY}")
+    _heading(f"3. Search: {_QUERY}")
     hits = collection.search(_QUERY, limit=3)
     _list(hits, truth)
-    _heading("2. Find documents similar to those")
+    _heading("4. Find documents similar to those")
     _list(collection.similar([hit.id for hit in hits], limit=5), truth)
 
 
-def _review(collection: "Collection", truth: dict[str, str]) -> None:
-    known, chance = sorted(set(truth.values()) - {_ISOLATED}), random.Random(0)
-    for category in known:
-        collection.label(
-            chance.sample([id for id in truth if truth[id] == category], _EXAMPLES_EACH), category
-        )
-    _heading(f"3. Classify, from {_EXAMPLES_EACH} examples of each of {len(known)} categories")
+def _sort(collection: "Collection", truth: dict[str, str]) -> None:
+    from docman.cli.commands.demo_documents import DESCRIPTIONS
+
+    known = sorted(set(truth.values()) - {_ISOLATED})
+    collection.describe_all({name: DESCRIPTIONS.get(name, "") for name in known})
+    _heading(f"1. Sort by the names of {len(known)} categories, with no example")
+    for name, description in DESCRIPTIONS.items():
+        say(f"“{name}” is also described: {description}.")
     status, words = collection.classify(), collection.defining_words(4)
     rows = [
         (one.name, one.counts.suggested, one.counts.ambiguous, " ".join(words.get(one.name, ())))
@@ -93,7 +93,7 @@ def _review(collection: "Collection", truth: dict[str, str]) -> None:
     ]
     print_table(["Category", "Suggested", "Ambiguous", "Defining words"], rows)
 
-    _heading(f"4. Answer the review queue, {_ANSWERS_A_ROUND} questions at a time")
+    _heading(f"2. Answer the review queue, {_ANSWERS_A_ROUND} questions at a time")
     (first,) = collection.queue(limit=1)
     say(f"The first question is {first.title}: {first.why}.")
     answers = {id: category if category in known else None for id, category in truth.items()}

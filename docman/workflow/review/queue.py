@@ -215,7 +215,7 @@ class _ProblemQueue:
     def _chosen(self, pool: Integers, guesses: Guesses) -> Iterator[_Pick]:
         state, problem = self._state, self._problem
         chosen = choose(
-            state.vectors.context,
+            state.vectors,
             pool,
             guesses,
             self._fit.model,
