@@ -12,6 +12,7 @@ from docman.space.snapshot import Snapshot
 from docman.store import documents
 from docman.types.documents import Passage
 from docman.types.sessions import SimilarHit
+from docman.workflow.forms import form_vectors
 from docman.workflow.highlights import Highlighter
 from docman.workspace import Workspace, rows
 from docman.workspace.arguments import check_limit, id_list
@@ -40,11 +41,13 @@ def similar(
         return []
     examples, counter_examples = (rows.rows_of(workspace, snapshot, given) for given in (ids, unlike))
     words, topics = _comparisons(workspace, snapshot, examples, counter_examples, text)
-    space = snapshot.space
-    form = _in_centred_space(space.form, _sum(space.form[examples]), counter_examples) if ids else None
-    meaning = (
-        _in_centred_space(space.meaning, space.embed_meaning([text])[0], counter_examples) if text else None
-    )
+    form = meaning = None
+    if ids:
+        forms = form_vectors(workspace, snapshot)
+        form = _in_centred_space(forms, _sum(forms[examples]), counter_examples)
+    if text:
+        (direction,) = snapshot.space.embed_meaning([text])
+        meaning = _in_centred_space(snapshot.space.meaning, direction, counter_examples)
     if not words.like.any() and not (meaning and meaning.like.any()):
         lack = "examples have no word that other documents share" if ids else "text has no words"
         raise InputError(f"The {lack}. Try `docman search`, or a longer example.")

@@ -12,6 +12,7 @@ from docman.errors import NotFoundError, QueryError
 from docman.polar import isolating
 from docman.polar.isolating import Examples
 from docman.polar.vectors import Vectors
+from docman.workflow.forms import form_vectors
 from docman.workflow.sessions.state import SessionState
 from docman.workspace import rows
 
@@ -82,7 +83,8 @@ def best_unread(state: SessionState, count: int) -> tuple[Integers, Floats]:
 
 def _vectors(state: SessionState) -> Vectors:
     space = state.snapshot.space
-    return Vectors(space.pairs, space.context, {"meaning": space.meaning, "form": space.form})
+    form = form_vectors(state.session.workspace, state.snapshot)
+    return Vectors(space.pairs, space.context, {"meaning": space.meaning, "form": form})
 
 
 def _member_weights(state: SessionState) -> Floats:
@@ -240,7 +242,7 @@ def _described(state: SessionState, description: str) -> Vectors:
     tokens = rows.tokens_of(state.session.workspace, [""], [description])
     _, topics = space.embed(tokens)
     meaning = DESCRIPTION_MEANING * space.embed_meaning([description])
-    form = np.zeros((1, space.form.shape[1]), np.float32)
+    form = np.zeros((1, _vectors(state).views["form"].shape[1]), np.float32)
     return Vectors(space.embed_pairs(tokens), topics, {"meaning": meaning, "form": form})
 
 

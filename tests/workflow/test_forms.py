@@ -1,0 +1,28 @@
+from samples import make_documents
+
+import docman
+
+
+def laid_out(document, kind):
+    """The same words, as a list or as a letter."""
+    words = document.text.split()
+    if kind == "list":
+        lines = [f"- {word.upper()}" for word in words]
+    else:
+        lines = [" ".join(words[start : start + 7]).capitalize() + "," for start in range(0, len(words), 7)]
+    return docman.Document(f"{kind}-{document.id}", "", "\n".join(lines))
+
+
+def test_a_session_goes_by_form_where_the_words_tell_nothing(empty):
+    documents = make_documents(subjects=["cooking"], each=120)
+    kinds = {one.id: "list" if number % 4 == 0 else "letter" for number, one in enumerate(documents)}
+    empty.add(laid_out(one, kinds[one.id]) for one in documents)
+    examples = [f"list-cooking-{number}" for number in range(0, 32, 4)]
+    assert all(hit.id.startswith("list") for hit in empty.isolate("lists", like=examples).next(10))
+
+
+def test_form_is_not_built_for_single_paragraphs(collection):
+    collection.similar(["space-0"])
+    collection.isolate("space", like=["space-0"]).next()
+    assert (collection.folder / "cache/space/context").exists()
+    assert not (collection.folder / "cache/space/form").exists()
