@@ -11,10 +11,20 @@ from statistics import fmean, geometric_mean
 
 import corpora
 
-SHARES = ("filed_", "promise_", "stop_", "likely_", "share_")  # averaged plainly, and ratios geometrically
+SHARES = (
+    "filed_",
+    "promise_",
+    "stop_",
+    "likely_",
+    "share_",
+    "macro_f1",
+)  # averaged plainly, and ratios geometrically
 TOPICAL = ["20ng", "reuters", "ohsumed-single", "bbc", "de-10kgnad-test", "zh-thucnews-titles"]
 DEFAULTS = {
     "sorting": TOPICAL,
+    "names": [*TOPICAL[:5], "tobacco3482"],
+    "senders": ["sroie"],
+    "views": ["tobacco3482", "enron-genre", "20ng", "reuters", "ohsumed-single"],
     "filing": ["20ng", "ohsumed-single", "bbc", "tobacco3482"],
     "similar": TOPICAL,
     "isolation": ["sr-*", "20ng", "reuters"],

@@ -122,8 +122,13 @@ def fit(
     sizes = np.delete(labels.sizes[:-1], [] if names is None else names.columns)  # a named one is no surprise
     new_share = 0.0 if tag else novelty.expected_new_share(sizes, len(sample), parameters.novelty)
     if new_share and (threshold := steps.stranger_threshold(new_share)) is not None:
-        # No self-training: pseudo-labels would teach each category the strangers nearest to it.
-        return Model(classes, labels.none, supervised, ScoreNovelty(scale * threshold), steps.view_weights)
+        by_score = ScoreNovelty(scale * threshold)
+        if (
+            by_score.nearness(typical.context, supervised.scores(typical)).mean()
+            >= parameters.novelty.min_passing
+        ):
+            # No self-training: pseudo-labels would teach each category the strangers nearest to it.
+            return Model(classes, labels.none, supervised, by_score, steps.view_weights)
 
     scorer = supervised.plus(steps.self_trained(supervised, sample, tag=tag)) if len(sample) else supervised
     scores = scorer.scores(typical)

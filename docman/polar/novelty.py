@@ -24,7 +24,10 @@ class NoveltyParameters:
     min_singletons: int = 5
     min_new_share: float = 0.05  # of coming documents, that are expected from new categories
     stranger_cost: float = 2.0  # of naming a stranger, beside 1 for calling a familiar document new
-    min_recognised: float = 0.6  # of the familiar examples; a threshold that lets fewer pass is not used
+    # A threshold is used only if it works: it must be right about this share of the held-out familiar examples
+    # and of the held-out strangers, and must not call nearly the whole collection new.
+    min_told: float = 0.6
+    min_passing: float = 0.15
 
 
 class Novelty(Protocol):
@@ -100,7 +103,8 @@ def stranger_threshold(
     named = 1 - np.arange(1, len(candidates) + 1) / len(candidates)
     called_new = np.searchsorted(np.sort(familiar), candidates) / max(1, len(familiar))
     best = np.argmin(parameters.stranger_cost * new_share * named + (1 - new_share) * called_new)
-    if len(familiar) >= parameters.min_singletons and 1 - called_new[best] < parameters.min_recognised:
+    loses_familiar = len(familiar) >= parameters.min_singletons and 1 - called_new[best] < parameters.min_told
+    if loses_familiar or 1 - named[best] < parameters.min_told:
         return None
     # Move into the gap before the next familiar example, since later strangers will score a little higher.
     highest_stranger = float(candidates[best])

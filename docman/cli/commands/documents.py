@@ -104,7 +104,10 @@ def _decisions(
         )
     for group, guesses in predictions.items():
         for guess in guesses:
-            if guess.status != "labeled":
+            if guess.new:
+                nearest = f"; nearest to {guess.best}" if guess.best else ""
+                yield "prediction", f"new{where(group)}: unlike every category{nearest}"
+            elif guess.status != "labeled":
                 yield "prediction", f"{guess.best or 'none of these'}{where(group)} ({guess.status})"
 
 

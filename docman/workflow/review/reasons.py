@@ -92,7 +92,7 @@ def _view_reasons(
         if lead:
             column = columns[0] if lead > 0 else columns[1]
             name = state.name(problem.ids.item(column))
-            side = f"your other {name} documents" if name else "the other documents"
+            side = f"your other documents in {name}" if name else "the other documents"
             reason = _IN_PLAIN_WORDS[view].format(side)
             if name and not problem.labels.sizes[column]:
                 reason = _IN_PLAIN_WORDS[view].format(f"documents that the name {name} suggests")

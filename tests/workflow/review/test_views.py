@@ -49,7 +49,7 @@ def test_one_collection_is_sorted_by_kind_and_by_subject_with_other_views(empty)
     assert weights["kind"]["form"] > 2 * weights["subject"]["form"]
     assert weights["subject"]["topic"] > weights["kind"]["topic"]
     reasons = [view.reason for view in empty.explain("memo/space/9", group="kind").views]
-    assert "starts like your other memo documents" in reasons
+    assert "starts like your other documents in memo" in reasons
 
 
 def test_a_sender_is_known_from_one_example_and_a_stranger_is_new(empty):
