@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import permutations
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, union_all
+from sqlalchemy import Connection, Row, bindparam, select, union_all
 
 from docman.errors import NotFoundError
 from docman.store import details, documents, identity_steps, joins
@@ -26,6 +26,16 @@ _undoing = actions.alias()
 _ACTIONS = select(actions, _undoing.c.who.label("undoer")).outerjoin_from(
     actions, _undoing, actions.c.undone_by == _undoing.c.id
 )
+_TOUCHED = union_all(
+    select(labels.c.document_key).where(labels.c.action_id == bindparam("action")).distinct(),
+    select(acceptances.c.document_key).where(acceptances.c.action_id == bindparam("action")),
+    select(offers.c.document_key).where(offers.c.skipped_by == bindparam("action")),
+    select(date_corrections.c.document_key).where(date_corrections.c.action_id == bindparam("action")),
+    select(notes.c.document_key).where(notes.c.action_id == bindparam("action")),
+    select(identity_steps.changes.c.document_key).where(
+        identity_steps.changes.c.action_id == bindparam("action")
+    ),
+).limit(_LISTED_DOCUMENTS)
 
 
 def recent(db: Connection, limit: int | None, offset: int = 0, who: str | None = None) -> list[Action]:
@@ -68,15 +78,7 @@ def _action(db: Connection, row: Row[Any]) -> Action:
 
 def _documents(db: Connection, action: int) -> list[Stored]:
     """The first few documents that an action is about."""
-    query = union_all(
-        select(labels.c.document_key).where(labels.c.action_id == action).distinct(),
-        select(acceptances.c.document_key).where(acceptances.c.action_id == action),
-        select(offers.c.document_key).where(offers.c.skipped_by == action),
-        select(date_corrections.c.document_key).where(date_corrections.c.action_id == action),
-        select(notes.c.document_key).where(notes.c.action_id == action),
-        select(identity_steps.changes.c.document_key).where(identity_steps.changes.c.action_id == action),
-    )
-    listed = db.execute(query.limit(_LISTED_DOCUMENTS)).scalars().all()
+    listed = db.execute(_TOUCHED, {"action": action}).scalars().all()
     # A document that inherited the step later stands for the one that the step was about.
     inherited = select(*inheritances.c["heir_key", "origin_key"]).where(inheritances.c.heir_key.in_(listed))
     origins = {

@@ -43,6 +43,7 @@ class Notice:
     is_problem: bool = False
     undone: Step | None = None  # the text is about this step, which can be redone
     choices: tuple[Choice, ...] = ()
+    was_shown: bool = False  # a change that has just been made need not be looked up again
     named_new: bool = False  # the change made a category, so the next answer may well be a name too
 
 

@@ -50,8 +50,13 @@ class Visit:
 
 
 def _visit(request: Request, collection: Caller, notice: str = "") -> Visit:
-    stored = notices.store_of(request).get(notice) or Notice()
-    return Visit(collection, _up_to_date(collection, stored))
+    store = notices.store_of(request)
+    if (stored := store.get(notice)) is None:
+        return Visit(collection, Notice())
+    if stored.was_shown or not stored.is_change:
+        return Visit(collection, _up_to_date(collection, stored))
+    store.put(replace(stored, was_shown=True), notice)
+    return Visit(collection, stored)
 
 
 def _up_to_date(collection: Collection, notice: Notice) -> Notice:
