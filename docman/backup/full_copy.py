@@ -10,7 +10,7 @@ from typing import get_args
 from docman import config
 from docman.errors import InputError, NotFoundError, StoreError
 from docman.importing import removal
-from docman.store import Database, backups, drafts, migrate, sources, uploads, verify
+from docman.store import Database, backups, drafts, hosts, migrate, sources, uploads, verify
 from docman.store.database import FILE_NAME, UnusableError
 from docman.types.backup import Backup, Restored
 from docman.types.documents import Progress
@@ -81,6 +81,8 @@ def restore(path: Path, folder: Path, *, replace: bool, progress: Progress) -> R
             migrate.prepare(copy, back_up=False)
             backup = _verified(copy, path, "Nothing was restored. Try an earlier backup")
             settings = backups.take_settings(copy)
+            with copy.write() as db:
+                hosts.set_restored(db, True)
             uploads.restore(copy, folder)
             kept = _overwrite_in_place(folder, copy, wait_seconds, progress)
         if kept is None:

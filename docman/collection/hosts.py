@@ -81,3 +81,12 @@ class HostMethods(CollectionBase):
         from docman.sync import rounds
 
         return rounds.undo(self._workspace, dry_run=dry_run)
+
+    def disconnect(self, *, take_back: bool = False, dry_run: bool = False) -> Synced:
+        """End the connection. The collection keeps its documents and labels.
+
+        `take_back` first removes from the host what docman wrote and created, except what people have confirmed.
+        """
+        from docman.sync import rounds
+
+        return rounds.disconnect(self._workspace, take_back=take_back, dry_run=dry_run)

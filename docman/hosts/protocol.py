@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from docman.errors import HostError
 
 FieldKind = Literal["exclusive", "tags"]
+Author = Literal["person", "docman", "program"]
 
 
 class HostRefusal(HostError):
@@ -30,6 +31,10 @@ class HostCategory:
     id: str
     name: str
     parent: str | None = None
+    owner: str | None = None
+    """Tells apart two users' categories of one name."""
+    matched: bool = False
+    """The host puts it on new documents by guessing."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,22 @@ class HostEntry:
     editable: bool = True
     birth: str = ""
     """Tells apart two documents to which the host gave the same id, one after the other."""
+    owner: str | None = None
+    edited: bool = True
+    """False if nothing has changed since the document arrived, so that no person can have set its values."""
+
+
+@dataclass(frozen=True)
+class HostEdit:
+    """One change to one field of a document, from the host's own history."""
+
+    author: Author
+    field: str
+    added: frozenset[str] = frozenset()
+    removed: frozenset[str] = frozenset()
+    left_inbox: bool = False
+    batch: str | None = None
+    """If many documents were edited at a stroke: a string that those edits share."""
 
 
 @dataclass(frozen=True)
@@ -83,3 +104,33 @@ class Host(Protocol):
 
     def close(self) -> None:
         """Release the connection."""
+
+
+@runtime_checkable
+class HostWithHistory(Protocol):
+    """A host that can tell who changed a document."""
+
+    def history(self, entry: HostEntry) -> Sequence[HostEdit] | None:
+        """The document's edits, oldest first. None if they cannot be read."""
+
+    def history_advice(self) -> str | None:
+        """What the user should set up, if the histories asked for so far could not tell every author."""
+
+
+@runtime_checkable
+class HostWithNotes(Protocol):
+    """A host that can show docman's reasons beside a document."""
+
+    def set_note(self, id: str, text: str | None) -> None:
+        """Replace docman's note on a document, or with None remove it. People's notes stay."""
+
+
+@runtime_checkable
+class HostWithDeletion(Protocol):
+    """A host in which docman can delete the categories that it created."""
+
+    def lists_everything(self) -> bool:
+        """Whether no document is hidden from docman, so that a category which looks unused is unused."""
+
+    def delete_category(self, field: str, id: str) -> None:
+        """Remove a value from a field, and so from every document."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Literal
 
 from sqlalchemy import (
@@ -17,13 +17,15 @@ from sqlalchemy import (
     Text,
     delete,
     exists,
+    false,
     func,
     insert,
     select,
+    true,
     update,
 )
 
-from docman.store.schema import metadata, required
+from docman.store.schema import labels, metadata, required
 from docman.store.sql import among, insert_rows
 from docman.types.hosts import HostConnection
 from docman.types.mirror import HostKey, Link, Mark, Mirror, Write
@@ -42,6 +44,10 @@ host = Table(
     required("ignored", Text),
     required("learn_from_inbox", Boolean),
     required("write_back", Boolean),
+    # The row outlasts a disconnection, so that on reconnecting docman still knows its own writes.
+    required("connected", Boolean, server_default=true()),
+    # A backup was restored since the last full sync, so the host may show writes that are not on record.
+    required("restored", Boolean, server_default=false()),
 )
 
 # One `Link` a row.
@@ -54,6 +60,7 @@ host_categories = Table(
     Column("category_id", ForeignKey("categories.id")),
     Column("reviews", Text),
     required("deleted", Boolean),
+    required("created", Boolean, server_default=false()),
 )
 
 # One `Mirror` a row. It is kept when the document is removed, since the host may restore it with our writes.
@@ -67,6 +74,9 @@ host_documents = Table(
     required("editable", Boolean),
     required("marks", Text),  # JSON: [field, id, mark] for each
     Column("asked_tag", ForeignKey("categories.id")),
+    required("inbox", Boolean, server_default=false()),
+    Column("owner", Text),
+    required("note", Text, server_default=""),
     Index(None, "host_id", "birth", unique=True),
 )
 
@@ -98,21 +108,50 @@ host_writes = Table(
 )
 
 
-def connection(db: Connection) -> HostConnection | None:
-    if (row := db.execute(select(host)).mappings().first()) is None:
+def connection(db: Connection, *, ended_too: bool = False) -> HostConnection | None:
+    query = select(*(host.c[field.name] for field in fields(HostConnection)))
+    if (row := db.execute(query.where(true() if ended_too else host.c.connected)).mappings().first()) is None:
         return None
     decoded = {"groups": json.loads(row["groups"]), "ignored": tuple(json.loads(row["ignored"]))}
     return HostConnection(**{**row, **decoded})
 
 
 def save_connection(db: Connection, new: HostConnection) -> None:
+    state = {"connected": True, "restored": was_restored(db)}
     db.execute(delete(host))
     encoded = {"groups": json.dumps(new.groups), "ignored": json.dumps(new.ignored)}
-    db.execute(insert(host).values(asdict(new) | encoded))
+    db.execute(insert(host).values(asdict(new) | encoded | state))
 
 
 def switch_write_back(db: Connection, on: bool) -> None:
     db.execute(update(host).values(write_back=on))
+
+
+def disconnect(db: Connection) -> None:
+    db.execute(update(host).values(connected=False, write_back=False))
+    db.execute(delete(host_doubts))
+
+
+def forget_host(db: Connection) -> None:
+    """Drop all that is known of a host, to make room for another."""
+    for table in (host_writes, host_runs, host_doubts, host_documents, host_categories, host):
+        db.execute(delete(table))
+
+
+def was_restored(db: Connection) -> bool:
+    return bool(db.execute(select(host.c.restored)).scalar())
+
+
+def set_restored(db: Connection, restored: bool) -> None:
+    db.execute(update(host).values(restored=restored))
+
+
+def ever_labeled(db: Connection, group: int, keys: Iterable[int]) -> set[tuple[int, int | None]]:
+    """The document and category of every label on these documents, even one that was undone or cleared."""
+    query = select(*labels.c["document_key", "category_id"]).where(
+        labels.c.group_id == group, labels.c.document_key.in_(among(keys))
+    )
+    return {(key, category) for key, category in db.execute(query)}
 
 
 def links(db: Connection) -> dict[HostKey, Link]:
@@ -121,15 +160,21 @@ def links(db: Connection) -> dict[HostKey, Link]:
 
 
 def save_links(db: Connection, changed: Sequence[Link]) -> None:
-    rows = [(*link.key, link.name, link.category, link.reviews, link.deleted) for link in changed]
+    rows = [
+        (*link.key, link.name, link.category, link.reviews, link.deleted, link.created) for link in changed
+    ]
     _upsert(db, host_categories, rows)
+
+
+def forget_link(db: Connection, key: HostKey) -> None:
+    db.execute(delete(host_categories).filter_by(field=key.field, host_id=key.id))
 
 
 def mirrors(db: Connection, host_ids: Iterable[str] | None = None) -> list[Mirror]:
     chosen = [] if host_ids is None else [host_documents.c.host_id.in_(among(host_ids))]
     return [
-        Mirror(key, host_id, birth, revision, editable, _marks_from_json(marks), asked_tag)
-        for key, host_id, birth, revision, editable, marks, asked_tag in db.execute(
+        Mirror(key, host_id, birth, revision, editable, _marks_from_json(marks), *rest)
+        for key, host_id, birth, revision, editable, marks, *rest in db.execute(
             select(host_documents).where(*chosen)
         )
     ]
@@ -145,6 +190,9 @@ def save_mirrors(db: Connection, changed: Iterable[Mirror]) -> None:
             one.editable,
             _marks_to_json(one.marks),
             one.asked_tag,
+            one.inbox,
+            one.owner,
+            one.note,
         )
         for one in changed
     ]
@@ -221,6 +269,11 @@ def pending_host_ids(db: Connection) -> list[str]:
 def written(db: Connection, run: int) -> list[Write]:
     """The writes of a run that arrived, in order. Those that undo it count as its own."""
     return _writes(db, (host_writes.c.run_id == run) & host_writes.c.pending.is_(False))
+
+
+def replaced_guesses(db: Connection) -> list[Write]:
+    """The writes that took the host's own guesses off."""
+    return _writes(db, (host_writes.c.mark == Mark.GUESSED) & host_writes.c.present.is_(False))
 
 
 def _writes(db: Connection, condition: ColumnElement[bool]) -> list[Write]:

@@ -30,7 +30,8 @@ def connect(
 ) -> HostConnection:
     """Check the host and store the connection. An option that is None keeps its stored value."""
     with sync_lock(workspace):
-        old = connection(workspace)
+        with workspace.database.read() as db:
+            old, is_connected = hosts.connection(db, ended_too=True), hosts.connection(db) is not None
         token_path = None
         if token_file:
             token_path = str(token_file.expanduser().absolute())
@@ -39,10 +40,12 @@ def connect(
         with _open(workspace, kind, address, token_path) as host:
             # Checked before any request is sent: the token must not reach another server by mistake.
             if old and (old.kind != kind or (old.address != host.address and not moved)):
-                raise InputError(
-                    f"This collection is connected to {old.kind} at {old.address}. If that has only changed "
-                    "its address, add --moved. For another archive, make another collection."
-                )
+                if is_connected:
+                    raise InputError(
+                        f"This collection is connected to {old.kind} at {old.address}. If that has only changed "
+                        "its address, add --moved. For another archive, make another collection."
+                    )
+                old = None
             if next(iter(host.entries()), None) is None:
                 raise HostError(SEES_NOTHING.format(kind=kind, address=host.address))
             names = _category_names(host, fields or (list(old.groups) if old else None))
@@ -65,7 +68,9 @@ def connect(
         with workspace.database.write() as db:
             for field, group in groups.items():
                 categories.ensure_group(db, group, host.fields[field])
-            if old and old.address != new.address:
+            if old is None:
+                hosts.forget_host(db)
+            elif old.address != new.address:
                 hosts.forget_revisions(db)  # the documents' links have changed
             hosts.save_connection(db, new)
     return new

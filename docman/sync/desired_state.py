@@ -1,4 +1,4 @@
-"""Gather what the host should show: people's decisions, the model's filings, and its questions."""
+"""Gather what the host should show: people's decisions, the model's filings and suggestions, and its questions."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ def make_plan(
     workspace: Workspace, mirrors: Mapping[int, Mirror], taxonomy: Taxonomy, notes: list[str]
 ) -> Plan:
     """The steps that would bring every synced field of these documents to its desired state."""
-    plan = Plan()
+    plan, inbox = Plan(), [key for key, mirror in mirrors.items() if mirror.inbox]
     for field, known in taxonomy.catalogues.items():
         ledger = workspace.ledger(known.group.name)
         if ledger.catalogue != known:
@@ -26,19 +26,23 @@ def make_plan(
                 "The categories were changed during the sync, so nothing was written. Sync again."
             )
         filings = advice.filings(workspace, ledger) if ledger.decisions else []
-        desired_states = _desired_states(workspace, ledger, filings)
+        suggestions = advice.suggestions(workspace, ledger, inbox) if ledger.decisions and inbox else []
+        desired_states = _desired_states(workspace, ledger, filings, suggestions)
+        judged = advice.well_known(ledger) if inbox else set()
         for key, mirror in mirrors.items():
             if key in desired_states or mirror.present(field):
-                FieldPlanner(mirror, field, desired_states.get(key, DesiredState()), taxonomy, plan).run()
+                desired = desired_states.get(key, DesiredState())
+                desired.judged = judged
+                FieldPlanner(mirror, field, desired, taxonomy, plan).run()
         if known.names:  # a field that nobody uses is not worth a person's time
             ReviewTagPlanner(workspace, ledger, field, taxonomy, plan).renew(mirrors, notes)
     return plan
 
 
 def _desired_states(
-    workspace: Workspace, ledger: Ledger, filings: list[tuple[int, int]]
+    workspace: Workspace, ledger: Ledger, filings: list[tuple[int, int]], suggestions: list[tuple[int, int]]
 ) -> dict[int, DesiredState]:
-    """By document key. A label takes precedence over an acceptance, and an acceptance over a filing."""
+    """By document key. The order of precedence is label, acceptance, filing, suggestion."""
     with workspace.database.read() as db:
         acceptances = labels.accepted(db, ledger.catalogue)
     desired_states: dict[int, DesiredState] = defaultdict(DesiredState)
@@ -48,7 +52,7 @@ def _desired_states(
         )
     latest_first = reversed(acceptances)
     accepted = [(key, acceptance.category) for acceptance in latest_first for key in acceptance.keys]
-    for mark, found in ((Mark.ACCEPTED, accepted), (Mark.FILED, filings)):
+    for mark, found in ((Mark.ACCEPTED, accepted), (Mark.FILED, filings), (Mark.SUGGESTED, suggestions)):
         for key, category in found:
             desired = desired_states[key]
             has_its_category = ledger.group.exclusive and bool(desired.wanted)

@@ -25,6 +25,8 @@ class Fetched:
     """The host's documents that were looked at, and how many of the collection's changed as a result."""
 
     seen: list[tuple[Mirror, HostEntry]] = field(default_factory=list)
+    arrived: set[int] = field(default_factory=set)
+    """The keys of the documents that docman had never seen."""
     added: int = 0
     updated: int = 0
     removed: int = 0
@@ -119,6 +121,7 @@ class Fetcher:
             mirror = mirrors.get((host_id, entry.birth))
             if mirror is None:
                 mirror = Mirror(key, host_id, entry.birth, entry.revision, entry.editable)
+                self.fetched.arrived.add(key)
             mirror.revision = entry.revision
             changed.append(mirror)
             self.fetched.seen.append((mirror, entry))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from docman.hosts import HostEntry
 from docman.store import Connection, hosts
-from docman.sync.observe import keys_of
+from docman.sync.authors import keys_of
 from docman.types.mirror import Mark, Mirror, Write
 
 

@@ -1,15 +1,17 @@
 """Turn what people did in the host into labels. The mirrors are updated in the same transaction."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from docman.hosts import HostEntry
 from docman.labels.labeling import mention
 from docman.store import Connection, documents, history, hosts, labels
 from docman.store.labels import Change
-from docman.sync.observe import HostDecision, keys_of, observe
+from docman.sync.authors import Provenance, keys_of
+from docman.sync.observe import HostDecision, observe
 from docman.sync.taxonomy import Listing, Taxonomy
-from docman.types.mirror import HostKey, Mirror
+from docman.types.mirror import HostKey, Mark, Mirror
 
 Seen = list[tuple[Mirror, HostEntry]]
 
@@ -31,18 +33,32 @@ def deleted_categories(seen: Seen, listing: Listing) -> set[HostKey]:
     return {key for key in known - shown - listing.categories.keys() if key.field in listing.fields}
 
 
-def learn(db: Connection, who: str, seen: Seen, taxonomy: Taxonomy, notes: list[str]) -> Learned:
+def learn(
+    db: Connection,
+    who: str,
+    seen: Seen,
+    provenances: Mapping[int, Provenance],
+    taxonomy: Taxonomy,
+    notes: list[str],
+) -> Learned:
     """Record as labels, in the name of `who`, every difference between the host and the mirrors."""
     decided: dict[str, list[tuple[Mirror, HostDecision]]] = defaultdict(list)
-    changed = []
+    changed, unread = [], 0
     for mirror, entry in seen:
-        observation = observe(mirror, entry, taxonomy)
-        if (observation.marks, entry.editable) != (mirror.marks, mirror.editable):
-            mirror.marks, mirror.editable = observation.marks, entry.editable
+        observation = observe(mirror, entry, taxonomy, provenances.get(mirror.document, Provenance()))
+        unread += not mirror.marks and not entry.inbox and Mark.UNREAD in observation.marks.values()
+        now = observation.marks, entry.editable, entry.inbox, entry.owner
+        if now != (mirror.marks, mirror.editable, mirror.inbox, mirror.owner):
+            mirror.marks, mirror.editable, mirror.inbox, mirror.owner = now
             changed.append(mirror)
         for decision in observation.decisions:
             decided[decision.field].append((mirror, decision))
     hosts.save_mirrors(db, changed)
+    if unread:
+        notes.append(
+            f"No person has checked the values on {unread:,} of the new documents, so they are not learned from. "
+            "To trust them, run `docman connect` with --learn-from-inbox."
+        )
     recorded = sum(_record(db, who, field, found, taxonomy, notes) for field, found in decided.items())
     return Learned(recorded, bool(changed))
 

@@ -1,6 +1,6 @@
-"""Decide what to write to one document. Only docman's own values are ever taken off or replaced."""
+"""Decide what to write to one document. Only docman's values and the host's guesses are ever taken off."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from docman.sync.taxonomy import Taxonomy
@@ -13,8 +13,10 @@ class DesiredState:
     """What one field of one document should show, by the collection's category ids."""
 
     wanted: dict[int, Mark] = field(default_factory=dict)
-    """Each category with its grounds: labelled, accepted or filed."""
+    """Each category with its grounds: labelled, accepted, filed or suggested."""
     rejected: frozenset[int] = frozenset()
+    judged: Container[int] = frozenset()
+    """The categories that the model knows well enough to take the host's guess off, with nothing in its place."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ def is_safe_write(mirror: Mirror, key: HostKey, present: bool, taxonomy: Taxonom
     shown = mirror.present(key.field)
     if not present:
         has_children = any(key in taxonomy.ancestors(other) for other in shown)
-        return key in shown and mirror.marks[key].ours and not has_children
+        mark = mirror.marks.get(key)
+        return mark is not None and (mark.ours or mark is Mark.GUESSED) and not has_children
     if taxonomy.is_exclusive(key.field):
         return not shown
     return key not in shown and shown.issuperset(taxonomy.ancestors(key))
@@ -76,26 +79,33 @@ class FieldPlanner:
 
     def _decided_otherwise(self) -> bool:
         """Whether a person has chosen this exclusive field's value, which rules out every other."""
-        return self.exclusive and any(mark is not Mark.FILED for mark in self.desired.wanted.values())
+        return self.exclusive and any(
+            mark in (Mark.LABELED, Mark.ACCEPTED) for mark in self.desired.wanted.values()
+        )
 
     def _remove_unwanted(self) -> None:
-        wanted = (self.taxonomy.key_of(self.field, category) for category in self.desired.wanted)
+        wanted = (
+            self.taxonomy.key_of(self.field, category, self.mirror.owner) for category in self.desired.wanted
+        )
         parents = {parent for key in wanted if key for parent in self.taxonomy.ancestors(key)}
         shown = self.mirror.present(self.field) & self.taxonomy.synced.keys()
+        has_better = self.exclusive and bool(self.desired.wanted)
         children_first = sorted(shown, key=lambda key: (-len(self.taxonomy.ancestors(key)), key))
         for key in children_first:
             category, mark = self.taxonomy.synced[key], self.mirror.marks[key]
             overruled = category in self.desired.rejected or self._decided_otherwise()
-            # A filing stays when the model changes its mind. Only a person's decision takes it off.
-            is_kept_filing = mark is Mark.FILED and not overruled
-            stays = category in self.desired.wanted or key in parents or is_kept_filing
+            # Outside the inbox a filing stays when the model changes its mind, until a person decides.
+            is_kept_filing = mark is Mark.FILED and not self.mirror.inbox
+            is_kept_guess = mark is Mark.GUESSED and category not in self.desired.judged and not has_better
+            is_kept = (is_kept_filing or is_kept_guess) and not overruled
+            stays = category in self.desired.wanted or key in parents or is_kept
             if not stays and is_safe_write(self.mirror, key, False, self.taxonomy):
                 self.plan.steps.append(Step(self.mirror.document, key, self.taxonomy.name(key), False, mark))
                 del self.mirror.marks[key]
 
     def _add_wanted(self, category: int, mark: Mark) -> None:
         shown = self.mirror.present(self.field)
-        key = self.taxonomy.key_of(self.field, category)
+        key = self.taxonomy.key_of(self.field, category, self.mirror.owner)
         if key is None or any(self.taxonomy.synced.get(other) == category for other in shown):
             return
         parents = [parent for parent in reversed(self.taxonomy.ancestors(key)) if parent not in shown]
@@ -149,7 +159,19 @@ def plan_undo(
         if document in mirrors and key in taxonomy.listing.categories:
             mark = mirrors[document].marks.get(key)
             still_ours = mark is not None and mark.ours
-            untouched_since = still_ours if write.present else mark is None
+            # Guesses belong in the inbox. Once a document has left it, what it lacks was approved too.
+            may_return = mirrors[document].inbox or write.mark not in (Mark.GUESSED, Mark.SUGGESTED)
+            untouched_since = still_ours if write.present else mark is None and may_return
             if untouched_since:
                 plan.steps.append(Step(document, key, taxonomy.name(key), not write.present, write.mark))
     return plan, len(net_writes)
+
+
+def plan_take_back(guesses: Sequence[Write], mirrors: Mapping[int, Mirror], taxonomy: Taxonomy) -> Plan:
+    """The steps that take off all that is still docman's, and put back the `guesses` that it replaced."""
+    plan, _ = plan_undo(guesses, mirrors, taxonomy)
+    for mirror in mirrors.values():
+        for key, mark in sorted(mirror.marks.items()):
+            if mark.ours and key in taxonomy.listing.categories:
+                plan.steps.append(Step(mirror.document, key, taxonomy.name(key), False, mark))
+    return plan

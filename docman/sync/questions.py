@@ -70,8 +70,9 @@ class ReviewTagPlanner:
         self, tag: HostKey, mirrors: Mapping[int, Mirror], doubted: list[tuple[int, int]], still_open: int
     ) -> None:
         size = self.workspace.config.sync.review_size
-        # This leaves out documents that have the tag, and those from which a person took it.
-        askable = {key for key, mirror in mirrors.items() if tag not in mirror.marks}
+        # This leaves out documents that have the tag, those from which a person took it, and those that
+        # wait for a person anyway.
+        askable = {key for key, mirror in mirrors.items() if tag not in mirror.marks and not mirror.inbox}
         # Doubts about values that the host already shows come first, and may double the number of questions.
         urgent = [(key, category) for key, category in dict(doubted).items() if key in askable]
         asked = [

@@ -8,8 +8,9 @@ from functools import cached_property
 from docman.hosts import FieldKind, Host, HostCategory, HostRefusal
 from docman.store import Connection, categories, documents, history, hosts, labels
 from docman.store.categories import LONGEST_NAME, Catalogue
+from docman.store.labels import Change
 from docman.types.hosts import HostConnection
-from docman.types.mirror import HostKey, Link
+from docman.types.mirror import HostKey, Link, Mark
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,22 @@ class Taxonomy:
         linked = [key for key, link in self.links.items() if link.reviews == field]
         return self._listed_or_new(linked, HostKey(self.listing.review_field, None))
 
-    def key_of(self, field: str, category: int) -> HostKey | None:
-        """What to write for a category. None if it is ignored, hidden, or was deleted in the host."""
+    def key_of(self, field: str, category: int, owner: str | None = None) -> HostKey | None:
+        """What to write for a category. None if it is ignored, hidden, or was deleted in the host.
+
+        Of several users' categories of one name, a document gets its `owner`'s, else one that has no owner.
+        """
         linked = self._linked.get(category, [])
+        listed = self.listing.categories
+        if (
+            len(
+                namesakes := [
+                    key for key in linked if key in self.synced and self.links[key].category == category
+                ]
+            )
+            > 1
+        ):
+            return min(namesakes, key=lambda key: (listed[key].owner != owner, listed[key].owner is not None))
         key = self._listed_or_new(linked, HostKey(field, None))
         return key if not linked or key in self.synced else None
 
@@ -140,6 +154,7 @@ def align(
             f"Hidden or deleted in {connection.kind}, and so not synced: {', '.join(unlisted)}. Let the token's "
             "user view them, or drop them here with `docman category delete`."
         )
+    notes += aligner.rivals(known)
     synced = {
         key: known[key.field].survivors[link.category]
         for key, link in aligner.links.items()
@@ -173,6 +188,8 @@ class _Aligner:
         if link.reviews is None and key.field in self.connection.groups:
             if link.category is None and name not in ignored:
                 link = replace(link, category=self._adopt(key, name))
+            elif link.name != name and self._shares_with_another_name(link, name):
+                link = replace(link, category=self._split_off(link, name))
             elif link.category is not None and link.name != name:
                 self._rename(link, link.category, name)
         self.links[key] = replace(link, name=name)
@@ -205,15 +222,60 @@ class _Aligner:
             if link.category in known[key.field].names
         ]
 
+    def rivals(self, known: Mapping[str, Catalogue]) -> list[str]:
+        """A note for each name that stands for several categories here, since they compete for documents."""
+        by_name: dict[tuple[str, str], set[str]] = {}
+        for key, link in self.links.items():
+            if (
+                key in self.listing.categories
+                and key.field in known
+                and link.category in known[key.field].names
+            ):
+                by_name.setdefault((key.field, link.name), set()).add(known[key.field].names[link.category])
+        return [
+            f"{' and '.join(sorted(names))} have one name in {self.connection.kind}, so neither gets filed. "
+            f"Join them with `docman category merge --group {known[field].group.name}`, or rename one there."
+            for (field, _), names in by_name.items()
+            if len(names) > 1
+        ]
+
     def _adopt(self, key: HostKey, name: str) -> int:
-        """The collection's category for a new one of the host: its namesake, unless that is linked already."""
+        """The collection's category for a new one of the host. Several users' categories of one name share it."""
         known = self.catalogue(key.field)
+        for other, link in self.links.items():
+            is_namesake = other.field == key.field and link.name == name and other != key
+            if is_namesake and other in self.listing.categories and link.category in known.survivors:
+                return known.survivors[link.category]
         taken = [known.names[id] for id in self._linked_categories(known)]
         return categories.ensure_pinned(self.db, known.group, _free_name(key, name, taken))
 
+    def _shares_with_another_name(self, link: Link, name: str) -> bool:
+        return link.category is not None and any(
+            other.category == link.category and self.listing.categories[key].name != name
+            for key, other in self.links.items()
+            if key in self.listing.categories
+        )
+
+    def _split_off(self, link: Link, name: str) -> int:
+        """One of two namesakes was renamed. It gets a category of its own, and takes its documents along."""
+        category = self._adopt(link.key, name)
+        known = self.catalogue(link.key.field)
+        changes = []
+        for mirror in hosts.mirrors(self.db):
+            if mirror.marks.get(link.key) in (Mark.PERSON, Mark.LABELED):
+                changes += [
+                    Change(mirror.document, "cleared", link.category),
+                    Change(mirror.document, "is", category),
+                ]
+        if changes:
+            summary = f"One {link.name} was renamed to {name} in {self.connection.kind}"
+            action = history.begin(self.db, self.connection.kind, "label", summary)
+            labels.record(self.db, action, known, changes, origin="host")
+        return category
+
     def _rename(self, link: Link, category: int, name: str) -> None:
         known = self.catalogue(link.key.field)
-        if category in known.names:
+        if known.names.get(category, name) != name:
             new = _free_name(link.key, name, [other for id, other in known.names.items() if id != category])
             summary = f"{known.names[category]} was renamed to {new} in {self.connection.kind}"
             categories.rename(

@@ -8,6 +8,7 @@ from docman.errors import HostError
 from docman.hosts import Host, HostRefusal
 from docman.store import hosts
 from docman.sync import advice, journal
+from docman.sync.authors import Provenance
 from docman.sync.observe import observe
 from docman.sync.planning import Step, is_safe_write
 from docman.sync.taxonomy import Taxonomy
@@ -63,7 +64,11 @@ class Writer:
             self.notes.append(f"{step.name} could not be created: {refusal}")
             return None
         link = Link(
-            HostKey(step.key.field, id), step.name, None if step.reviews else step.category, step.reviews
+            HostKey(step.key.field, id),
+            step.name,
+            None if step.reviews else step.category,
+            step.reviews,
+            created=True,
         )
         with self.workspace.database.write() as db:
             hosts.save_links(db, [link])
@@ -109,7 +114,8 @@ class Writer:
             for mirror in mirrors
             if (entry := entries.get((mirror.host_id, mirror.birth)))
             and entry.editable
-            and observe(mirror, entry, self.taxonomy).marks == mirror.marks
+            and entry.inbox == mirror.inbox
+            and observe(mirror, entry, self.taxonomy, Provenance()).marks == mirror.marks
         }
 
     def _record_pending(self, run: int, steps: Sequence[Step], revisions: Mapping[int, str]) -> list[Write]:

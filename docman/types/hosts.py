@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-HostChangeReason: TypeAlias = Literal["labeled", "accepted", "filed", "parent", "review"]
+HostChangeReason: TypeAlias = Literal[
+    "labeled", "accepted", "filed", "suggested", "guessed", "parent", "review"
+]
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,10 @@ class HostConnection:
 
 @dataclass(frozen=True)
 class HostChange:
-    """One category put on a document in the host, or taken off. `reason` is why docman had it there."""
+    """One category put on a document in the host, or taken off. `reason` is why docman had it there.
+
+    "guessed" is a guess of the host's own, which docman replaces in the inbox.
+    """
 
     id: str
     title: str

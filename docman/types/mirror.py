@@ -17,14 +17,17 @@ class Mark(StrEnum):
     """How a category came to be on a document, or to be kept off it."""
 
     PERSON = "person"  # a person set or confirmed it in the host
-    UNCHECKED = "unchecked"  # not ours, and not learned from: in the inbox, hidden or ignored
+    UNCHECKED = "unchecked"  # perhaps a person's, and not learned from yet: in the inbox, hidden or ignored
+    GUESSED = "guessed"  # the host's own guess about a document in the inbox, which docman may replace
+    UNREAD = "unread"  # a program set it, or it was waved through: it stays, and is not learned from
     LABELED = "labeled"  # docman wrote a person's label
     ACCEPTED = "accepted"  # docman wrote a suggestion that a person accepted in bulk
     FILED = "filed"  # docman wrote the model's filing
+    SUGGESTED = "suggested"  # docman wrote its best guess on a document in the inbox
     PARENT = "parent"  # came along with a nested tag of ours
     REVIEW = "review"  # a review tag of ours
     REMOVED = "removed"  # a person took it off
-    UNSURE = "unsure"  # our write was cut off: it never arrived, or a person took it off
+    UNSURE = "unsure"  # it is gone or never arrived, and that may or may not be a person's doing
 
     @property
     def present(self) -> bool:
@@ -34,7 +37,7 @@ class Mark(StrEnum):
     @property
     def ours(self) -> bool:
         """Whether docman put it there, and so may take it off."""
-        return self.present and self not in (Mark.PERSON, Mark.UNCHECKED)
+        return self.present and self not in (Mark.PERSON, Mark.UNCHECKED, Mark.GUESSED, Mark.UNREAD)
 
 
 @dataclass
@@ -51,6 +54,10 @@ class Mirror:
     marks: dict[HostKey, Mark] = field(default_factory=dict)
     asked_tag: int | None = None
     """If the document has the review tag of a field of tags: the tag that it asks about."""
+    inbox: bool = False
+    owner: str | None = None
+    note: str = ""
+    """The gist of docman's note on the document; empty if there is none."""
 
     def present(self, field: str) -> set[HostKey]:
         """The document's categories in one field."""
@@ -68,6 +75,8 @@ class Link:
     reviews: str | None = None
     """For a review tag, the field that it asks about."""
     deleted: bool = False
+    created: bool = False
+    """docman made it."""
 
 
 @dataclass(frozen=True)

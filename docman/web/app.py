@@ -18,8 +18,13 @@ from docman.web.guard import Guard
 from docman.web.leases import ReviewLeases
 
 
-def create_app(collection: Collection, token: str, host_names: Iterable[str] = ()) -> ASGIApp:
-    """The site of an open collection. It answers to IP addresses, localhost and `host_names`."""
+def create_app(
+    collection: Collection, token: str, host_names: Iterable[str] = (), *, sync: bool = False
+) -> ASGIApp:
+    """The site of an open collection. It answers to IP addresses, localhost and `host_names`.
+
+    With `sync`, it also syncs with the connected document manager regularly.
+    """
     if not (token and token.isascii() and token.isprintable() and " " not in token):
         raise InputError(
             "A token must be ASCII letters, digits and punctuation, without spaces. Choose another."
@@ -28,6 +33,8 @@ def create_app(collection: Collection, token: str, host_names: Iterable[str] = (
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        if sync:
+            webhook.start_regular_syncs()
         yield
         webhook.close()
 

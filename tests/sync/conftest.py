@@ -5,7 +5,7 @@ from sync.office import Office, ScriptedModel
 @pytest.fixture
 def model(monkeypatch):
     model = ScriptedModel()
-    for name in ("filings", "doubts", "questions", "offer"):
+    for name in ("filings", "suggestions", "strangers", "why", "doubts", "questions", "offer"):
         monkeypatch.setattr(f"docman.sync.advice.{name}", getattr(model, name))
     return model
 

@@ -8,13 +8,22 @@ REVIEW_TAGS, REVIEW_TYPE = "docman review: tags", "docman review: document type"
 
 
 class ScriptedModel:
-    """`filed`, `doubted` and `queue` hold (document id, category name); names differ between groups."""
+    """`filed`, `suggested`, `doubted` and `queue` hold (document id, category name); names differ between groups."""
 
     def __init__(self):
-        self.filed, self.doubted, self.queue = [], [], []
+        self.filed, self.suggested, self.doubted, self.queue = [], [], [], []
 
     def filings(self, workspace, ledger):
         return self._resolve(workspace, ledger, self.filed)
+
+    def suggestions(self, workspace, ledger, among):
+        return [guess for guess in self._resolve(workspace, ledger, self.suggested) if guess[0] in among]
+
+    def strangers(self, workspace, ledger):
+        return set()
+
+    def why(self, workspace, ledger, key, category):
+        return "It looks so."
 
     def doubts(self, workspace, ledger, written):
         return [filing for filing in self._resolve(workspace, ledger, self.doubted) if filing in written]

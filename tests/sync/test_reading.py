@@ -44,7 +44,7 @@ def test_ten_thousand_unchanged_documents_take_a_handful_of_requests(office):
         office.server.add_document(f"n{number}", "")
     assert office.sync().added == 10_000 - 8
     office.assert_at_rest()
-    assert len(office.server.requests) <= 6
+    assert len(office.server.requests) <= 8
 
 
 def test_a_bulk_edit_is_seen_before_modified_moves(office):
@@ -61,7 +61,7 @@ def test_inbox_values_wait_until_the_document_leaves_the_inbox(office):
     assert office.labels(id) == set()
     office.server.retag(id, remove=[office.inbox])
     office.sync()
-    assert office.labels(id) == {"tax", "letter"}
+    assert office.labels(id) == {"tax", "not car", "letter"}
     assert "inbox" not in names(office.collection, "tags")
 
 
@@ -116,11 +116,41 @@ def test_renames_follow_the_id_even_when_a_new_tag_takes_the_name(office):
     assert ("taxes" in office.labels(1), office.labels(3)) == (True, {"tax"})
 
 
-def test_tags_of_one_name_stay_apart(office):
-    twin = office.server.add_category("tags", "tax", owner=9)
-    office.server.edit(3, tags=[twin, office.server.add_category("tags", " \x1b ")])
+def test_a_name_without_letters(office):
+    office.server.edit(3, tags=[office.server.add_category("tags", " \x1b ")])
     office.sync()
-    assert office.labels(3) == {f"tax ({twin})", "unnamed"}
+    assert office.labels(3) == {"unnamed"}
+
+
+def test_two_users_types_of_one_name_are_one_category_until_one_is_renamed(office):
+    server = office.server
+    bens = server.add_category("document_type", "invoice", owner=9)
+    server.edit(3, document_type=bens, owner=9)
+    server.edit(4, owner=9)
+    server.edit(5, owner=server.categories["document_type"][office.invoice]["owner"])
+    office.model.filed = [(4, "invoice"), (5, "invoice")]
+    assert office.sync().notes == ()
+    assert (names(office.collection, "default"), office.labels(3)) == ({"invoice", "letter"}, {"invoice"})
+    assert [server.documents[id]["document_type"] for id in (4, 5)] == [bens, office.invoice]
+    server.categories["document_type"][bens]["name"] = "bill"
+    assert office.sync().conflicts == ()
+    assert ("invoice" in office.labels(1), office.labels(3)) == (True, {"bill"})
+
+
+def test_categories_that_come_to_share_a_name_are_pointed_out_until_merged(office):
+    office.server.categories["document_type"][office.letter] |= {"name": "invoice", "owner": 9}
+    assert "docman category merge" in office.sync().notes[-1]
+    office.collection.merge_category(f"invoice ({office.letter})", "invoice")
+    assert office.sync().notes == ()
+
+
+def test_storage_paths_are_learned_and_written_like_types(office):
+    office.server.edit(3, storage_path=office.server.add_category("storage_path", "Car papers"))
+    office.model.filed = [(4, "Car papers")]
+    office.sync()
+    assert office.labels(3) == office.shows(4) == {"Car papers"}
+    office.collection.label(["5"], "Attic", group="storage_path")
+    assert "Create it in paperless" in office.sync().notes[0]
 
 
 def test_a_deleted_tag_teaches_nothing_and_is_not_made_again(office):
@@ -163,6 +193,7 @@ def test_hidden_categories_and_denied_fields_keep_their_labels(office):
 def test_connects_with_the_least_permissions(server, empty):
     server.add_document("a", "text")
     server.denied = {("GET", "/api/document_types/"), ("GET", "/api/correspondents/")}
+    server.denied.add(("GET", "/api/storage_paths/"))
     assert empty.connect("paperless", server.url).groups == {"tags": "tags"}
 
 

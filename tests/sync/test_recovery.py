@@ -82,8 +82,11 @@ def test_a_cut_at_any_request_loses_and_doubles_nothing(office, tmp_path, action
     middle = edits[3]
     cuts = [("after", number) for number, request in enumerate(requests, 1) if request.method == "POST"]
     # Every later read only checks a batch before it is written, so one of those stands for all.
-    reads = [*range(1, edits[0]), middle - 1]
-    cuts += [("before", number) for number in ([*reads, *edits] if action == "sync" else [1, middle])]
+    reads = {(one.path, one.query.get("fields")): at for at, one in enumerate(requests[: edits[0] - 1], 1)}
+    reads = [at for (path, _), at in reads.items() if path.startswith(("/api/documents/", "/api/tags/"))]
+    cuts += [
+        ("before", number) for number in ([*reads, middle - 1, *edits] if action == "sync" else [1, middle])
+    ]
     for when, number in cuts:
         assert outcome(f"{when}{number}", when, number)[0] == expected, (when, requests[number - 1])
 

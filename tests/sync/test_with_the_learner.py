@@ -25,13 +25,13 @@ def test_files_asks_learns_the_answers_and_comes_to_rest(server, empty, subjects
     assert len(filed) > 60
     assert all(server.names(id, "document_type") == {best} == {subjects[id]} for id, best in filed.items())
     asked = server.having("tags", REVIEW_TYPE)
-    assert asked == {int(item.id) for item in empty.queue(10)}
+    assert len(asked & filed.keys()) == 1  # a spot check
     assert [tag["name"] for tag in server.categories["tags"].values()] == [REVIEW_TYPE]
     for id in asked:
         server.edit(id, tags=[], document_type=server.category_id("document_type", subjects[id]))
     empty.sync()
     assert {int(label.id) for label in empty.labels() if label.verdict == "is"} == {*range(1, 241), *asked}
-    assert len(server.having("tags", REVIEW_TYPE) - asked) == 10
+    assert len(server.having("tags", REVIEW_TYPE) - asked) <= 1
     server.run_tasks()
     server.requests.clear()
     assert empty.sync().idle and server.writes == []

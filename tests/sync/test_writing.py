@@ -20,13 +20,11 @@ def test_writes_nothing_until_switched_on_and_shows_exactly_what_it_will(office)
 
 
 def test_never_learns_from_its_own_writes(office):
-    id = office.server.add_document("New", "text", tags=[office.inbox])
+    office.model.filed = [(3, "tax"), (3, "letter")]
     office.sync()
-    office.model.filed = [(id, "tax"), (id, "letter")]
+    office.server.edit(3, title="Another title")
     office.sync()
-    office.server.retag(id, remove=[office.inbox])
-    office.sync()
-    assert (office.shows(id), office.labels(id)) == ({"tax", "letter"}, set())
+    assert (office.shows(3), office.labels(3)) == ({"tax", "letter"}, set())
 
 
 @pytest.mark.parametrize("inbox", [False, True])
@@ -108,7 +106,7 @@ def test_a_doubted_filing_stays_and_is_asked_about_even_when_the_queue_is_full(o
 
 
 def test_the_queue_is_answered_in_the_host(office):
-    office.server.edit(6, tags=[office.inbox], document_type=office.letter)
+    office.server.edit(6, document_type=office.letter, by=None)
     office.model.filed = [(4, "letter")]
     office.model.queue = [*((id, "letter") for id in (3, 4, 5, 6)), (7, "tax"), (8, "tax")]
     office.sync()

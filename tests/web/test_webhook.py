@@ -1,5 +1,9 @@
 import json
+import os
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import pytest
 from hosts.paperless_server import PaperlessServer
@@ -62,3 +66,26 @@ def test_without_a_host_the_webhook_says_how_to_connect_one(client):
     response = client.post("/api/webhook", json={"id": 1})
     assert response.status_code == 404
     assert "docman connect" in response.json()["message"]
+
+
+def test_the_containers_command_syncs_regularly_takes_webhooks_and_logs_no_token(paperless, empty, connect):
+    dockerfile = (Path(__file__).parents[2] / "Dockerfile").read_text(encoding="utf-8")
+    arguments = [*json.loads(dockerfile.rpartition("CMD")[2]), "--host", "127.0.0.1", "--port", "0"]
+    (empty.folder / "config.toml").write_text("[sync]\ninterval = 0.05\n")
+    with subprocess.Popen(
+        [sys.executable, "-m", "docman", *arguments],
+        env={**os.environ, "DOCMAN_TOKEN": "hunter2", "DOCMAN_COLLECTION": str(empty.folder)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as process:
+        try:
+            link = next(line for line in process.stdout if line.startswith("http"))
+            for count in (2, 3):
+                paperless.add_document("Unannounced", f"letter {count}")
+                wait_until(lambda count=count: empty.count() == count)
+            assert connect(link.partition("/?")[0], "hunter2").post("/api/webhook").status_code == 202
+        finally:
+            process.terminate()
+        log = link + process.stdout.read()
+    assert "hunter2" not in log and paperless.token not in log

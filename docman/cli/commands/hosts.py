@@ -1,15 +1,17 @@
 """Commands that connect a document manager and sync with it."""
 
+import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from docman.cli.opening import opened
+from docman.cli.opening import collection_folder, opened
 from docman.cli.options import Json, Limit
 from docman.cli.terminal.output import one_line, print_json, print_table, remark, say
 from docman.display import counted
@@ -33,7 +35,8 @@ def connect(
     field: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME", help="Sync only this field: tags, document_type or correspondent. Repeatable."
+            metavar="NAME",
+            help="Sync only this field: tags, document_type, correspondent or storage_path. Repeatable.",
         ),
     ] = None,
     ignore: Annotated[
@@ -49,7 +52,7 @@ def connect(
     moved: Annotated[bool, typer.Option("--moved", help="The same archive is now at this address.")] = False,
 ) -> None:
     """Connect a document manager, or change what is synced with it."""
-    with opened(ctx, create=True) as collection:
+    with _removed_on_failure(collection_folder(ctx, create=True)), opened(ctx, create=True) as collection:
         connection = collection.connect(
             kind,
             address,
@@ -64,6 +67,50 @@ def connect(
     if connection.ignored:
         say(f"Ignored: {one_line(', '.join(connection.ignored))}")
     remark(f"Next: `docman sync`. Write-back is {'on' if connection.write_back else 'off'}.")
+
+
+@contextmanager
+def _removed_on_failure(folder: Path) -> Iterator[None]:
+    """If the block makes a collection and then fails, remove what it made, and nothing that was there before."""
+    folder = folder.expanduser()
+    is_new = not (folder / "docman.db").exists()
+    missing_folders = [path for path in (folder, *folder.parents) if not path.exists()]
+    before = set(folder.glob("*"))
+    try:
+        yield
+    except BaseException:
+        if is_new:
+            with suppress(OSError):
+                for path in set(folder.glob("*")) - before:
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                for path in missing_folders:
+                    path.rmdir()
+        raise
+
+
+@commands.command()
+def disconnect(
+    ctx: typer.Context,
+    take_back: Annotated[
+        bool, typer.Option("--take-back", help="First remove what docman wrote and created in the host.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would be taken back.")] = False,
+    limit: Limit = 20,
+    as_json: Json = False,
+) -> None:
+    """End the connection to the document manager. Documents and labels stay in the collection."""
+    with opened(ctx) as collection:
+        synced = collection.disconnect(take_back=take_back, dry_run=dry_run)
+    if take_back or as_json:
+        _show(synced, limit, as_json)
+    if dry_run:
+        remark("Still connected, since this was a dry run.")
+    elif take_back:
+        remark("Disconnected.")
+    else:
+        remark(
+            "Disconnected. What docman wrote stays in the host. To remove it, connect again and add --take-back."
+        )
 
 
 @commands.command()

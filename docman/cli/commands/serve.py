@@ -31,6 +31,13 @@ def serve(
     create: Annotated[
         bool, typer.Option("--create", help="Make the collection that -C names, if there is none.")
     ] = False,
+    sync: Annotated[
+        bool, typer.Option("--sync", help="Also sync with the document manager regularly.")
+    ] = False,
+    hide_token: Annotated[
+        bool,
+        typer.Option("--hide-token", help="Keep DOCMAN_TOKEN out of the printed link, and so out of logs."),
+    ] = False,
 ) -> None:
     """Serve the pages and the HTTP API, until Ctrl-C. Makes ./.docman when there is no collection.
 
@@ -40,7 +47,12 @@ def serve(
 
     from docman.web import create_app, server
 
-    token = os.environ.get("DOCMAN_TOKEN", "").strip() or secrets.token_urlsafe(24)
+    given_token = os.environ.get("DOCMAN_TOKEN", "").strip()
+    if hide_token and not given_token:
+        raise typer.BadParameter(
+            "With --hide-token nobody would know the token. Set DOCMAN_TOKEN to one of yours."
+        )
+    token = given_token or secrets.token_urlsafe(24)
     with (
         opened(ctx, create=create or ctx.obj is None) as collection,
         server.listen(host, collection.config.serve.port if port is None else port, port is None) as listener,
@@ -48,9 +60,10 @@ def serve(
         bound, port = listener.getsockname()[:2]
         address = ip_address(bound)
         name = socket.gethostname() if address.is_unspecified else host
-        app = create_app(collection, token, [name, *(allow_host or [])])
+        app = create_app(collection, token, [name, *(allow_host or [])], sync=sync)
         collection.queue(0)  # so that what is built on first use gets a progress bar, and not a blank page
-        link = f"http://{f'[{name}]' if ':' in name else name}:{port}/?token={quote(token, safe='')}"
+        shown_token = "DOCMAN_TOKEN" if hide_token else quote(token, safe="")
+        link = f"http://{f'[{name}]' if ':' in name else name}:{port}/?token={shown_token}"
         if not collection.count():
             remark(f"The collection in {collection.folder} is empty. The page takes files.")
         remark(

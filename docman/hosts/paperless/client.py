@@ -1,5 +1,6 @@
 """Requests to paperless: the token, time-outs, retries, and what each failure means to the user."""
 
+import os
 import re
 import ssl
 import time
@@ -8,6 +9,7 @@ from functools import cache
 from typing import Any
 
 import httpx
+import truststore
 
 from docman.errors import HostError, InputError
 from docman.hosts.protocol import HostRefusal, HostSettings
@@ -26,7 +28,11 @@ URL_HELP = "Give `docman connect` the address at which your browser shows paperl
 
 
 class PageNotFound(HostError):
-    """A 404, which for a later page of a listing only means that the listing has shrunk."""
+    """A 404, which may only mean that a listing has shrunk or that a document has just been trashed."""
+
+
+class Redirected(HostError):
+    """What paperless answers to any path that it does not have, and a proxy to one that it guards."""
 
 
 class Client:
@@ -48,20 +54,23 @@ class Client:
             # A redirect or a proxy from the environment would carry the token to another server.
             follow_redirects=False,
             trust_env=False,
-            verify=_system_certificates(),
+            verify=_certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")),
         )
 
     def close(self) -> None:
         self._http.close()
 
-    def get(self, path: str, query: Mapping[str, str | int]) -> dict[str, Any]:
+    def get(self, path: str, query: Mapping[str, str | int] | None = None) -> Any:
         return self._request(self._http.build_request("GET", path, params=query), self._retries)
 
-    def post(self, path: str, body: Mapping[str, object]) -> dict[str, Any]:
+    def post(self, path: str, body: Mapping[str, object]) -> Any:
         # Never repeated: an unanswered write may have been applied, and a person may have reacted to it.
         return self._request(self._http.build_request("POST", path, json=body), retries=0)
 
-    def _request(self, request: httpx.Request, retries: int) -> dict[str, Any]:
+    def delete(self, path: str, query: Mapping[str, int] | None = None) -> None:
+        self._request(self._http.build_request("DELETE", path, params=query), retries=0)
+
+    def _request(self, request: httpx.Request, retries: int) -> Any:
         for attempt in range(retries + 1):
             if attempt:
                 time.sleep(min(FIRST_PAUSE * 2 ** (attempt - 1), LONGEST_PAUSE))
@@ -79,13 +88,13 @@ class Client:
                 fault = f"failed with HTTP {response.status_code}. Look at its log, and try again"
         raise HostError(f"paperless at {self.address} {fault}.")
 
-    def _parse_response(self, response: httpx.Response) -> dict[str, Any]:
+    def _parse_response(self, response: httpx.Response) -> Any:
         status = response.status_code
         if status == 401:
             raise HostError(f"paperless at {self.address} does not accept the token. {TOKEN_HELP}")
         if response.is_redirect:
             target = self._sanitized(response.headers.get("Location", "").partition("?")[0])
-            raise HostError(
+            raise Redirected(
                 f"{self.address} is not the address of paperless: it redirects to {target}. {URL_HELP} "
                 "A login proxy must let requests for /api/ through."
             )
@@ -98,8 +107,8 @@ class Client:
         if status == 403:
             raise HostRefusal(
                 f"paperless denies the token's user {response.request.method} {response.url.path}. Under "
-                "Users & Groups, let that user view and change documents, and view and add tags, "
-                "document types and correspondents."
+                "Users & Groups, let that user view and change documents; view, add and delete notes, tags, "
+                "document types and correspondents; and view storage paths."
             )
         try:
             body = response.json()
@@ -112,7 +121,7 @@ class Client:
             raise HostError(
                 f"paperless at {self.address} failed: {self._sanitized(response.text)} {LOG_HELP}"
             )
-        if response.is_success and release and isinstance(body, dict):
+        if response.is_success and release and (isinstance(body, dict | list) or status == 204):
             return body
         raise (PageNotFound if status == 404 else HostError)(
             f"{self.address} does not answer as paperless does (HTTP {status}). {URL_HELP}"
@@ -124,9 +133,12 @@ class Client:
 
 
 @cache
-def _system_certificates() -> ssl.SSLContext:
-    """Unlike httpx's own bundle, these include a home network's authority once it is installed."""
-    return ssl.create_default_context()
+def _certificates(file: str | None, folder: str | None) -> ssl.SSLContext:
+    """Those named, else the system's. Unlike httpx's own bundle, they can include a home network's authority."""
+    if file or folder:
+        return ssl.create_default_context()  # reads both variables
+    # OpenSSL alone does not read the keychain of macOS.
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _major_minor(release: str) -> tuple[int, ...]:

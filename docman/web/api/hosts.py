@@ -4,7 +4,7 @@ import json
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from threading import Lock
+from threading import Event, Lock, Thread
 from typing import Annotated
 from urllib.parse import parse_qsl
 
@@ -31,6 +31,13 @@ class Webhook:
         self._waiting: set[str | None] = set()
         self._lock = Lock()
         self._worker = ThreadPoolExecutor(1)
+        self._closing = Event()
+        self._timer = Thread(target=self._sync_regularly, daemon=True)
+        self._last_logged: tuple[str, ...] = ()
+
+    def start_regular_syncs(self) -> None:
+        """Also sync everything every `sync.interval` seconds, since a host does not report all changes."""
+        self._timer.start()
 
     def notice(self, host_id: str | None) -> None:
         with self._lock:
@@ -39,20 +46,38 @@ class Webhook:
             self._waiting.add(host_id)
 
     def close(self) -> None:
+        self._closing.set()
+        if self._timer.is_alive():
+            self._timer.join()
         self._worker.shutdown()
+
+    def _sync_regularly(self) -> None:
+        while not self._closing.is_set():
+            self.notice(None)
+            self._worker.submit(lambda: None).result()  # the pause begins when the sync has ended
+            self._closing.wait(self._collection.config.sync.interval)
 
     def _sync(self) -> None:
         with self._lock:
             ids, self._waiting = self._waiting, set()
+        collection = self._collection
         try:
-            if None in ids:
-                self._collection.sync()
-            else:
-                self._collection.sync_documents(filter(None, ids))
+            synced = collection.sync() if None in ids else collection.sync_documents(filter(None, ids))
         except DocmanError as error:
-            _log.warning("A webhook's sync failed: %r. The next `docman sync` catches up.", str(error))
+            self._log_news(f"A sync failed, and the next one catches up: {error}")
         except Exception:  # nobody waits for this thread, so it would pass unseen
-            _log.exception("A webhook's sync failed.")
+            _log.exception("A sync failed.")
+        else:
+            if None in ids or not synced.idle:
+                conflicts = (f"Document {one.id}, {one.field}: {one.problem}." for one in synced.conflicts)
+                self._log_news(*synced.notes, *conflicts)
+
+    def _log_news(self, *messages: str) -> None:
+        """What stays unresolved is logged once, and not in every round."""
+        for message in messages:
+            if message not in self._last_logged:
+                _log.warning("%r", message)
+        self._last_logged = messages
 
 
 async def _named_id(request: Request) -> str | None:

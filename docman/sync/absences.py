@@ -1,0 +1,108 @@
+"""Tell when a missing tag, or an empty field, is a person's "no".
+
+It is on a document that a person has sorted, provided that people keep the value up: they do if the documents
+most like those that have it also have it. That holds in a tidy archive, and fails where a few examples were
+tagged and their like was not.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from docman.arrays import Floats, Integers, Mask, dense
+from docman.store import history, hosts, labels
+from docman.store.labels import Change, Ledger
+from docman.sync.taxonomy import Taxonomy
+from docman.types.mirror import Mark, Mirror
+from docman.workspace import Workspace
+
+_LATEST = 1000  # sorted documents that are compared; more would swell the labels and teach little
+_FEWEST_SORTED = 10
+_FEWEST_EXAMPLES = 3
+_NEIGHBOURS = 3
+_KEPT_UP = 0.75  # of the closest pairs, the share in which both documents have the value
+
+
+def learn(workspace: Workspace, who: str, mirrors: Mapping[int, Mirror], taxonomy: Taxonomy) -> int:
+    """Record as labels, in the name of `who`, the noes that are new. Returns their number."""
+    finished = [
+        key for key, one in sorted(mirrors.items()) if not one.inbox and Mark.PERSON in one.marks.values()
+    ]
+    if len(finished) < _FEWEST_SORTED:
+        return 0
+    snapshot = workspace.snapshot()
+    rows = snapshot.rows_of(finished[-_LATEST:])
+    rows = rows[(rows >= 0) & (snapshot.original[rows] == rows)]
+    documents = [mirrors[key] for key in snapshot.keys[rows].tolist()]
+    terms = snapshot.space.terms[rows]
+    cosines = dense(terms @ terms.T)
+    np.fill_diagonal(cosines, -1)
+
+    recorded = 0
+    for field, known in taxonomy.catalogues.items():
+        changes = _noes(documents, cosines, field, workspace.ledger(known.group.name), taxonomy)
+        if not changes:
+            continue
+        with workspace.database.write() as db:
+            # What a person has undone or cleared is not said again.
+            said = hosts.ever_labeled(db, known.group.id, {change.key for change in changes})
+            if changes := [change for change in changes if (change.key, change.category) not in said]:
+                summary = f"{len(changes):,} left unset: {field} as people keep it in {who}"
+                labels.record(db, history.begin(db, who, "label", summary), known, changes, origin="host")
+        recorded += len(changes)
+    return recorded
+
+
+def _noes(
+    documents: list[Mirror], cosines: Floats, field: str, ledger: Ledger, taxonomy: Taxonomy
+) -> list[Change]:
+    decisions = [ledger.decisions.get(one.document) for one in documents]
+    members = [decision.members if decision else frozenset() for decision in decisions]
+    # A document that was last labelled in docman is not the host's to complete.
+    is_open = np.array([decision is None or decision.origin == "host" for decision in decisions], bool)
+    if ledger.group.exclusive:
+        is_open &= [not one.present(field) for one in documents]
+        chosen = is_open & _left_unset(np.array([bool(some) for some in members], bool), cosines)
+        return [Change(documents[at].document, "none") for at in np.flatnonzero(chosen)]
+    marked = [{taxonomy.synced.get(key) for key in one.marks} for one in documents]
+    changes = []
+    for tag in sorted({category for key, category in taxonomy.synced.items() if key.field == field}):
+        chosen = is_open & _left_unset(np.array([tag in some for some in members], bool), cosines)
+        changes += [
+            Change(documents[at].document, "is not", tag)
+            for at in np.flatnonzero(chosen)
+            if tag not in marked[at]
+        ]
+    return changes
+
+
+def _left_unset(has: Mask, cosines: Floats) -> Mask:
+    """Which documents, in order of arrival, lack a value on purpose."""
+    unset = np.zeros(len(has), bool)
+    if np.count_nonzero(has) < _FEWEST_EXAMPLES or has.all():
+        return unset
+    # People may have begun to use the value at some point, and not gone back.
+    for start in (0, int(has.argmax())):
+        since, among = has[start:], cosines[start:, start:]
+        if _is_kept_up(since, among):
+            # Where all the neighbours have it, it may have been forgotten. Before its first use, one suffices.
+            neighbours_have = since[_nearest(among[~since], _NEIGHBOURS)]
+            lacking = start + np.flatnonzero(~since)
+            before_first_use = lacking < has.argmax()
+            unset[lacking] = ~np.where(
+                before_first_use, neighbours_have.any(axis=1), neighbours_have.all(axis=1)
+            )
+            break
+    return unset
+
+
+def _is_kept_up(has: Mask, cosines: Floats) -> bool:
+    """Only the closer half of the nearest-neighbour pairs counts, since the others may be unlike."""
+    own = cosines[has]
+    nearest = _nearest(own, min(_NEIGHBOURS, len(own) - 1))
+    closeness = np.take_along_axis(own, nearest, axis=1)
+    return bool(has[nearest[closeness >= np.median(closeness)]].mean() >= _KEPT_UP)
+
+
+def _nearest(cosines: Floats, count: int) -> Integers:
+    return np.argpartition(cosines, -count, axis=1)[:, -count:]
