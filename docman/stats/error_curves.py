@@ -16,11 +16,11 @@ from docman.arrays import Floats, Integers, Mask
 class CurveParameters:
     band_width: float = 0.05  # margins are counted in bands
     bands: int = 32
-    usual_slope: float = 5.0  # the median of a log-normal prior
-    slope_spread: float = 0.5
+    usual_slope: float = 5.5  # the median of a log-normal prior
+    slope_spread: float = 0.2
     lowest_floor: float = 0.001
     highest_floor: float = 0.6
-    low_floor_preference: float = 0.75  # the power by which the prior falls from the lowest floor up
+    low_floor_preference: float = 1.25  # the power by which the prior falls from the lowest floor up
     error_budget: float = 0.6  # the share of the allowed errors that a filed pile may be forecast to have
     most_answers: int = 1000  # more would trust the shape of the curves beyond what it deserves
 
@@ -32,7 +32,7 @@ PARAMETERS = CurveParameters()
 def _grid() -> tuple[Floats, Floats]:
     """The (curves, bands) error rates, and the logarithm of each curve's prior."""
     margins = (np.arange(PARAMETERS.bands) + 0.5) * PARAMETERS.band_width
-    axes = np.linspace(-1.5, 2, 8), np.geomspace(1, 24, 14), np.linspace(0.02, 1, 14)
+    axes = np.linspace(-1.5, 2, 8), np.geomspace(2.5, 14, 10), np.linspace(0.02, 1, 14)
     intercept, slope, floor_rank = (axis.reshape(-1, 1) for axis in np.meshgrid(*axes))
     floor = PARAMETERS.lowest_floor * (PARAMETERS.highest_floor / PARAMETERS.lowest_floor) ** floor_rank
     rates = floor + (1 - floor) / (1 + np.exp(slope * margins - intercept))

@@ -88,9 +88,13 @@ def _spot_checks(state: GroupState, wanted: Mask, length: int) -> dict[int, _Pic
     if plan and plan.urgent:
         places = list(range(min(length, plan.needed)))
     else:
-        plan = spot_checks.scouting_plan(state)
-        scouting = [place for place in range(length) if (answers + place + 1) % every == 0]
-        places = scouting[:_MOST_SCOUTS]
+        first = spot_checks.PARAMETERS.scouts_after
+        numbers = range(answers + 1, answers + length + 1)
+        places = [place for place, number in enumerate(numbers) if number > first and number % every == 0]
+        places = places[:_MOST_SCOUTS]
+        plan = plan or spot_checks.scouting_plan(state, for_estimate=False)
+    if not places:
+        return {}
     askable = wanted.copy()
     askable[state.skipped] = False
     earlier, new, ranks = spot_checks.due(state, plan, len(places), askable)

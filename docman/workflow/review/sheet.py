@@ -28,12 +28,12 @@ def sheet(workspace: Workspace, group: str | None, category: str | None, limit: 
     if id is not None:
         due = _of_category(state, id, min(_LONGEST, USUAL_LENGTH if limit is None else limit))
         return Sheet(_drawn_and_shown(state, due, offers.DRAWN_IN_CATEGORY), would_file=0)
-    plan, scouting = spot_checks.best_plan(state), spot_checks.scouting_plan(state)
+    plan, scouting = spot_checks.best_plan(state), spot_checks.scouting_plan(state, for_estimate=True)
     if (
         plan
         and scouting
         and plan.population is not scouting.population
-        and len(scouting.checked) < USUAL_LENGTH
+        and scouting.population.checks.size < USUAL_LENGTH
     ):
         plan = None  # newcomers of which nothing is known come first
     wanted = max(plan.needed if plan else USUAL_LENGTH, len(spot_checks.open_checks(state).row))

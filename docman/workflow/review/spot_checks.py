@@ -21,16 +21,17 @@ from docman.workflow.review.state import GroupState
 
 @dataclass(frozen=True)
 class PlanParameters:
-    first_after: int = 10  # answers, before which a check would test a model that is soon replaced
-    # A check must be expected to file this share of the collection, times the share of guesses that is still
-    # wrong, over the number of answers so far: answers teach less and less.
-    price: float = 5.0
-    least_price: float = 0.004
+    first_after: int = 30  # answers, before which a check would test a model that is soon replaced
+    scouts_after: int = 100  # answers, before which each is better spent on learning
+    scouts_for_estimate: int = 6  # checks that are drawn from all guesses, before most go to the clearer half
+    # What a question that teaches is worth, in filed documents: `price` times the guesses that are still wrong,
+    # over the number of answers so far, and at least `least_price` times all guesses.
+    price: float = 4.2
+    least_price: float = 0.002
+    large_share: float = 0.6  # of the collection; a pile of that size is worth proving at any price
     least_gain: float = 1.5  # documents filed for each check; otherwise they might as well be labelled
-    most_errors: float = (
-        0.45  # of those allowed, as forecast; a proof of a pile with more would take too long
-    )
-    least_checks: int = 3
+    most_errors: float = 0.55  # of those allowed, as forecast; a pile with more would take too long to prove
+    least_checks: int = 5
 
 
 PARAMETERS = PlanParameters()
@@ -56,13 +57,18 @@ def best_plan(state: GroupState) -> Plan | None:
     return state.workspace.memoize(("plan", state.ledger.group.id), state.stamp, lambda: _best_plan(state))
 
 
-def scouting_plan(state: GroupState) -> Plan | None:
-    """Checks of all clear guesses, which give the estimate. The population with the fewest for its size goes first."""
+def scouting_plan(state: GroupState, *, for_estimate: bool) -> Plan | None:
+    """Checks without a proof in view. The population with the fewest for its size goes first."""
     candidates = [one for one in evidence.gather(state) if len(one.pile.row)]
     if not candidates:
         return None
     population = max(candidates, key=lambda one: one.scale * len(one.pile.row) / (1 + one.checks.size))
-    return Plan(population, 0.0, population.checks.margin, 0)
+    checked, threshold = population.checks.margin, 0.0
+    # An estimate needs checks of all guesses. Those of the clearer half count towards a proof as well.
+    has_estimate = len(checked) >= PARAMETERS.scouts_for_estimate and len(checked) % 4 > 0
+    if has_estimate and not for_estimate and population.threshold == precision.NOTHING_FILED:
+        threshold = float(np.median(population.pile.margin))
+    return Plan(population, threshold, checked[checked >= threshold], 0)
 
 
 def _best_plan(state: GroupState) -> Plan | None:
@@ -88,13 +94,17 @@ def _best_plan(state: GroupState) -> Plan | None:
             plan = min(plans, key=lambda plan: plan.needed)._replace(gain=gain)
             if gain >= PARAMETERS.least_gain * plan.needed:
                 # Each error on the way asks for more checks, among which there may be errors again.
-                options.append((plan, plan.needed / (1 - checks_for_an_error * error_rate)))
+                options.append((plan, plan.needed * (1 + checks_for_an_error * error_rate) ** 2))
     if not options:
         return None
     plan, expected = max(options, key=lambda option: option[0].gain - price * option[1])
-    if plan.gain > price * expected:
-        return plan._replace(urgent=answers_given(state) >= PARAMETERS.first_after)
-    return max(options, key=lambda option: option[0].gain / option[1])[0]
+    is_worth_it = plan.gain > price * expected
+    if not is_worth_it:
+        large_from = PARAMETERS.large_share * np.count_nonzero(state.distinct)
+        large = [option for option in options if option[0].gain >= large_from]
+        plan, _ = max(large or options, key=lambda option: option[0].gain / option[1])
+        is_worth_it = bool(large)
+    return plan._replace(urgent=is_worth_it and answers_given(state) >= PARAMETERS.first_after)
 
 
 def _price(state: GroupState, populations: list[Population]) -> float:
