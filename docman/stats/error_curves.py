@@ -16,7 +16,11 @@ from docman.arrays import Floats, Integers, Mask
 class CurveParameters:
     band_width: float = 0.05  # margins are counted in bands
     bands: int = 32
-    usual_slope: float = 5.5  # the median of a log-normal prior
+    # The slope has a log-normal prior. Errors fall more steeply where few guesses are close calls, so its
+    # median goes from the first slope to the second as their share goes from the first share to the second.
+    usual_slopes: tuple[float, float] = (6.2, 4.2)
+    close_call_shares: tuple[float, float] = (0.12, 0.33)
+    close_call_margin: float = 0.45
     slope_spread: float = 0.2
     lowest_floor: float = 0.001
     highest_floor: float = 0.6
@@ -29,16 +33,15 @@ PARAMETERS = CurveParameters()
 
 
 @cache
-def _grid() -> tuple[Floats, Floats]:
-    """The (curves, bands) error rates, and the logarithm of each curve's prior."""
+def _grid() -> tuple[Floats, Floats, Floats]:
+    """The (curves, bands) error rates, each curve's slope, and the logarithm of its floor's prior."""
     margins = (np.arange(PARAMETERS.bands) + 0.5) * PARAMETERS.band_width
     axes = np.linspace(-1.5, 2, 8), np.geomspace(2.5, 14, 10), np.linspace(0.02, 1, 14)
     intercept, slope, floor_rank = (axis.reshape(-1, 1) for axis in np.meshgrid(*axes))
     floor = PARAMETERS.lowest_floor * (PARAMETERS.highest_floor / PARAMETERS.lowest_floor) ** floor_rank
     rates = floor + (1 - floor) / (1 + np.exp(slope * margins - intercept))
-    slope_prior = -0.5 * (np.log(slope / PARAMETERS.usual_slope) / PARAMETERS.slope_spread) ** 2
     floor_prior = -PARAMETERS.low_floor_preference * np.log(floor_rank)
-    return rates.astype(np.float32), (slope_prior + floor_prior).ravel()
+    return rates.astype(np.float32), slope.ravel(), floor_prior.ravel()
 
 
 def _band(margins: Floats) -> Integers:
@@ -47,7 +50,10 @@ def _band(margins: Floats) -> Integers:
 
 def forecast(answered: Floats, right: Mask, weights: Floats, margins: Floats) -> Floats:
     """The posterior median error rate at each of `margins`, from weighted answers with the margins `answered`."""
-    rates, log_prior = _grid()
+    rates, slopes, floor_prior = _grid()
+    close_calls = np.count_nonzero(margins < PARAMETERS.close_call_margin) / max(1, len(margins))
+    usual_slope = np.interp(close_calls, PARAMETERS.close_call_shares, PARAMETERS.usual_slopes)
+    log_prior = floor_prior - 0.5 * (np.log(slopes / usual_slope) / PARAMETERS.slope_spread) ** 2
     weights = weights * min(1, PARAMETERS.most_answers / max(1, weights.sum()))
     rights, errors = (
         np.bincount(_band(answered[side]), weights[side], PARAMETERS.bands) for side in (right, ~right)

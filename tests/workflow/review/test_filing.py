@@ -124,7 +124,7 @@ def test_an_unanswered_check_counts_against_the_claim_until_it_is_answered(start
 
 
 def test_asking_again_does_not_get_past_a_check(started):
-    label_truly(started, [item.id for item in started.queue(12)])
+    label_truly(started, [item.id for item in started.queue(30)])
     head = started.queue(1)[0]
     assert head.reason == "spot check"
     label_truly(started, ["cooking-140"] if head.id != "cooking-140" else ["cooking-141"])
