@@ -17,25 +17,25 @@ from docman.polar.vectors import Vectors
 class IsolatingParameters:
     # What each kind of counter-example weighs in all, as a share of what the members weigh.
     # Rejected documents were offered for looking like members, so they must not cancel them.
-    rejected_weight: float = 0.2
-    background_weight: float = 0.15
+    rejected_weight: float = 0.25
+    background_weight: float = 0.1
     rivals_weight: float = 0.1
     # The latest find weighs exp(this) times the first, since what is left resembles the late finds.
     recency: float = 1.0
 
     # The weights of the other views in the kernel, beside the words' 1. See `_view_weights`.
     topic_weight: float = 0.06
-    meaning_weight: float = 0.04
+    meaning_weight: float = 0.03
     form_weight: float = 0.5
     form_prior: float = 0.2  # the cosine of two members' forms, until members show it
 
     # See `length_weights`.
     long_from: float = 3.0  # times the usual length
-    length_power: float = 3.0
+    length_power: float = 4.0
     length_matters_until: int = 400  # rejections
 
     intercept: float = 2.0  # a constant added to the kernel
-    penalty: float = 5.0  # of ridge regression
+    penalty: float = 3.0  # of ridge regression
     solver_steps: int = 8
 
     # Scores are smoothed over the neighbour graph, and answers vote for their neighbours.

@@ -32,7 +32,7 @@ def test_a_yes_to_a_digest_does_not_bring_up_the_other_digests(empty):
 
 def test_only_members_longer_than_the_usual_ones_weigh_less_and_only_at_first():
     mixed, all_long = np.array([100, 3000]), np.array([2000, 3000, 5000])
-    assert np.allclose(length_weights(mixed, 100, rejected=0), [1, 0.001])
+    assert np.allclose(length_weights(mixed, 100, rejected=0), [1, 0.0001])
     assert (length_weights(mixed, 100, rejected=400) == 1).all()
     assert (length_weights(all_long, 100, rejected=0) == 1).all()
 
