@@ -25,7 +25,12 @@ def test_a_first_run_from_an_empty_page_to_a_sorted_collection(visit_site, serve
     (folder / "broken.pdf").write_bytes(b"%PDF-1.4 and no more")
     page = visit_site(serve(empty))
     expect(page.locator("main")).to_contain_text(str(empty.uploads))
-    page.get_by_label("Choose a folder").set_input_files(folder)
+    browser, box = page.context.new_cdp_session(page), page.locator("#drop").bounding_box()
+    dragged = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+    for event in ("dragEnter", "dragOver", "drop"):
+        browser.send(
+            "Input.dispatchDragEvent", {"type": event, "x": box["x"] + 9, "y": box["y"] + 9, "data": dragged}
+        )
     expect(page.locator("#tally")).to_have_text("Done. 17 documents added, 1 skipped.")
     expect(page.locator("#skipped-now")).to_contain_text("papers/broken.pdf: damaged")
 
@@ -215,7 +220,7 @@ def test_a_name_typed_without_its_key_is_a_name(visit, taught):
     assert members(taught)[asked] == "business"
 
     steps = len(taught.history())
-    page.clock.set_fixed_time(0)  # however slowly the keys arrive, they are one word
+    page.evaluate("() => { Date.now = () => 0; }")  # however slowly the keys arrive, they are one word
     page.keyboard.type("spoons\n")  # it starts with a skip, and holds another and a "none of these"
     says(page, "skipped")
     assert len(taught.history()) == steps + 1

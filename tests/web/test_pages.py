@@ -242,3 +242,26 @@ def test_a_document_links_to_its_page_in_a_host(client, collection):
 def test_a_backup_can_be_saved_from_the_page(client, taught, tmp_path):
     (tmp_path / "saved.db").write_bytes(client.get("/backup").content)
     assert docman.restore(tmp_path / "saved.db", tmp_path / "restored").backup.labeled == 9
+
+
+def test_documents_are_joined_split_removed_and_brought_back(client, taught, tmp_path):
+    scan = tmp_path / "scan.txt"
+    scan.write_text("Invoice for a zeppelin, payable within thirty days")
+    taught.add_files(scan)
+    old = taught.search("zeppelin")[0].id
+    taught.label([old], "space")
+    scan.write_text("Contract on the lease of a submarine, signed by both parties")
+    taught.add_files(scan)
+    new = taught.search("submarine")[0].id
+    assert "Say which documents are the same" in words(client.get("/"))
+    assert "lease of a submarine" in words(client.get("/pairs"))
+    assert "No pair is in doubt" in words(send(client, "settle", "/pairs", old=old, new=new, same="True"))
+    assert [label.category for label in taught.labels([new])] == ["space"]
+    here = f"/document?id={new}"
+    assert "Joined from 2 sources" in words(client.get(here))
+    assert "Split into 2 documents" in words(send(client, "split", here, id=new))
+
+    assert "has been removed" in words(send(client, "remove", here, id=new))
+    assert "scan.txt Bring back" in words(client.get("/add"))
+    assert "The document is back" in words(send(client, "bring-back", "/add", id=new))
+    assert taught.search("submarine").total == 1
