@@ -5,9 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from docman.types import Estimate, Label, SessionStatus
-
-NONE_OF_THESE = "none of these"
+    from docman.types import Estimate, Label, Labeled, Precision, SessionStatus
 
 _STEADY_RECALL = 0.2
 
@@ -25,6 +23,37 @@ def percent(share: float) -> str:
 def interval(estimate: "Estimate") -> str:
     """As in "88% (80% to 95%)"."""
     return f"{estimate.value:.0%} ({estimate.low:.0%} to {estimate.high:.0%})"
+
+
+def precision_range(precision: "Precision | None") -> str:
+    """As in "97% (93%–99%)". Rounding must not turn a bound into a promise of 100%."""
+    if precision is None:
+        return ""
+    value, low, high = (min(share, 0.99) for share in (precision.value, precision.low, precision.high))
+    return f"{value:.0%} ({low:.0%}–{high:.0%})"
+
+
+def precision_sentence(precision: "Precision", which: str) -> str:
+    checks = counted(precision.checks, "check")
+    return f"About {precision_range(precision)} of {which} are right, going by {checks}."
+
+
+def category_remarks(labeled: "Labeled", mend: str = "undo and label again") -> list[str]:
+    """Sentences on a category that a label has created. `mend` says what to do if another was meant."""
+    remarks = [f"Created the category {labeled.category!r}."] if labeled.created else []
+    if labeled.similar_name:
+        remarks.append(f"There is also {labeled.similar_name!r}. If you meant that one, {mend}.")
+    return remarks
+
+
+def conflict_remarks(labeled: "Labeled") -> list[str]:
+    """Sentences on the conflicts that a label has opened or settled."""
+    remarks = []
+    if labeled.disputed:
+        remarks.append(f"{counted(len(labeled.disputed), 'conflict')} to settle in the review queue.")
+    if labeled.settled:
+        remarks.append(f"Settled {counted(len(labeled.settled), 'conflict')}.")
+    return remarks
 
 
 def moment(at: datetime) -> str:

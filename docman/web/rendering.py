@@ -64,6 +64,8 @@ templates = jinja2.Environment(
 templates.globals.update(link=link, picture=_picture)
 templates.filters.update(
     pieces=_pieces,
+    precision_range=display.precision_range,
+    precision_sentence=display.precision_sentence,
     prefixed=lambda text, prefix: prefix + text,
     has_columns=_has_columns,
     step_fields=_step_fields,

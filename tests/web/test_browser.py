@@ -209,7 +209,7 @@ def test_a_name_typed_without_its_key_is_a_name(visit, taught):
     page = visit("/review")
     asked, before = shown(page), members(taught)
     page.keyboard.type("business\n")
-    says(page, "“business” is new")
+    says(page, "Created the category 'business'")
     assert members(taught) == {**before, asked: "business"}
 
     asked = shown(page)

@@ -265,3 +265,15 @@ def test_documents_are_joined_split_removed_and_brought_back(client, taught, tmp
     assert "scan.txt Bring back" in words(client.get("/add"))
     assert "The document is back" in words(send(client, "bring-back", "/add", id=new))
     assert taught.search("submarine").total == 1
+
+
+def test_a_sheet_of_checks_gives_the_page_and_the_terminal_one_precision(client, taught, run):
+    taught.label([f"football-{number}" for number in range(3)], "football")
+    page = client.get("/checks").text
+    ids, guesses = (re.findall(rf'name="{field}" value="(.*?)"', page) for field in ("id", "guess"))
+    steps = len(taught.history())
+    overview = words(send(client, "checks", "/checks", id=ids, guess=guesses, typed=[""] * len(ids)))
+    assert f"{len(ids)} checks saved: {len(ids)} right and 0 wrong" in overview
+    assert len(taught.history()) == steps + 1
+    figure = re.search(r"About (.*?) of the .* going by \d+ checks", run("status").stdout)[1]
+    assert f"About {figure} of the" in overview

@@ -4,7 +4,7 @@ from dataclasses import astuple
 
 from docman import STATUSES, Explanation, GroupStatus, Precision, WordWeight
 from docman.cli.terminal.output import console, one_line, print_table, remark, say
-from docman.display import counted, moment
+from docman.display import counted, moment, precision_range, precision_sentence
 from docman.wording import command
 
 ROUNDS_SHOWN = 8
@@ -12,18 +12,12 @@ ROUNDS_SHOWN = 8
 _LEAST_LEAD_SHOWN = 0.005
 
 
-def estimate(precision: Precision | None) -> str:
-    if precision is None:
-        return ""
-    # Rounding must not turn a bound into a promise of 100%.
-    value, low, high = (min(share, 0.99) for share in (precision.value, precision.low, precision.high))
-    return f"{value:.0%} ({low:.0%}–{high:.0%})"
-
-
 def print_categories(status: GroupStatus) -> None:
-    rows = [(one.name, *astuple(one.counts)[:-1], estimate(one.precision)) for one in status.categories]
+    rows = [
+        (one.name, *astuple(one.counts)[:-1], precision_range(one.precision)) for one in status.categories
+    ]
     if status.kind == "exclusive" or len(rows) > 1:
-        rows.append(("(all)", *astuple(status.counts)[:-1], estimate(status.precision)))
+        rows.append(("(all)", *astuple(status.counts)[:-1], precision_range(status.precision)))
     headers = ["Tag" if status.kind == "tags" else "Category", *map(str.capitalize, STATUSES[:-1]), "Right"]
     print_table(headers, rows)
     what = "no tag" if status.kind == "tags" else "no category"
@@ -31,7 +25,7 @@ def print_categories(status: GroupStatus) -> None:
 
 
 def print_precision(precision: Precision, which: str) -> None:
-    say(f"About {estimate(precision)} of {which} are right, going by {counted(precision.checks, 'check')}.")
+    say(precision_sentence(precision, which))
 
 
 def print_promise(status: GroupStatus) -> None:
@@ -58,7 +52,7 @@ def print_rounds(status: GroupStatus) -> None:
     if len(status.rounds) > 1:
         say()
         rows = [
-            (moment(one.at), one.labeled, one.filed, estimate(one.precision))
+            (moment(one.at), one.labeled, one.filed, precision_range(one.precision))
             for one in status.rounds[-ROUNDS_SHOWN:]
         ]
         print_table(["Round", "Labeled", "Filed", "Right"], rows)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import docman
-from docman.display import counted
+from docman.display import category_remarks, conflict_remarks
 from docman.wording import CONTROLS
 
 if TYPE_CHECKING:
@@ -124,17 +124,13 @@ def print_hits(
 
 def remark_on_changes(labeled: "Labeled", *, mend: str = "undo and label again") -> None:
     """Say what a label did besides the obvious: created a category, or replaced another label."""
-    if labeled.created:
-        remark(f"Created the category {labeled.category!r}.")
-    if labeled.similar_name:
-        remark(f"There is also {labeled.similar_name!r}. If you meant that one, {mend}.")
+    for sentence in category_remarks(labeled, mend):
+        remark(sentence)
     for id, before in list(labeled.replaced.items())[:_REPLACED_LISTED]:
         remark(f"{id} was labelled {before!r} before; that label is replaced.")
     if len(labeled.replaced) > _REPLACED_LISTED:
         remark(f"So are {len(labeled.replaced) - _REPLACED_LISTED:,} more.")
     for id, others in list(labeled.disputed.items())[:_REPLACED_LISTED]:
         remark(f"{id} has another label too ({others}). Both are kept.")
-    if labeled.disputed:
-        remark(f"{counted(len(labeled.disputed), 'conflict')} to settle in the review queue.")
-    if labeled.settled:
-        remark(f"Settled {counted(len(labeled.settled), 'conflict')}.")
+    for sentence in conflict_remarks(labeled):
+        remark(sentence)

@@ -1,7 +1,7 @@
 """Forms that label documents: an answer in the review, ticked hits, a whole topic, or one document's page."""
 
 from docman import DEFAULT_GROUP, Collection, Labeled
-from docman.display import counted
+from docman.display import category_remarks, conflict_remarks, counted
 from docman.errors import InputError
 from docman.web import shown
 from docman.web.forms import naming
@@ -102,17 +102,9 @@ def outcome_of(labeled: Labeled, asked: str | None) -> Outcome:
 
 def _remarks(labeled: Labeled) -> tuple[str, ...]:
     """What a label did besides the obvious."""
-    remarks = []
-    if labeled.created:
-        remarks.append(f"“{labeled.category}” is new.")
-    if labeled.similar_name:
-        remarks.append(f"There is also “{labeled.similar_name}”; undo if you meant that one.")
+    remarks = category_remarks(labeled)
     if replaced := sorted(set(labeled.replaced.values())):
         remarks.append(f"This replaces the earlier label “{'”, “'.join(replaced)}”.")
     if disputed := sorted(set(labeled.disputed.values())):
-        remarks.append(
-            f"That disagrees with {'; '.join(disputed[:3])}. Both stand until it is settled in the review."
-        )
-    if labeled.settled:
-        remarks.append("That settles the conflict.")
-    return tuple(remarks)
+        remarks.append(f"That disagrees with {'; '.join(disputed[:3])}.")
+    return (*remarks, *conflict_remarks(labeled))
