@@ -22,10 +22,10 @@ class QuestionParameters:
     doubtful_share: float = 0.3  # of the pool, by margin, that counts as doubtful at first
     narrows_from: int = 3  # labels a category, after which that share falls: questions move to the borders
     # Self-training is sure of its own mistakes, so this share of a margin is taken from the model before it.
-    supervised_share: float = 0.6
-    small_first: float = (
-        0.35  # doubt grows with this power of 1 / size, since small categories matter as much
-    )
+    supervised_share: float = 0.25
+    # Small categories matter as much as large ones, so doubt grows with this power of 1 / size.
+    small_first: float = 0.6
+    meaning_scale: float = 0.7  # beside the topic's 1, in judging which documents an answer speaks for
     candidates: int = 1000  # doubtful documents that are compared with each other
     planned: int = 20  # questions chosen to complement each other; later ones go by margin alone
     explore_every: int = 4  # questions, of which one is about a document far from every category
@@ -73,8 +73,13 @@ def questions(
     order = np.argsort(margins, kind="stable")
     doubtful = order[: max(50, int(1.5 * share * size))]
     candidates = doubtful[stride(len(doubtful), parameters.candidates)]
-    context = vectors.context
-    planner = _VarianceReduction(candidates, context[pool[candidates]], doubt[candidates], context[labelled])
+
+    def located(rows: Integers) -> Floats:
+        if "meaning" not in vectors.others:
+            return vectors.context[rows]
+        return np.hstack([vectors.context[rows], parameters.meaning_scale * vectors.others["meaning"][rows]])
+
+    planner = _VarianceReduction(candidates, located(pool[candidates]), doubt[candidates], located(labelled))
     asked = np.zeros(size, bool)
     by_margin = (at for at in order.tolist() if not asked[at])
     for number in range(size):
@@ -103,7 +108,7 @@ def _cautious_margins(
 class _VarianceReduction:
     """Picks the candidate whose answer would most reduce the variance of the doubtful documents' scores.
 
-    This is greedy A-optimal design for Bayesian linear regression on the context vectors. It favours typical
+    This is greedy A-optimal design for Bayesian linear regression on topic and meaning. It favours typical
     documents of a doubtful region over its oddities and, once one is picked, other regions over more of the same.
     """
 
