@@ -10,7 +10,8 @@ from corpora import Corpus
 from sorting import Task
 
 from docman.polar import learner
-from docman.polar.learner import DEFAULTS, Method, SortingParameters
+from docman.polar.learner import Method
+from docman.polar.parameters import DEFAULTS, SortingParameters
 from docman.polar.vectors import Labels, Vectors
 from docman.space.building import from_texts
 
