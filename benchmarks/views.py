@@ -17,7 +17,7 @@ from docman.space.building import from_texts
 
 MORE_LABELS = (20, 320)  # after two examples of each category
 MOST_DOCUMENTS = 4000
-VIEWS = ("topic", "meaning", "opening", "layout", "form", "proportions")  # the corpora have no metadata
+VIEWS = ("topic", "meaning", "opening", "form", "proportions")  # the corpora have no metadata
 
 
 def without(*views: str) -> SortingParameters:

@@ -24,7 +24,6 @@ class ViewParameters:
             "topic": 1.0,
             "meaning": 0.3,
             "opening": 0.25,
-            "layout": 0.1,
             "form": 0.08,
             "proportions": 0.03,
             "sender": 0.2,

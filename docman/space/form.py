@@ -1,8 +1,8 @@
-"""How a document looks, whatever it is about. Four views of its beginning:
+"""How a document looks, whatever it is about. Three views of its beginning:
 
 - `opening`: its first words, stop words and numbers included, the earlier ones counting more;
-- `layout`: the first word of each line;
-- `form`: the principal components of those two and of the text's shape, in which "Total: 12.50" is "Aaa: 99.99";
+- `form`: the principal components of the opening, the layout (the first word of each line) and the text's shape,
+  in which "Total: 12.50" is "Aaa: 99.99";
 - `proportions`: its length, the lengths of its lines, and its shares of digits, capitals and punctuation.
 """
 
@@ -68,7 +68,7 @@ def fit(sample: Counts) -> Arrays:
         "layout.idf": hashing.inverse_frequencies(sample.layout),
         "shape.idf": hashing.inverse_frequencies(sample.shape),
     }
-    _, _, together = _weighted(sample, arrays)
+    _, together = _weighted(sample, arrays)
     projection = Projection.fit(together, DIMENSIONS)
     documents = max(1, len(sample.proportions))
     means = sample.proportions.sum(axis=0) / documents
@@ -85,25 +85,22 @@ def fit(sample: Counts) -> Arrays:
 
 def views(counts: Counts, fitted: Mapping[str, NDArray[Any]]) -> dict[str, Matrix]:
     """A row of each view for each document. The dense ones are centred."""
-    opening, layout, together = _weighted(counts, fitted)
+    opening, together = _weighted(counts, fitted)
     projected = Projection(fitted["form.columns"], fitted["form.axes"]).project(together)
     standardised = (counts.proportions - fitted["proportions.mean"]) / fitted["proportions.deviation"]
     return {
         "opening": opening,
-        "layout": layout,
         "form": unit_rows(projected - fitted["form.mean"]),
         "proportions": standardised.clip(-3, 3) / np.float32(standardised.shape[1] ** 0.5),
     }
 
 
-def _weighted(
-    counts: Counts, fitted: Mapping[str, NDArray[Any]]
-) -> tuple[sp.csr_array, sp.csr_array, sp.csr_array]:
-    """The opening, the layout, and both side by side with the shape."""
+def _weighted(counts: Counts, fitted: Mapping[str, NDArray[Any]]) -> tuple[sp.csr_array, sp.csr_array]:
+    """The opening, and the opening side by side with the layout and the shape."""
     opening = hashing.weighted(counts.opening, fitted["opening.idf"])
     layout = hashing.weighted(counts.layout, fitted["layout.idf"])
     shape = np.float32(SHAPE_WEIGHT) * hashing.weighted(counts.shape, fitted["shape.idf"])
-    return opening, layout, sp.hstack([opening, layout, shape], format="csr")
+    return opening, sp.hstack([opening, layout, shape], format="csr")
 
 
 def _count_words(texts: Sequence[str]) -> tuple[sp.csr_array, sp.csr_array]:

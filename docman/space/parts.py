@@ -128,6 +128,6 @@ PARTS = {
     "pairs": Part(_pairs, "Learning word pairs", ("pairs",)),
     "context": Part(_context, "Learning from neighbours", ("context",)),
     "meaning": Part(_meaning, "Looking up what words mean", ("meaning",)),
-    "form": Part(_form, "Learning how documents look", ("opening", "layout", "form", "proportions")),
+    "form": Part(_form, "Learning how documents look", ("opening", "form", "proportions")),
     "metadata": Part(_metadata, "Learning senders and folders", ("sender", "place")),
 }

@@ -91,7 +91,6 @@ class Space:
             "topic": self.context,
             "meaning": self.meaning,
             "opening": unpack("opening", of_form, hashing.WIDTH, size),
-            "layout": unpack("layout", of_form, hashing.WIDTH, size),
             "form": self.form,
             "proportions": of_form["proportions"][:size],
             "sender": unpack("sender", of_metadata, hashing.WIDTH, size),

@@ -18,7 +18,7 @@ def cosines(view):
     return dense(view @ view.T)
 
 
-@pytest.mark.parametrize("name", ["opening", "layout", "form", "proportions"])
+@pytest.mark.parametrize("name", ["opening", "form", "proportions"])
 def test_the_views_of_form_tell_memos_from_letters_on_the_same_subject(name):
     texts = [kind.format("Ana", subject) for kind in (MEMO, LETTER) for subject in SUBJECTS]
     alike = cosines(from_texts([""] * 8, texts).views[name])
@@ -28,7 +28,7 @@ def test_the_views_of_form_tell_memos_from_letters_on_the_same_subject(name):
 def test_line_endings_do_not_change_a_documents_form():
     memo = MEMO.format("Ana", "keys")
     views = from_texts([""] * 3, [memo, memo.replace("\n", "\r\n"), LETTER]).views
-    for name in ("opening", "layout", "form"):
+    for name in ("opening", "form"):
         np.testing.assert_allclose(dense(views[name])[0], dense(views[name])[1], atol=1e-5)
 
 
@@ -52,7 +52,7 @@ def test_a_loose_text_looks_as_it_would_in_the_collection(tmp_path):
         workspace = collection._workspace
         space = workspace.snapshot().space
         loose = space.embed_views(rows.tokens_of(workspace, ["A title"], [texts[5]]), "A title", texts[5])
-        for name in ("words", "opening", "layout", "form", "proportions"):
+        for name in ("words", "opening", "form", "proportions"):
             np.testing.assert_allclose(dense(loose[name])[0], dense(space.views[name])[5], atol=1e-5)
 
 

@@ -27,7 +27,6 @@ _IN_PLAIN_WORDS = {
     "topic": "is on the topics of {}",
     "meaning": "is close in meaning to {}",
     "opening": "starts like {}",
-    "layout": "has lines that begin like those of {}",
     "form": "is laid out like {}",
     "proportions": "has the length and look of {}",
     "sender": "has the sender or file type of {}",
