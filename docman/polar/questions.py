@@ -9,7 +9,6 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from docman.arrays import Floats, Integers, Mask, largest, stride
-from docman.polar.learner import SAMPLE
 from docman.polar.model import Guesses, Model
 from docman.polar.scorers import leaders
 from docman.polar.vectors import Vectors
@@ -99,7 +98,7 @@ def _cautious_margins(
     """The guesses' margins, of which the smaller ones are blended with those of the model before self-training."""
     margins = guesses.margin.copy()
     if model.supervised is not None:
-        closest = largest(-margins, SAMPLE)
+        closest = largest(-margins, 2 * parameters.candidates)
         _, _, supervised = leaders(model.supervised.scores(vectors[pool[closest]]))
         margins[closest] += parameters.supervised_share * (supervised - margins[closest])
     return margins

@@ -14,7 +14,7 @@ from docman.polar.forest import Forest
 from docman.polar.vectors import Vectors
 
 AMBIGUOUS_MARGIN = 0.15  # scores are scaled so that a typical document's best class leads by about 1
-FOR_STATISTICS = 2000  # documents; enough for a median or a variance
+FOR_STATISTICS = 1500  # documents; enough for a median or a variance
 
 
 class Scorer(Protocol):

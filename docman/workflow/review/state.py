@@ -207,8 +207,11 @@ def sorting_vectors(snapshot: Snapshot, method: learner.Method, *, with_place: b
     """
     if method != "default":
         return Vectors(snapshot.space.terms, snapshot.space.context)
-    views = snapshot.space.views
-    return Vectors.of_views({name: view for name, view in views.items() if with_place or name != "place"})
+    views = dict(snapshot.space.views)
+    for name in ("sender", "place"):
+        if not views[name].nnz or (name == "place" and not with_place):
+            del views[name]
+    return Vectors.of_views(views)
 
 
 def group_state(workspace: Workspace, group: str | None) -> GroupState:
