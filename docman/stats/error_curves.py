@@ -18,7 +18,7 @@ class CurveParameters:
     bands: int = 32
     # The slope has a log-normal prior. Errors fall more steeply where few guesses are close calls, so its
     # median goes from the first slope to the second as their share goes from the first share to the second.
-    usual_slopes: tuple[float, float] = (6.2, 4.2)
+    usual_slopes: tuple[float, float] = (6.2, 4.5)
     close_call_shares: tuple[float, float] = (0.12, 0.33)
     close_call_margin: float = 0.45
     slope_spread: float = 0.2

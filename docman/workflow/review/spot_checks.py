@@ -25,9 +25,9 @@ class PlanParameters:
     scouts_after: int = 100  # answers, before which each is better spent on learning
     scouts_for_estimate: int = 6  # checks that are drawn from all guesses, before most go to the clearer half
     # What a question that teaches is worth, in filed documents: `price` times the guesses that are still wrong,
-    # over the number of answers so far, and at least `least_price` times all guesses.
-    price: float = 4.2
-    least_price: float = 0.002
+    # over the square of the answers so far, and at least `least_price` times all guesses.
+    price: float = 450
+    least_price: float = 0.0015
     large_share: float = 0.6  # of the collection; a pile of that size is worth proving at any price
     least_gain: float = 1.5  # documents filed for each check; otherwise they might as well be labelled
     most_errors: float = 0.55  # of those allowed, as forecast; a pile with more would take too long to prove
@@ -117,7 +117,7 @@ def _price(state: GroupState, populations: list[Population]) -> float:
         scale = np.count_nonzero(state.distinct) / max(1, len(guesses.best) + len(problem.labels))
         ambiguous += max(1, scale) * np.count_nonzero(guesses.ambiguous & ~guesses.far)
     wrong = expected_errors + ambiguous / 2
-    return max(PARAMETERS.price * wrong / max(1, answers_given(state)), PARAMETERS.least_price * clear)
+    return max(PARAMETERS.price * wrong / max(1, answers_given(state)) ** 2, PARAMETERS.least_price * clear)
 
 
 def _plan(population: Population, checks: Checks, threshold: float, promise: float) -> Plan:
