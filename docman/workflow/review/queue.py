@@ -64,7 +64,7 @@ def questions(state: GroupState, limit: int | None, among: Iterable[int] | None 
     if among is not None:
         wanted = wanted & np.isin(snapshot.keys, list(among))
     doubted = _doubted_filings(state, wanted)
-    checks = _spot_checks(state, wanted, _RECORDED if limit is None else limit - len(doubted))
+    checks = _spot_checks(state, wanted)
     taken = {pick.row for pick in [*doubted, *checks.values()]}
     teaching = _teaching(state, wanted, taken, sampled=sampled)
 
@@ -79,21 +79,18 @@ def questions(state: GroupState, limit: int | None, among: Iterable[int] | None 
     return _as_questions(state, list(islice(in_order(), limit)))
 
 
-def _spot_checks(state: GroupState, wanted: Mask, length: int) -> dict[int, _Pick]:
-    """The checks among the next `length` questions, by their place."""
+def _spot_checks(state: GroupState, wanted: Mask) -> dict[int, _Pick]:
+    """The next checks, by their place in the queue. They do not depend on a list's length, so that pages add up."""
     answers, every = spot_checks.answers_given(state), state.workspace.config.review.spot_check_every
-    if length <= 0 or not any(state.fit(problem).model.scorer for problem in state.problems):
+    if answers < spot_checks.PARAMETERS.first_after:
         return {}
     plan = spot_checks.best_plan(state)
     if plan and plan.urgent:
-        places = list(range(min(length, plan.needed)))
-    else:
-        first = spot_checks.PARAMETERS.scouts_after
-        numbers = range(answers + 1, answers + length + 1)
-        places = [place for place, number in enumerate(numbers) if number > first and number % every == 0]
-        places = places[:_MOST_SCOUTS]
+        places = range(plan.needed)
+    elif answers >= spot_checks.PARAMETERS.scouts_after:
+        places = range(-(answers + 1) % every, _MOST_SCOUTS * every, every)
         plan = plan or spot_checks.scouting_plan(state, for_estimate=False)
-    if not places:
+    else:
         return {}
     askable = wanted.copy()
     askable[state.skipped] = False

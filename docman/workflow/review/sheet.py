@@ -55,9 +55,10 @@ def _of_category(state: GroupState, category: int, length: int) -> spot_checks.D
     found = found.take(np.argsort(found.margin, kind="stable"))
     margins = found.margin
     earlier = spot_checks.waiting(drawn, margins).take(slice(length))
-    pile = Pile(found.rows, found.best, margins).take(~np.isin(found.rows, drawn.checks.row))
+    pile = spot_checks.shuffled(Pile(found.rows, found.best, margins), drawn)
+    pile = pile.take(~np.isin(pile.row, drawn.checks.row))
     checked = precision.at_rank(drawn.checks.margin, margins)
-    new = spot_checks.draw(pile, margins, checked, length - len(earlier.row), seed=drawn.checks.size)
+    new = spot_checks.draw(pile, margins, checked, length - len(earlier.row))
     return spot_checks.Due(earlier, new, precision.rank(new.margin, margins))
 
 

@@ -104,7 +104,7 @@ def _best_plan(state: GroupState) -> Plan | None:
         large = [option for option in options if option[0].gain >= large_from]
         plan, _ = max(large or options, key=lambda option: option[0].gain / option[1])
         is_worth_it = bool(large)
-    return plan._replace(urgent=is_worth_it and answers_given(state) >= PARAMETERS.first_after)
+    return plan._replace(urgent=is_worth_it)
 
 
 def _price(state: GroupState, populations: list[Population]) -> float:
@@ -155,22 +155,27 @@ def due(state: GroupState, plan: Plan | None, count: int, askable: Mask) -> Due:
     room = count - int(np.count_nonzero(~np.isin(earlier.row, state.skipped)))
     new = NO_GUESSES
     if plan:
+        pile = shuffled(pile, drawn)
         pile = pile.take(
             (pile.margin >= plan.threshold) & askable[pile.row] & ~np.isin(pile.row, earlier.row)
         )
         checked = np.concatenate([plan.checked, pending.margin[pending.margin >= plan.threshold]])
-        new = draw(pile, margins[margins >= plan.threshold], checked, room, seed=drawn.checks.size)
+        new = draw(pile, margins[margins >= plan.threshold], checked, room)
     return Due(
         earlier.take(askable[earlier.row]).take(slice(count)), new, precision.rank(new.margin, margins)
     )
 
 
-def draw(pile: Pile, margins: Floats, checked: Floats, count: int, seed: int) -> Pile:
-    """Guesses of a pile at random, each from the stratum of `margins` that has the fewest checks for its size."""
+def shuffled(pile: Pile, drawn: Recorded) -> Pile:
+    """In a random order that lasts until a draw is answered, so that two lists or two programs draw the same."""
+    return pile.take(np.random.default_rng(np.count_nonzero(drawn.answered)).permutation(len(pile.row)))
+
+
+def draw(pile: Pile, margins: Floats, checked: Floats, count: int) -> Pile:
+    """The first of a shuffled pile, each from the stratum of `margins` that has the fewest checks for its size."""
     if count <= 0 or not len(pile.row):
         return NO_GUESSES
-    # A seed makes two programs that draw at once draw the same.
-    pile = pile.take(np.random.default_rng(seed).permutation(len(pile.row))).each_once()
+    pile = pile.each_once()
     strata = np.searchsorted(precision.stratum_edges(margins), pile.margin, side="right")
     counts = _counts(checked, margins)
     # Sainte-Laguë's order: a stratum's k-th check comes at (k + ½) over its share.

@@ -131,6 +131,13 @@ def test_asking_again_does_not_get_past_a_check(started):
     assert started.queue(1)[0].id == head.id
 
 
+def test_a_short_list_is_the_head_of_a_longer_one(started):
+    for _ in range(5):
+        label_truly(started, [item.id for item in started.queue(30)])
+        short, long = ([item.id for item in started.queue(limit)] for limit in (15, 80))
+        assert short == long[:15] == [item.id for item in started.queue(15)]
+
+
 def test_a_long_list_that_is_only_read_costs_nothing(started):
     started.checks(150)
     prove(started)
