@@ -195,6 +195,7 @@ def neighbours_share(
     votes *= parameters.neighbour_vote * unit
     centred = scores - scores.mean()
     smoothed = smooth(centred, parameters.smoothing, parameters.hops) + graph @ votes
+    # Smoothing scaled the document's own score down. Dividing restores it, and subtracting leaves the neighbours'.
     return np.asarray(smoothed / np.float32(1 - parameters.smoothing) - centred)
 
 

@@ -5,6 +5,9 @@
 3. `ridge`: orthogonalize the examples and sum them by category, which is ridge regression;
 4. `self_training`: orthogonalize the categories' sums, with clearly guessed documents in them;
 5. `novelty`: find the threshold under which a document is unlike every category.
+
+Among many small categories, step 5 goes by the score and is tried before step 4, which it then replaces. Otherwise
+it goes by the distance to the categories' centres in the topic view.
 """
 
 from __future__ import annotations
@@ -31,6 +34,9 @@ Method: TypeAlias = Literal["default", "textbook", "forest"]
 
 SAMPLE = 6000  # unlabelled documents that a fit looks at, however many there are
 _STAND_INS = 5  # a category without examples is centred on so many of its best documents
+_FULL_NOVELTY_GAIN = (
+    1.5  # so topic's threshold holds in full from two thirds of the heaviest view's weight on
+)
 
 
 def sample_rows(unlabelled: Integers, seed: int) -> Integers:
@@ -104,7 +110,9 @@ def fit(
         by_topic = topic_novelty(np.vstack([centres, _stand_in_centres(scores[:, only_named], typical)]))
     # The less topic counts in a group, the less an unusual topic says that a document is new.
     topic_weight = steps.view_weights.get("topic", 0) / max(steps.view_weights.values())
-    by_topic = replace(by_topic, threshold=by_topic.threshold * np.clip(1.5 * topic_weight, 0.01, 1))
+    by_topic = replace(
+        by_topic, threshold=by_topic.threshold * np.clip(_FULL_NOVELTY_GAIN * topic_weight, 0.01, 1)
+    )
     scorer = scorer.times(1 / typical_margin(scores))
     return Model(classes, labels.none, scorer, by_topic, steps.view_weights, supervised)
 

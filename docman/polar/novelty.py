@@ -26,7 +26,7 @@ class NoveltyParameters:
     stranger_cost: float = 2.0  # of naming a stranger, beside 1 for calling a familiar document new
     # A threshold is used only if it works: it must be right about this share of the held-out familiar examples
     # and of the held-out strangers, and must not call nearly the whole collection new.
-    min_told: float = 0.6
+    min_accuracy: float = 0.6
     min_passing: float = 0.15
 
 
@@ -93,18 +93,20 @@ def stranger_threshold(
     left_out = targets - dual / np.diag(inverse)[:, None]
     familiar = left_out.max(axis=1)[np.bincount(classes)[classes] > 1]
     strangers = np.empty(len(classes))
-    for name in np.unique(classes):
-        rows = np.flatnonzero(classes == name)
+    for held_out in np.unique(classes):
+        rows = np.flatnonzero(classes == held_out)
         scores = targets[rows] - np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
         strangers[rows] = scores.max(axis=1)
 
     # Each candidate lies just above one stranger. Choose the one with the least expected cost.
     candidates = np.sort(strangers)
-    named = 1 - np.arange(1, len(candidates) + 1) / len(candidates)
+    missed = 1 - np.arange(1, len(candidates) + 1) / len(candidates)
     called_new = np.searchsorted(np.sort(familiar), candidates) / max(1, len(familiar))
-    best = np.argmin(parameters.stranger_cost * new_share * named + (1 - new_share) * called_new)
-    loses_familiar = len(familiar) >= parameters.min_singletons and 1 - called_new[best] < parameters.min_told
-    if loses_familiar or 1 - named[best] < parameters.min_told:
+    best = np.argmin(parameters.stranger_cost * new_share * missed + (1 - new_share) * called_new)
+    loses_familiar = (
+        len(familiar) >= parameters.min_singletons and 1 - called_new[best] < parameters.min_accuracy
+    )
+    if loses_familiar or 1 - missed[best] < parameters.min_accuracy:
         return None
     # Move into the gap before the next familiar example, since later strangers will score a little higher.
     highest_stranger = float(candidates[best])

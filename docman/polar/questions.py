@@ -24,6 +24,11 @@ class QuestionParameters:
     supervised_share: float = 0.25
     # Small categories matter as much as large ones, so doubt grows with this power of 1 / size.
     small_first: float = 0.6
+    size_prior: int = (
+        10  # documents added to each category's size, so that a tiny one does not take every question
+    )
+    candidate_spread: float = 1.5  # candidates come from this many times the doubtful share...
+    least_candidates: int = 50  # ...and from at least so many documents
     meaning_scale: float = 0.7  # beside the topic's 1, in judging which documents an answer speaks for
     candidates: int = 1000  # doubtful documents that are compared with each other
     planned: int = 20  # questions chosen to complement each other; later ones go by margin alone
@@ -62,15 +67,16 @@ def questions(
         narrowing = min(1, parameters.narrows_from * len(classes) / max(1, len(labelled)))
         share = parameters.doubtful_share * narrowing
     margins = _cautious_margins(vectors, pool, guesses, model, parameters)
+    # A far document is at least as urgent as the median doubtful one, whatever its margin.
     margins = np.where(far, np.minimum(margins, np.quantile(margins, share / 2)), margins)
     # A border between large categories can wait, as if its margins were wider.
-    sizes = np.bincount(guesses.best, minlength=none + 1) + 10
+    sizes = np.bincount(guesses.best, minlength=none + 1) + parameters.size_prior
     stakes = 1 / sizes[guesses.best] + 1 / sizes[guesses.runner_up]
     margins += parameters.small_first * np.quantile(margins, share) * np.log(stakes.max() / stakes)
     doubt = np.exp(-margins / (np.quantile(margins, share) + 1e-6))
 
     order = np.argsort(margins, kind="stable")
-    doubtful = order[: max(50, int(1.5 * share * size))]
+    doubtful = order[: max(parameters.least_candidates, int(parameters.candidate_spread * share * size))]
     candidates = doubtful[stride(len(doubtful), parameters.candidates)]
 
     def located(rows: Integers) -> Floats:
@@ -85,7 +91,8 @@ def questions(
         answer_number = turn + number + 1
         at = None
         if number < parameters.planned:
-            at = planner.pick(far & ~asked) if answer_number % parameters.explore_every == 2 else None
+            explores_now = answer_number % parameters.explore_every == 2  # the second answer, and so on
+            at = planner.pick(far & ~asked) if explores_now else None
             at = planner.pick(~asked) if at is None else at
         at = next(by_margin) if at is None else at
         asked[at] = True
@@ -111,24 +118,24 @@ class _VarianceReduction:
     documents of a doubtful region over its oddities and, once one is picked, other regions over more of the same.
     """
 
-    def __init__(self, candidates: Integers, context: Floats, doubt: Floats, labelled: Floats) -> None:
-        self._candidates, self._context, self._doubt = candidates, context, doubt
-        posterior_precision = labelled.T @ labelled + np.eye(context.shape[1], dtype=np.float32)
+    def __init__(self, candidates: Integers, features: Floats, doubt: Floats, labelled: Floats) -> None:
+        self._candidates, self._features, self._doubt = candidates, features, doubt
+        posterior_precision = labelled.T @ labelled + np.eye(features.shape[1], dtype=np.float32)
         # Row i is the posterior covariance of candidate i's score with the weights.
-        self._covariance = context @ np.linalg.inv(posterior_precision)
+        self._covariance = features @ np.linalg.inv(posterior_precision)
         # The same times the doubtful documents' scatter matrix, which measures a change by its effect on them.
-        self._effect = self._covariance @ ((context.T * doubt) @ context)
+        self._effect = self._covariance @ ((features.T * doubt) @ features)
 
     def pick(self, eligible: Mask) -> int | None:
         eligible = eligible[self._candidates]
         if not eligible.any():
             return None
-        answer_variances = np.einsum("ij,ij->i", self._covariance, self._context) + 1
+        answer_variances = np.einsum("ij,ij->i", self._covariance, self._features) + 1
         reductions = np.einsum("ij,ij->i", self._covariance, self._effect) / answer_variances
         best = int(np.where(eligible, reductions * self._doubt, -np.inf).argmax())
 
         # Condition on the answer (Sherman–Morrison). Variances do not depend on what it will be.
-        gain = (self._context @ self._covariance[best] / answer_variances[best])[:, None]
+        gain = (self._features @ self._covariance[best] / answer_variances[best])[:, None]
         self._covariance -= gain * self._covariance[best]
         self._effect -= gain * self._effect[best]
         return int(self._candidates[best])

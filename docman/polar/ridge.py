@@ -140,7 +140,7 @@ def balanced_weights(
 
 
 def centred_targets(members: Mask, sample_weight: Floats, parameters: RidgeParameters = DEFAULTS) -> Floats:
-    """1 for a member and 0 for others, less the class's share of the examples, which fades as they grow many.
+    """1 for a member and 0 for others, less the class's share of the examples. Less is subtracted as they grow many.
 
     There is no intercept, so what is not subtracted is learned as a preference for the common classes.
     """

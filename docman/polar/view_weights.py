@@ -63,7 +63,11 @@ def learn_weights(
 
 
 class _MarginalLikelihood:
-    """Of the classes' centred indicators, as independent draws from one Gaussian process of unknown scale."""
+    """Of the classes' centred indicators, as independent draws from one Gaussian process of unknown scale.
+
+    For n examples, k classes, targets Y and C = K + noise, where K is the weighted sum of the views' Gram matrices,
+    its logarithm is −½ [(n − 1)(k − 1) log tr(Yᵀ C⁻¹ Y) + (k − 1) log |C|]: misfit, then complexity.
+    """
 
     def __init__(self, grams: list[Floats], members: Mask, noise: float) -> None:
         self._grams = np.array([_centred(gram) for gram in grams], np.float32)

@@ -49,7 +49,7 @@ def _band(margins: Floats) -> Integers:
 
 
 def forecast(answered: Floats, right: Mask, weights: Floats, margins: Floats) -> Floats:
-    """The posterior median error rate at each of `margins`, from weighted answers with the margins `answered`."""
+    """The posterior's geometric mean error rate at each of `margins`, from weighted answers at `answered`."""
     rates, slopes, floor_prior = _grid()
     close_calls = np.count_nonzero(margins < PARAMETERS.close_call_margin) / max(1, len(margins))
     usual_slope = np.interp(close_calls, PARAMETERS.close_call_shares, PARAMETERS.usual_slopes)
@@ -60,7 +60,7 @@ def forecast(answered: Floats, right: Mask, weights: Floats, margins: Floats) ->
     )
     log_posterior = log_prior + np.log(rates) @ errors + np.log1p(-rates) @ rights
     posterior = np.exp(log_posterior - log_posterior.max())
-    # The mean of the logarithms is near the median, which a few poor curves cannot drag up.
+    # Unlike the plain mean, it is not dragged up by a few poor curves.
     typical = np.exp(posterior @ np.log(rates) / posterior.sum())
     return np.asarray(typical[_band(margins)])
 

@@ -19,9 +19,10 @@ class LikenessParameters:
     source_sample: int = 3000  # documents among which the neighbours are sought
     reference_sample: int = 1000  # of those, whose own values set the percentiles
     # How far a mean typicality may fall short of a half, in standard errors:
-    for_a_cohort: float = 2.0
-    for_all: float = 1.5  # of all cohorts together
-    after_doubt: float = 0.3  # of the earlier ones, once all together have failed
+    cohort_z: float = 2.0
+    together_z: float = 1.5  # of all cohorts together
+    after_doubt_z: float = 0.3  # of the earlier ones, once all together have failed
+    # And in percentiles:
     least_shortfall: float = 0.02  # among thousands, even a harmless shift is beyond chance
     gross_shortfall: float = 0.15  # a cohort beyond this is of another kind, and casts no doubt on the others
     most_shortfall: float = 0.3  # among a few documents, even this is not beyond chance
@@ -50,19 +51,20 @@ class Source:
         The cohorts are in order of arrival. A trickle of strangers shows in no one of them, but in all together,
         and then only an early run that shows no sign of it is kept.
         """
-        passes = [self._resembles(cohort, PARAMETERS.for_a_cohort) for cohort in cohorts]
+        passes = [self._resembles(cohort, PARAMETERS.cohort_z) for cohort in cohorts]
         compared = [
             at
             for at, cohort in enumerate(cohorts)
             if passes[at] or 0.5 - cohort.mean() < PARAMETERS.gross_shortfall
         ]
-        tolerance = PARAMETERS.for_all if len(compared) > 1 else PARAMETERS.for_a_cohort
+        tolerance = PARAMETERS.together_z if len(compared) > 1 else PARAMETERS.cohort_z
         while compared and not self._resembles(np.concatenate([cohorts[at] for at in compared]), tolerance):
             passes[compared.pop()] = False
-            tolerance = PARAMETERS.after_doubt
+            tolerance = PARAMETERS.after_doubt_z
         return passes
 
     def _resembles(self, typicality: Floats, standard_errors: float) -> bool:
+        # A uniform percentile has a variance of 1/12.
         standard_error = math.sqrt((1 / len(typicality) + 1 / len(self._reference)) / 12)
         tolerated = np.clip(
             standard_errors * standard_error, PARAMETERS.least_shortfall, PARAMETERS.most_shortfall

@@ -3,6 +3,9 @@
 The bounds are Clopper–Pearson's, which anyone can check: 45 checks without an error show 95% at 90%
 confidence, 77 allow one error, and 105 allow two. The checks must be spread over the guesses that they speak
 for, so they are post-stratified by margin, and count as their effective sample size (Korn and Graubard).
+
+The confidence is that of one test. `find_proof` tries several thresholds and windows, and is asked again after
+every answer, without correcting for either. The error budgets here and the veto of `error_curves` make up for it.
 """
 
 import math
@@ -21,7 +24,7 @@ NOTHING_FILED = math.inf  # the threshold that no margin reaches
 
 @dataclass(frozen=True)
 class PrecisionParameters:
-    confidence: float = 0.9  # of each bound
+    confidence: float = 0.9  # of each one-sided bound
     least_for_estimate: int = 6  # checks
     strata: tuple[float, ...] = (1 / 6, 1 / 2)  # quantiles of the margins; errors gather at the low end
     chance_imbalance: float = 1.5  # standard deviations by which a stratum may fall short of its share
@@ -39,7 +42,7 @@ PARAMETERS = PrecisionParameters()
 
 
 class Checks(NamedTuple):
-    """Guesses that were made before their answers. One that is neither right nor wrong is open."""
+    """Guesses made before their answers, as parallel arrays. One that is neither right nor wrong is open."""
 
     row: Integers  # -1 for a document that has been removed
     category: Integers
@@ -105,14 +108,17 @@ def stratum_shares(margins: Floats) -> Floats:
     return np.asarray(np.diff([0, *ends, len(margins)]) / len(margins))
 
 
-def as_samples(checked: Floats, margins: Floats) -> list[Sample]:
-    """The ways in which checks with these margins can stand for guesses with those, which are ascending.
+def as_samples(check_margins: Floats, pile_margins: Floats) -> list[Sample]:
+    """The ways in which checks can stand for a pile of guesses, whose margins are ascending.
 
     They can be weighted by stratum, if each has a check. And they can be taken as they are if the less clear
     strata have their share of them, since that can only overstate the errors.
     """
-    strata, shares = np.searchsorted(stratum_edges(margins), checked, side="right"), stratum_shares(margins)
-    counts, size, samples = np.bincount(strata, minlength=len(shares)), len(checked), []
+    strata, shares = (
+        np.searchsorted(stratum_edges(pile_margins), check_margins, side="right"),
+        stratum_shares(pile_margins),
+    )
+    counts, size, samples = np.bincount(strata, minlength=len(shares)), len(check_margins), []
     if counts[shares > 0].all():
         weights = (shares / counts.clip(1))[strata]
         samples.append(Sample(strata, weights, 1 / float(weights @ weights)))  # Kish's effective size
@@ -182,7 +188,8 @@ def find_proof(
 ) -> Proof:
     """The largest pile of guesses that is shown to keep the promise. `margins` are ascending.
 
-    Each check counts as `worth` of one, and no threshold under `lowest` is tried.
+    Each check counts as `worth` of one: less than 1 once hand-picking has thinned out the pile.
+    No threshold under `lowest` is tried.
     """
     fewest = checks_needed(0, promise) - 1
     large_enough = [window for window in windows(checks) if window.size * worth >= fewest]

@@ -43,7 +43,7 @@ class StoppingParameters:
     """Drying up is judged on the latest draws: this share of the list, and at least `min_dry_window`."""
     min_dry_window: int = 40
     dry_yield: float = 4.0
-    """Finds have dried up if, at the window's rate, the whole list would add this many times what may be missed."""
+    """Finds have dried up if the whole list, at the window's rate, would add at most this times the allowed misses."""
     long_list: int = 5000
     long_list_ratio: float = 5.0
     """A list counts as no longer than `long_list`, or than this many times the draws if that is more."""
