@@ -75,7 +75,12 @@ def fit(
     with_examples = np.flatnonzero(labels.sizes[:-1])
     centres = unit_rows(category_sums(examples.context, labels.classes, labels.none + 1)[with_examples])
     by_topic = topic_novelty(centres)
-    training = training_set(examples, labels, by_topic)
+    near, centre_columns = by_topic, with_examples
+    if names is not None:  # a category also lies where its name points, which its few examples may not
+        by_name = _stand_in_centres(typical.others["meaning"] @ names.meaning.T, typical)
+        near = topic_novelty(np.vstack([centres, by_name]))
+        centre_columns = np.concatenate([with_examples, names.columns])
+    training = training_set(examples, labels, near, centre_columns)
     if tag and len(with_examples):
         training = with_background(training, sample, parameters)
 

@@ -24,12 +24,17 @@ class TrainingSet(NamedTuple):
         return np.where(self.members.any(axis=1), self.members.argmax(axis=1), -1)
 
 
-def training_set(examples: Vectors, labels: Labels, near: CentroidNovelty) -> TrainingSet:
-    """A document of which we know only "is not A" is "none of these", unless it is near a possible category."""
+def training_set(
+    examples: Vectors, labels: Labels, near: CentroidNovelty, centre_columns: Integers
+) -> TrainingSet:
+    """A document of which we know only "is not A" is "none of these", unless it is near a possible category.
+
+    `centre_columns` holds the category of each of the centres of `near`.
+    """
     members = labels.allowed & (labels.classes >= 0)[:, None]
     undecided = np.flatnonzero(labels.classes < 0)
     is_near = examples.context[undecided] @ near.centres.T >= near.threshold
-    still_possible = labels.allowed[undecided][:, np.flatnonzero(labels.sizes[:-1])]
+    still_possible = labels.allowed[undecided][:, centre_columns]
     members[undecided, -1] = ~(is_near & still_possible).any(axis=1)
     return TrainingSet(examples, members, members | ~labels.allowed, np.ones(len(labels), np.float32))
 

@@ -58,6 +58,12 @@ def test_a_name_adds_a_category_to_those_that_have_examples(collection):
     assert share_right(collection, {**{name: name for name in SUBJECTS}, "soccer": "football"}) > 0.9
 
 
+def test_rejections_from_another_category_do_not_empty_the_named_ones(collection):
+    collection.describe_all(dict.fromkeys(NAMES, ""))
+    collection.reject([f"{subject}-{number}" for subject in SUBJECTS for number in range(5)], "urgent")
+    assert share_right(collection) > 0.95
+
+
 def test_names_can_come_before_the_documents(empty):
     empty.describe_all(dict.fromkeys(NAMES, ""))
     assert empty.predictions() == [] and "no documents" in empty.status().missing
