@@ -114,7 +114,9 @@ class _Reader:
             self._check_field(name, value)
         if kind == "label":
             self._check_label(record)
-        if kind in ("date", "note", "ending"):
+        if kind == "date":  # a document that takes another's place inherits its date, under the same action
+            self._check_unique(kind, record.action, record.document)
+        if kind in ("note", "ending"):
             self._check_unique(kind, record.action)
         if "number" in record._fields:
             self._check_unique(kind, record.number)
@@ -129,10 +131,10 @@ class _Reader:
         if isinstance(value, str) and not value.isascii() and value != storable(value):
             raise ValueError(f"its {name} is not valid text")
 
-    def _check_unique(self, kind: str, number: int) -> None:
-        if (kind, number) in self._unique:
+    def _check_unique(self, kind: str, *numbers: int) -> None:
+        if (kind, numbers) in self._unique:
             raise ValueError(f"it repeats an earlier {kind}")
-        self._unique.add((kind, number))
+        self._unique.add((kind, numbers))
 
     def _check_label(self, label: Label) -> None:
         if label.category is None:
