@@ -9,7 +9,7 @@ from typing import Any
 from docman.errors import InputError
 from docman.importing.exported import GuessedCells, PlacedFiles
 from docman.importing.walking import FoundFile, is_in_maildir
-from docman.labels import labeling
+from docman.labels import copies, labeling
 from docman.readers.source import Record
 from docman.readers.tables import ASREVIEW_COLUMNS, label_fields
 from docman.store import Connection, categories, documents, history, joins, labels, sources
@@ -148,16 +148,22 @@ def apply(workspace: Workspace, proposed: ProposedLabels, group: str | None, ori
     with workspace.database.write() as db:
         known = categories.catalogue(db, categories.ensure_group(db, group or DEFAULT_GROUP))
         answers, problems = _usable(_on_joined_documents(db, proposed, known), known)
-        standing = labels.decisions_of(db, known, answers)
+        # A person's decision holds for the exact copies that share it.
+        givers = copies.givers_of(db, known, answers)
+        by_people = sources.labeled_by_people(db, known.group.id, givers.values())
+        deciding = {key: givers[key] if givers.get(key) in by_people else key for key in answers}
+        standing = labels.decisions_of(db, known, deciding.values())
         ids: dict[str, int | None] = {name: id for id, name in known.names.items()}
         differing = {
-            key: given for key, given in answers.items() if not _already_holds(given, standing.get(key), ids)
+            key: given
+            for key, given in answers.items()
+            if not _already_holds(given, standing.get(deciding[key]), ids)
         }
-        decided = sources.labeled_by_people(db, known.group.id, differing)
+        decided = sources.labeled_by_people(db, known.group.id, (deciding[key] for key in differing))
         new = {
             key: given
             for key, given in differing.items()
-            if not _person_has_decided(given, decided.get(key, set()), ids, known)
+            if not _person_has_decided(given, decided.get(deciding[key], set()), ids, known)
         }
         created = [
             name
@@ -173,6 +179,7 @@ def apply(workspace: Workspace, proposed: ProposedLabels, group: str | None, ori
                 for key, given in new.items()
                 for name, answer in given.items()
             ]
+            copies.adopt_shared_labels(db, known, changes)
             labels.record(db, action, known, changes, origin="import")
     kept = len(differing) - len(new)
     return ImportedLabels(len(new), len(answers) - len(differing), kept, tuple(created), tuple(problems))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from docman.store import Connection, documents, inheritance, labels
 from docman.store.categories import Catalogue
-from docman.store.labels import Decision
+from docman.store.labels import Change, Decision
 
 
 def givers(decisions: Mapping[int, Decision], copy_sets: Iterable[Sequence[int]]) -> dict[int, int]:
@@ -25,16 +25,20 @@ def givers_of(db: Connection, known: Catalogue, keys: Iterable[int]) -> dict[int
     return {key: giver for key, giver in givers(decisions, copy_sets).items() if key in wanted}
 
 
-def ready_for_another_label(db: Connection, known: Catalogue, keys: Sequence[int]) -> list[int]:
-    """Before a label that adds to a decision, such as a tag. Returns the documents that need the label.
+def replaces_decision(verdict: str, known: Catalogue) -> bool:
+    """Whether a label takes the place of a document's others in its group, rather than adding to them."""
+    return verdict == "none" or (verdict == "is" and known.group.exclusive)
 
-    A copy's first label would hide those that it shares, so it is given these as its own first. If its giver
-    gets the label too, it simply goes on sharing.
-    """
+
+def adopt_shared_labels(db: Connection, known: Catalogue, changes: Iterable[Change]) -> None:
+    """Call before recording labels: a copy's first own label would hide those that it shares."""
+    keys = (change.key for change in changes if not replaces_decision(change.verdict, known))
+    inheritance.adopt_labels(db, givers_of(db, known, keys), known.group.id)
+
+
+def needing_own_label(db: Connection, known: Catalogue, keys: Sequence[int]) -> list[int]:
+    """Of documents that all get one further label, those that will not share it with another of them."""
     sharing, labeled = givers_of(db, known, keys), set(keys)
-    inheritance.adopt_labels(
-        db, {key: giver for key, giver in sharing.items() if giver not in labeled}, known.group.id
-    )
     return [key for key in keys if sharing.get(key) not in labeled]
 
 

@@ -38,12 +38,13 @@ def decide(
         decision = "none of these" if name is None else f"{verdict} {name}"
         action = history.begin(db, workspace.who, "label", f"{mention(ids)}: {decision}{in_group(before)}")
         known, target = (before, None) if name is None else with_category(db, action, before, name)
-        replaces = verdict == "none" or (verdict == "is" and known.group.exclusive)
+        replaces = copies.replaces_decision(verdict, known)
         id_by_key = dict(zip(keys, ids, strict=True))
         if not replaces:
-            keys = copies.ready_for_another_label(db, known, keys)
+            keys = copies.needing_own_label(db, known, keys)
         replaced = _other_categories(db, known, id_by_key, target) if replaces else {}
         changes = [Change(key, verdict, target) for key in keys]
+        copies.adopt_shared_labels(db, known, changes)
         session = target if in_session else None
         effects = labels.record(db, action, known, changes, origin=origin, session=session, settle=settle)
     disputed = {

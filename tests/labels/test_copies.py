@@ -75,3 +75,43 @@ def test_a_second_download_keeps_the_answers_when_the_first_is_deleted(empty, re
         assert collection.count() == collection.categories()[0].labeled == 20
         collection.undo()
         assert collection.labels() == []
+
+
+def test_a_check_of_a_copy_keeps_what_it_shared(copies):
+    copies.label(["b"], "green", group=docman.TAGS)
+    copies.label(["c"], "soft", group=docman.TAGS)
+    copies.answer_checks({}, {"a": "soft"}, group=docman.TAGS)
+    assert found(copies, "label:green") == ["a", "b"]
+
+
+def test_a_caption_shows_shared_labels(copies):
+    copies.label(["a"], "green", group=docman.TAGS)
+    (caption,) = copies.captions(["b"], guesses=False)
+    assert [one.category for one in caption.categories] == ["plants", "green"]
+
+
+def test_an_imported_tag_on_a_copy_keeps_what_it_shared(copies):
+    copies.label(["a"], "green", group=docman.TAGS)
+    Path("table.csv").write_text(f"id,text,kind\nd,{TEXT},soft\n")
+    copies.add_files("table.csv", labels="kind", group=docman.TAGS)
+    assert sorted(label.category for label in copies.labels(["d"], group=docman.TAGS)) == ["green", "soft"]
+
+
+def test_a_correction_outranks_the_label_column_of_a_second_download(empty):
+    for name in ("a.csv", "a (1).csv"):
+        Path(name).write_text(f"id,text,kind\n1,{TEXT},animals\n")
+    empty.add_files("a.csv", labels="kind")
+    empty.label(["1"], "plants")
+    empty.add_files("a (1).csv", labels="kind")
+    assert [label.category for label in empty.labels()] == ["plants", "plants"]
+
+
+def test_a_date_that_a_copy_inherited_survives_a_dump(copies):
+    copies.set_date("a", "2024-03-31")
+    copies.add([Document("a", text=f"{TEXT} And on walls.")])
+    dump = copies.backup("labels.jsonl").path
+    with docman.open("new", create=True) as rebuilt:
+        rebuilt.add([Document("a", text=f"{TEXT} And on walls."), Document("b", text=TEXT)])
+        rebuilt.apply_dump(dump)
+        assert [str(rebuilt.document(id).date) for id in "ab"] == ["2024-03-31"] * 2
+        assert found(rebuilt, "label:plants") == ["a", "b"]

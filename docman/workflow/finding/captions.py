@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from docman.labels import copies
 from docman.search import dating
 from docman.store import categories, details, documents
 from docman.types.captions import Assignment, Caption
@@ -55,8 +56,10 @@ def _assignments(
     for group in groups:
         ledger, undecided = workspace.ledger(group.name), []
         names = ledger.catalogue.names
+        with workspace.database.read() as db:
+            givers = copies.givers_of(db, ledger.catalogue, keys.values()) if ledger.decisions else {}
         for id, key in keys.items():
-            decision = ledger.decisions.get(key)
+            decision = ledger.decisions.get(givers.get(key, key))
             if decision and decision.members:
                 yield from (
                     (key, Assignment(group.name, names[one], "labeled")) for one in sorted(decision.members)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from docman.errors import InputError
-from docman.labels import asking, labeling
+from docman.labels import asking, copies, labeling
 from docman.stats import precision
 from docman.store import documents, history, labels, offers
 from docman.store.labels import Change
@@ -86,10 +86,8 @@ def answer(
     if not ids:
         return None
     with workspace.database.write() as db:
-        known, keys = (
-            labeling.catalogue_of(db, group),
-            dict(zip(ids, documents.keys_of(db, ids), strict=True)),
-        )
+        known = labeling.catalogue_of(db, group)
+        keys = dict(zip(ids, documents.keys_of(db, ids), strict=True))
         summary = f"{labeling.mention(ids)}: checked{labeling.in_group(known)}"
         action = history.begin(db, workspace.who, "label", summary)
         changes = [Change(keys[id], "is not", known.id_of(name)) for id, name in rejected.items()]
@@ -98,5 +96,6 @@ def answer(
                 (known, None) if name is None else labeling.with_category(db, action, known, name)
             )
             changes.append(Change(keys[id], "none" if name is None else "is", category))
+        copies.adopt_shared_labels(db, known, changes)
         labels.record(db, action, known, changes)
     return action
