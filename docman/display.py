@@ -1,5 +1,6 @@
 """How values are put into words for people. The terminal and the pages share it, so that they agree."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -16,8 +17,9 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def percent(share: float) -> str:
-    """Rounded down, so that no promise is overstated."""
-    return f"{int(share * 100 + 1e-6)}%"
+    """Rounded down, so that no claim is overstated. Above 99% it has a decimal, as a target of 99.9% needs."""
+    steps = 1000 if share > 0.99 else 100
+    return f"{100 * math.floor(share * steps + 1e-6) / steps:g}%"
 
 
 def interval(estimate: "Estimate") -> str:
@@ -26,11 +28,11 @@ def interval(estimate: "Estimate") -> str:
 
 
 def precision_range(precision: "Precision | None") -> str:
-    """As in "97% (93%–99%)". Rounding must not turn a bound into a promise of 100%."""
+    """As in "97% (93%–99%)". Rounding must neither raise the lower bound nor promise 100%."""
     if precision is None:
         return ""
     value, low, high = (min(share, 0.99) for share in (precision.value, precision.low, precision.high))
-    return f"{value:.0%} ({low:.0%}–{high:.0%})"
+    return f"{value:.0%} ({percent(low)}–{high:.0%})"
 
 
 def precision_sentence(precision: "Precision", which: str) -> str:

@@ -1,10 +1,9 @@
 """A session's status in one sentence: where it stands, and what each level of certainty would still cost."""
 
-import math
 from typing import NamedTuple
 
 from docman.arrays import Mask
-from docman.display import counted, interval
+from docman.display import counted, interval, percent
 from docman.types.sessions import Border, SessionStatus
 
 LATEST_ANSWERS = 20  # while half of these are finds, a forecast would be a guess
@@ -88,9 +87,3 @@ def _at_border(border: Border) -> str:
 def _shown(status: SessionStatus) -> str:
     found = "found or accepted" if status.accepted else "found"
     return f"at least {percent(status.recall)} is {found}, with {percent(status.confidence)} confidence"
-
-
-def percent(share: float) -> str:
-    """Rounded down, so that no claim is overstated. Above 99% it has a decimal, as a target of 99.9% needs."""
-    steps = 1000 if share > 0.99 else 100
-    return f"{100 * math.floor(share * steps + 1e-6) / steps:g}%"

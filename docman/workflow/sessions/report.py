@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import accumulate
 
-from docman.display import counted, interval
+from docman.display import counted, interval, percent
 from docman.labels import opinions
 from docman.reports import Html, Series, facts, heading, line_plot, page, paragraph, table
 from docman.store import sessions
 from docman.types.sessions import Answer, Border, SessionStatus
 from docman.workflow.finding.captions import captions
 from docman.workflow.sessions import answers, draws, handle, offering, progress, report_counts, words
-from docman.workflow.sessions.advice import ended_at_border, percent
+from docman.workflow.sessions.advice import ended_at_border
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.state import SessionState, session_state
 from docman.workspace import rows
