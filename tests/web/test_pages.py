@@ -7,6 +7,7 @@ import pytest
 from files import mail, mbox
 
 import docman
+from docman.display import precision_range
 
 
 def shown(response):
@@ -277,3 +278,24 @@ def test_a_sheet_of_checks_gives_the_page_and_the_terminal_one_precision(client,
     assert len(taught.history()) == steps + 1
     figure = re.search(r"About (.*?) of the .* going by \d+ checks", run("status").stdout)[1]
     assert f"About {figure} of the" in overview
+
+
+def test_a_lower_bound_is_never_rounded_up_to_the_promise():
+    assert precision_range(docman.Precision(0.989, 0.949, 1.0, 44)) == "99% (94%–99%)"
+
+
+def test_a_last_check_that_is_marked_unsure_counts_against_the_claim(client, taught):
+    taught.label([f"football-{number}" for number in range(3)], "football")
+    page = client.get("/checks").text
+    ids, guesses = (re.findall(rf'name="{field}" value="(.*?)"', page) for field in ("id", "guess"))
+    send(client, "checks", "/checks", id=ids, guess=guesses, typed=[""] * len(ids), unsure=[len(ids) - 1])
+    assert taught.status().open_checks == 1
+
+
+def test_a_wrong_tag_is_rejected_even_if_another_is_typed(client, collection):
+    collection.label(["space-1"], "urgent", group="tags")
+    (urgent,) = collection.categories(group="tags")
+    line = {"id": ["space-2"], "guess": [urgent.number], "wrong": [0], "typed": ["later"]}
+    assert "1 check saved: 0 right and 1 wrong" in words(send(client, "checks", "/", group="tags", **line))
+    said = {label.category: label.verdict for label in collection.labels(["space-2"], group="tags")}
+    assert said == {"urgent": "is not", "later": "is"}

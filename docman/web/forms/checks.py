@@ -1,6 +1,6 @@
 """Forms that answer a sheet of checks, and accept a category's suggestions."""
 
-from docman import Collection
+from docman import Collection, Group
 from docman.display import counted
 from docman.errors import InputError
 from docman.web import shown
@@ -30,10 +30,13 @@ def answer_checks(collection: Collection, fields: SheetAnswers) -> Outcome:
     rejections: dict[str, str] = {}
     categories = collection.categories(group=fields.group)
     names, right, unsure = [one.name for one in categories], 0, set[str]()
+    of_tags = Group(fields.group or "", "tags") in collection.groups()
     for line, (id, number, typed) in enumerate(zip(fields.id, fields.guess, fields.typed, strict=False)):
         guess = naming.numbered(categories, number).name
         if typed.strip():
             labels[id] = naming.checked(typed, [*names, *labels.values()], fields)
+            if of_tags and labels[id] != guess:  # one tag does not rule another out
+                rejections[id] = guess
         elif line in fields.unsure:
             unsure.add(id)
         elif line in fields.wrong:
@@ -45,7 +48,8 @@ def answer_checks(collection: Collection, fields: SheetAnswers) -> Outcome:
     drawn_from = shown.recall(fields.drawn_from).ids if fields.drawn_from else ()
     collection.answer_checks(labels, rejections, group=fields.group)
 
-    answered = len(labels) + len(rejections)
+    collection.skip(sorted(unsure), group=fields.group)  # or those at the end would pass for unseen
+    answered = len(labels | rejections)
     text = f"{counted(answered, 'check')} saved: {right:,} right and {answered - right:,} wrong"
     remarks = (f"{len(unsure):,} left open, which count as wrong until they are answered.",) if unsure else ()
     if checked is None:
