@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,9 +13,7 @@ from docman.cli.terminal.output import remark
 from docman.errors import DocmanError, InputError
 
 if TYPE_CHECKING:
-    from docman import (
-        Collection,
-    )
+    from docman import Collection
 
 
 Limit = Annotated[
@@ -33,21 +31,12 @@ CategoryName = Annotated[str, typer.Argument(metavar="CATEGORY")]
 
 
 def chosen_group(
-    collection: "Collection",
-    group: str | None,
-    tag: bool,
-    category: str | None = None,
-    *,
-    create: bool = False,
+    collection: "Collection", group: str | None, tag: bool, category: str | None = None
 ) -> str | None:
-    """The group that --group and --tag name, or else the one that has the category.
-
-    With both options, a new group is one of tags.
-    """
-    with group_to_write(collection, group, tag) if create else nullcontext():
-        if group or tag:
-            return group or docman.TAGS
-        return _group_having(collection, category) if category else None
+    """The group that --group and --tag name, or else the one that has the category."""
+    if group or tag:
+        return group or docman.TAGS
+    return _group_having(collection, category) if category else None
 
 
 def _group_having(collection: "Collection", category: str) -> str | None:
@@ -67,7 +56,10 @@ def _group_having(collection: "Collection", category: str) -> str | None:
 def group_to_write(
     collection: "Collection", group: str | None, tag: bool, category: str | None = None
 ) -> Iterator[str | None]:
-    """The chosen group, created if need be. If the command fails, a new group is taken away again."""
+    """The chosen group, created if need be: with both options, as one of tags.
+
+    If the command fails, a new group is taken away again.
+    """
     before = collection.groups()
     is_new = False
     if group:

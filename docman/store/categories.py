@@ -12,7 +12,7 @@ from sqlalchemy.exc import IntegrityError
 from docman.errors import InputError, NotFoundError
 from docman.store.descriptions import descriptions
 from docman.store.history import stands
-from docman.store.schema import acceptances, actions, categories, category_changes, groups, labels
+from docman.store.schema import acceptances, actions, categories, category_changes, groups, labels, offers
 from docman.types.labels import DEFAULT_GROUP, TAGS, GroupKind
 
 LONGEST_NAME = 200
@@ -127,11 +127,12 @@ def ensure_group(db: Connection, name: str, kind: GroupKind | None = None) -> Gr
 
 
 def delete_group(db: Connection, name: str) -> None:
-    """Delete a group that nothing refers to."""
+    """Delete a group that holds nobody's work. Questions that were only put go with it."""
     group = get_group(db, name)
     if group.name in (DEFAULT_GROUP, TAGS):
         raise InputError(f"Every collection has the group {group.name!r}, so it cannot be deleted.")
     try:
+        db.execute(delete(offers).where(offers.c.group_id == group.id, offers.c.skipped_by.is_(None)))
         db.execute(delete(groups).where(groups.c.id == group.id))
     except IntegrityError:
         raise InputError(

@@ -47,6 +47,21 @@ def test_a_new_group_and_a_forgotten_tag_option_are_pointed_out(collection, run)
     assert "`docman label urgent ID... --tag`" in namesake.stderr
 
 
+def test_a_review_or_a_topic_that_fails_leaves_no_new_group(collection, run):
+    before = collection.groups()
+    run("review", "--group", "tgas", input="no such answer\n", status=1)
+    run("topics", "1", "--category", " ", "--group", "tgas", input="y\n", status=1)
+    assert collection.groups() == before
+
+
+def test_a_stray_comma_does_not_confirm_a_sheet(collection, run):
+    for subject in ("space", "football"):
+        collection.label([f"{subject}-{number}" for number in range(3)], subject)
+    before = collection.labels()
+    assert "Nothing was stored" in run("checks", input=",\n", status=1).stderr
+    assert collection.labels() == before
+
+
 def test_a_labelled_file_that_is_written_over_is_pointed_out(empty, run):
     note = Path("note.txt")
     note.write_text("The rocket put a satellite into orbit")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from docman.cli.opening import opened
-from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group, read_ids
+from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group, group_to_write, read_ids
 from docman.cli.terminal.output import (
     one_line,
     print_hits,
@@ -85,8 +85,7 @@ def review(
     from docman.cli.reviewing import views
     from docman.cli.reviewing.dialogue import Dialogue
 
-    with opened(ctx) as collection:
-        chosen = chosen_group(collection, group, tag, create=True)
+    with opened(ctx) as collection, group_to_write(collection, group, tag) as chosen:
         dialogue = Dialogue(collection, chosen)
         if doubts:
             dialogue.ask_doubts(limit or None)

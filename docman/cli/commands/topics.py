@@ -8,7 +8,7 @@ import typer
 
 import docman
 from docman.cli.opening import opened
-from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group
+from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group, group_to_write
 from docman.cli.terminal.output import console, one_line, print_json, quoted, remark, remark_on_changes, say
 from docman.cli.terminal.prompts import read_line
 from docman.display import counted
@@ -96,9 +96,9 @@ def topics(
             name = category or session or ""
             chosen = _confirmed(collection, docman.numbered_topic(found, number), name)
             if chosen:
-                into = chosen_group(collection, group, tag, create=True)
                 make = _make_session if category is None else _make_category
-                make(collection, chosen, name, into)
+                with group_to_write(collection, group, tag) as into:
+                    make(collection, chosen, name, into)
 
 
 def print_topics(found: Sequence["Topic"], *, as_json: bool) -> None:

@@ -55,7 +55,7 @@ def _description(check: Check) -> str:
 
 
 def _marks(typed: str, checks: Sequence[Check]) -> Marks:
-    marks = [] if typed in ("none", "0") else re.findall(r"[^\s,;]+", typed)
+    marks = [] if typed in ("none", "0") else re.findall(r"[^\s,;]+", typed) or [typed]
     by_number = {str(number): check for number, check in enumerate(checks, 1)}
     for mark in marks:
         if mark.removesuffix("?") not in by_number:
