@@ -11,6 +11,7 @@ from statistics import fmean, geometric_mean
 
 import corpora
 
+# Shares are averaged plainly, and ratios geometrically.
 SHARES = (
     "filed_",
     "promise_",
@@ -18,7 +19,7 @@ SHARES = (
     "likely_",
     "share_",
     "macro_f1",
-)  # averaged plainly, and ratios geometrically
+)
 TOPICAL = ["20ng", "reuters", "ohsumed-single", "bbc", "de-10kgnad-test", "zh-thucnews-titles"]
 DEFAULTS = {
     "sorting": TOPICAL,

@@ -37,10 +37,8 @@ def _lines(document: Document, decisions: dict[str, Any]) -> Iterator[tuple[str,
         kind = "JOUR" if "journal" in document.metadata else "GEN"
     yield "TY", kind
     if is_screening:
-        yield (
-            "N1",
-            _DECISIONS[decisions.pop("included")],
-        )  # ASReview goes by the first note that names a decision
+        # ASReview goes by the first note that names a decision.
+        yield "N1", _DECISIONS[decisions.pop("included")]
     for tag, values in _reference(document, is_screening).items():
         yield from ((tag, value) for value in values)
     for name, value in decisions.items():

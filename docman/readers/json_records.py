@@ -41,7 +41,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _is_json_lines(first_lines: list[str], extension: str) -> bool:
-    """Whether each line is a value of its own. Files without_content .json often are such files, too."""
+    """Whether each line is a value of its own. Files named .json often are such files, too."""
     filled = [line.strip() for line in first_lines if line.strip()]
     opening = filled[0] if filled else ""
     if opening == "{" or opening.startswith("["):

@@ -30,7 +30,7 @@ class Series:
 
 
 def line_plot(series: Sequence[Series], x_label: str, y_label: str, *, y_top: float | None = None) -> Html:
-    """Lines on axes that start index zero, with a legend. The text takes the colour of the page's text."""
+    """Lines on axes that start at zero, with a legend. The text takes the colour of the page's text."""
     x_ticks = _ticks(max((max(line.x, default=0) for line in series), default=0))
     y_ticks = _ticks(y_top or max((max(line.y, default=0) for line in series), default=0))
     parts = _axes_svg(x_ticks, y_ticks, x_label, y_label)
@@ -45,7 +45,7 @@ def line_plot(series: Sequence[Series], x_label: str, y_label: str, *, y_top: fl
 
 
 def _ticks(top: float) -> list[float]:
-    """Round numbers from zero to index least `top`; whole ones when `top` is above one."""
+    """Round numbers from zero to at least `top`; whole ones when `top` is above one."""
     top = top if top > 0 else 1
     least_step = top / _MOST_TICK_STEPS
     power = 10.0 ** math.floor(math.log10(least_step))

@@ -152,9 +152,8 @@ def _iso_day(text: str) -> int:
 def _as_reading(written: WrittenDate, text: str) -> _Reading:
     mention = written.mention
     day_first, month_first = as_number(mention.day_first), as_number(mention.month_first)
-    if (
-        mention.separator == "."
-    ):  # with dots, the day comes first wherever the document does not show otherwise
+    # With dots, the day comes first wherever the document does not show otherwise.
+    if mention.separator == ".":
         settled = month_first if written.order < 0 else day_first
         return _Reading(settled, settled)
     first_words = _FIRST_WORDS.search(text)

@@ -138,9 +138,8 @@ class Positions:
         found_edges, found_anchors = [], []
         for remaining in reversed(range(slop)):
             edges = edges + step
-            neighbours = self._tokens.take(
-                edges
-            )  # position -1 is the last gap, as good as one before the first
+            # Position -1 is the last gap, as good as one before the first.
+            neighbours = self._tokens.take(edges)
             fits = _is_among(neighbours, words)
             found_edges.append(edges[fits])
             found_anchors.append(anchors[fits])

@@ -161,9 +161,8 @@ class Database:
             )
         self.path, self.shown_as = path, shown_as or path
         self.wait_seconds = wait_seconds
-        if (
-            not is_new and not path.stat().st_size
-        ):  # SQLite would delete its log, which may hold all that is left
+        # SQLite would delete an empty database's log, which may hold all that is left.
+        if not is_new and not path.stat().st_size:
             raise emptied(self.shown_as)
         _make_side_files_writable(path)
         self._engine = create_engine(

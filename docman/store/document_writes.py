@@ -225,9 +225,8 @@ def _mark_repeated(db: Connection, hashes: Sequence[str]) -> None:
 
 def _free_ids(db: Connection, entries: Sequence[Entry]) -> list[str]:
     """An id for each new document: its own where that is usable and free, otherwise a generated one."""
-    attempts: Counter[str] = (
-        Counter()
-    )  # shared by identical records, so that each gets a different id at once
+    # Shared by identical records, so that each gets a different id at once.
+    attempts: Counter[str] = Counter()
 
     def generated_id(entry: Entry) -> str:
         seed = storable(f"{entry.document.source} {entry.document.id or entry.content_hash}")

@@ -79,8 +79,7 @@ def _keys(
     data: bytes, starts: NDArray[np.intp], sizes: NDArray[np.intp]
 ) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
     """The first and the second eight bytes of each chunk as integers, with zeros past its end."""
-    windows = np.ndarray(
-        len(data) - _KEY_BYTES + 1, f"V{_KEY_BYTES}", data, strides=(1,)
-    )  # one at every byte
+    # A window starts at every byte.
+    windows = np.ndarray(len(data) - _KEY_BYTES + 1, f"V{_KEY_BYTES}", data, strides=(1,))
     heads, tails = windows[starts].view("<u8").reshape(-1, 2).T
     return heads & _BYTE_MASKS.take(sizes, mode="clip"), tails & _BYTE_MASKS.take(sizes - 8, mode="clip")

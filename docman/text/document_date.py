@@ -83,9 +83,8 @@ class WrittenDate(NamedTuple):
 
     mention: Mention
     order: int  # shown by its dates in digits, such as 25/03/2024
-    hint: (
-        int  # suggested by "March 3, 2024" or an address in the United States, against "3 March 2024", € or £
-    )
+    # Suggested by "March 3, 2024" or an address in the United States, against "3 March 2024", € or £.
+    hint: int
 
 
 def written_date(text: str) -> WrittenDate | None:

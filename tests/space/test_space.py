@@ -57,9 +57,8 @@ def test_term_and_pair_vectors_agree_with_scikit_learn():
     pairs = normalize(pairs)[:, shared]
     assert np.allclose((space.terms @ space.terms.T).toarray(), (terms @ terms.T).toarray(), atol=1e-5)
     assert np.abs((space.pairs @ space.pairs.T - pairs @ pairs.T).toarray()).mean() < 0.01  # hashes collide
-    assert np.allclose(
-        space.topics @ space.topics.T, (terms @ terms.T).toarray(), atol=1e-3
-    )  # full rank here
+    # The topics have full rank here.
+    assert np.allclose(space.topics @ space.topics.T, (terms @ terms.T).toarray(), atol=1e-3)
 
 
 def test_word_neighbours_of_a_small_collection_are_the_true_ones():
@@ -81,9 +80,8 @@ def test_a_few_new_documents_are_folded_in_with_their_new_words(large):
     assert after.generation == before.generation
     assert {subject_of(id) for id in neighbour_ids(large, "space-900")[:5]} == {"space"}
     assert neighbour_ids(large, "z1")[0] == "z2"
-    assert (after.space.pairs[[z1]] @ after.space.pairs[[z2]].T).sum() == pytest.approx(
-        2 / 5
-    )  # of 3 words, 2 pairs
+    # Each has 3 words and 2 pairs.
+    assert (after.space.pairs[[z1]] @ after.space.pairs[[z2]].T).sum() == pytest.approx(2 / 5)
     assert len(after.space.context) == 2046
     assert before.space.pairs.shape[0] == len(before.space.context) == 2040
 

@@ -136,7 +136,7 @@ def _derived(state: GroupState) -> Outcome:
 
 def _cached(state: GroupState) -> Outcome | None:
     cached = array_cache.load(_folder(state))
-    if cached is None or cached.facts.get("stamp") != state.stamp or "new" not in cached.arrays:
+    if cached is None or cached.facts.get("stamp") != state.stamp:
         return None
     verdicts = Verdicts._make(cached.arrays[name].copy() for name in Verdicts._fields)
     return Outcome(verdicts, Claims.of_facts(cached.facts["claims"]))

@@ -51,9 +51,8 @@ class Reading(NamedTuple):
     drawn: Mask
     unanswered: Mask
     pool: int  # the unread documents that the draws cover
-    ruled_out: (
-        int  # so many more were in the pool at the average draw, until a person picked them as no members
-    )
+    # So many more were in the pool at the average draw, until a person picked them as no members.
+    ruled_out: int
 
 
 def draws_of(state: SessionState) -> Draws:
