@@ -11,7 +11,7 @@ def command(name: str, group: str | None, *arguments: str) -> str:
     """A command to suggest, as it must be typed to work in this group."""
     from docman.types import DEFAULT_GROUP, TAGS  # `docman --help` loads this module, but needs no types
 
-    words = ["docman", name, *arguments]
+    words = ["docman", *name.split(), *arguments]
     if group == TAGS:
         words.append("--tag")
     elif group is not None and group != DEFAULT_GROUP:

@@ -23,6 +23,7 @@ def test_classify_says_what_is_missing(collection, run):
     assert "docman review" in run("classify", status=1).stderr
     assert "docman review --tag" in run("classify", "--tag", status=1).stderr
     assert "160 documents, 0 labelled" in run("status").stdout
+    assert "`docman category add NAME...`" in run("status").stdout
 
 
 def test_classify_counts_by_category_and_points_to_accept(taught, run):
