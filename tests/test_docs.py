@@ -1,6 +1,7 @@
 """The manual's examples work, and it leaves nothing out."""
 
 import re
+import runpy
 import shlex
 import tomllib
 from pathlib import Path
@@ -108,15 +109,67 @@ def test_every_query_shown_is_answered(collection):
     assert len(answered) >= 15
 
 
-def test_the_tutorial_and_the_readme_run_as_typed(run, tmp_path):
-    shown = blocks(
-        page("docs/tutorial.md") + page("docs/labels.md") + page("README.md").partition("\n## ")[2], "sh"
-    )
-    for line in "".join(shown).splitlines():
-        if not line.startswith("docman ") or line.startswith(("docman serve", "docman add ~")):
-            continue
-        piped = "y\nq\n" if line.startswith(("docman accept", "docman isolate")) else "1\nq\n"
-        for command in line.split(" | "):
-            piped = run(*shlex.split(command, comments=True)[1:], input=piped).stdout
-        assert piped or line.startswith("docman backup"), line
-    assert "accepted" in (tmp_path / "sorted.csv").read_text(encoding="utf-8-sig")
+@pytest.fixture
+def examples(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["make_examples.py", str(tmp_path)])
+    runpy.run_path(str(ROOT / "docs/make_examples.py"), run_name="__main__")
+    return tmp_path
+
+
+def typed(text):
+    """The docman commands of a page's examples."""
+    return re.findall(r"(?m)^(?:\$ )?(docman .*)", "".join(blocks(text, "sh|console")))
+
+
+def run_as_typed(run, line, answers=""):
+    piped = answers
+    for command in line.split(" | "):
+        result = run(*shlex.split(command, comments=True)[1:], input=piped)
+        piped = result.stdout
+    assert result.output, line
+
+
+def kind_of(text):
+    kinds = {"Invoice|Your bill": "invoices", "statement": "bank", "Policy renewal|Your claim": "insurance"}
+    return next((kind for heading, kind in kinds.items() if re.search(heading, text)), None)
+
+
+def answer_the_queue(group):
+    with docman.open(".docman") as collection:
+        for _ in range(20):
+            document = collection.document(collection.queue(1, group=group)[0].id)
+            collection.label([document.id], document.title if group else kind_of(document.text), group=group)
+
+
+def sort_paperwork(run, lines):
+    for line in lines:
+        run_as_typed(run, line, "q\n" if line.startswith("docman review") else "none\ny\n")
+        if line.startswith("docman review"):
+            answer_the_queue("sender" if "sender" in line else None)
+
+
+def test_the_readme_runs_as_typed(run, examples):
+    sort_paperwork(run, typed(page("README.md")))
+    assert (examples / "Sorted/invoices/2025/scan-309.txt").exists()
+
+
+def test_the_guide_to_paperwork_runs_as_typed(run, examples):
+    sort_paperwork(run, typed(page("docs/sort-paperwork.md")))
+    assert (examples / "Sorted/invoices/Gardenia Supplies/2025/scan-309.txt").exists()
+    assert run("search", "status:sender/accepted").stdout
+    for line in typed(page("docs/labels.md").partition("## Pipes")[2]):
+        run_as_typed(run, line)
+
+
+def test_the_guide_to_finding_a_subject_runs_as_typed(run, examples):
+    for line in typed(page("docs/find-a-subject.md")):
+        run_as_typed(run, line, "y\ny\nf\n")
+    assert (examples / "leak.mbox").read_text(encoding="utf-8").count("Message-ID") == 2
+    assert "PRISMA" in (examples / "leak.html").read_text(encoding="utf-8")
+
+
+def test_the_guide_to_paperless_runs_as_typed(run, server):
+    server.add_document("Invoice 1041", "Please pay within 14 days.")
+    for line in typed(page("docs/with-paperless.md")):
+        run_as_typed(run, line.replace("https://paperless.example.org", server.url))
+    assert "Invoice 1041" in run("search", "pay").stdout
