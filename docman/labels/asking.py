@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from docman.arrays import Integers, Mask
-from docman.labels.labeling import mention
-from docman.store import categories, documents, history, offers
+from docman.labels.labeling import catalogue_of, mention
+from docman.store import documents, history, offers
 from docman.store.offers import Offer
-from docman.types.labels import DEFAULT_GROUP
 from docman.workspace import Workspace
 from docman.workspace.arguments import id_list
 
@@ -43,7 +42,7 @@ def skip(workspace: Workspace, ids: Iterable[str], group: str | None, session: i
         return
     with workspace.database.write() as db:
         keys = documents.keys_of(db, ids)
-        known = categories.catalogue(db, categories.get_group(db, group or DEFAULT_GROUP))
+        known = catalogue_of(db, group)
         purpose = "" if session is None else f" for {known.names[session]}"
         action = history.begin(db, workspace.who, "skip", f"{mention(ids)}: skipped{purpose}")
         offers.skip(db, action, known.group.id, session, keys)

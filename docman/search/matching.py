@@ -15,11 +15,8 @@ from docman.search.terms import Forms, Terms, as_code
 from docman.search.tree import ANY_FIELD, Near, Node, Or, Text
 from docman.store import Connection
 
-_FIELD_WEIGHTS = {
-    ANY_FIELD: (2, 1),
-    "title": (1, 0),
-    "text": (0, 1),
-}  # of a match in the title, and in the text
+# The weights of a match in the title, and in the text.
+_FIELD_WEIGHTS = {ANY_FIELD: (2, 1), "title": (1, 0), "text": (0, 1)}
 _COMPOUND_WEIGHT = 0.5  # of a match inside a compound
 
 

@@ -75,7 +75,6 @@ templates.filters.update(
     counted=display.counted,
     moment=display.moment,
     field_text=display.field_text,
-    stated_labels=display.stated_labels,
     steady_remaining=display.steady_remaining,
     web_host=_web_host,
     number="{:,}".format,

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from docman.arrays import Floats, Integers, Mask
 from docman.errors import InputError
 from docman.labels import acceptances
-from docman.labels.labeling import in_group
+from docman.labels.labeling import catalogue_of, in_group
 from docman.polar.vectors import Vectors
-from docman.store import categories, documents
-from docman.types.labels import DEFAULT_GROUP
+from docman.store import documents
 from docman.types.review import STATUSES, Prediction, Predictions, Suggestions
 from docman.workflow.review import claims, evidence, status, verdicts
 from docman.workflow.review.state import GroupState, Problem, group_state
@@ -118,7 +117,7 @@ def suggestions(workspace: Workspace, category: str, group: str | None, sample: 
 def accept(workspace: Workspace, category: str, ids: Iterable[str] | None, group: str | None) -> int:
     chosen = list(suggestions(workspace, category, group, 0).ids) if ids is None else id_list(ids)
     with workspace.database.write() as db:
-        known = categories.catalogue(db, categories.get_group(db, group or DEFAULT_GROUP))
+        known = catalogue_of(db, group)
         id, keys = known.id_of(category), documents.keys_of(db, chosen)
         if keys:
             summary = f"{len(keys):,} accepted as {known.names[id]}{in_group(known)}"

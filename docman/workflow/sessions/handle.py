@@ -120,7 +120,7 @@ def find(workspace: Workspace, name: str, group: str | None) -> Handle:
         groups = ", ".join(session.group for session in named)
         raise InputError(f"Several groups have a session {name!r}. Name one of them: {groups}.")
     with workspace.database.read() as db:
-        known = categories.catalogue(db, categories.get_group(db, group or DEFAULT_GROUP))
+        known = labeling.catalogue_of(db, group)
     known.id_of(name)  # which explains it if there is no such category
     raise NotFoundError(f"The category {name!r} has no session. `docman isolate` starts one.")
 
