@@ -20,7 +20,7 @@ _LATEST = 1000  # sorted documents that are compared; more would swell the label
 _FEWEST_SORTED = 10
 _FEWEST_EXAMPLES = 3
 _NEIGHBOURS = 3
-_KEPT_UP = 0.75  # of the closest pairs, the share in which both documents have the value
+_KEPT_UP = 0.75  # see `_upkeep`
 
 
 def learn(workspace: Workspace, who: str, mirrors: Mapping[int, Mirror], taxonomy: Taxonomy) -> int:
@@ -33,14 +33,24 @@ def learn(workspace: Workspace, who: str, mirrors: Mapping[int, Mirror], taxonom
     snapshot = workspace.snapshot()
     rows = snapshot.rows_of(finished[-_LATEST:])
     rows = rows[(rows >= 0) & (snapshot.original[rows] == rows)]
+    if len(rows) < _FEWEST_SORTED:  # once copies are left out
+        return 0
     documents = [mirrors[key] for key in snapshot.keys[rows].tolist()]
     terms = snapshot.space.terms[rows]
     cosines = dense(terms @ terms.T)
     np.fill_diagonal(cosines, -1)
 
+    # Whatever their words, documents of one type or from one sender are each other's nearest neighbours.
+    shared = {
+        field: _share_a_value(documents, field)
+        for field in taxonomy.catalogues
+        if taxonomy.is_exclusive(field)
+    }
+
     recorded = 0
     for field, known in taxonomy.catalogues.items():
-        changes = _noes(documents, cosines, field, workspace.ledger(known.group.name), taxonomy)
+        likeness = cosines + sum(same for other, same in shared.items() if other != field)
+        changes = _noes(documents, likeness, field, workspace.ledger(known.group.name), taxonomy)
         if not changes:
             continue
         with workspace.database.write() as db:
@@ -53,56 +63,65 @@ def learn(workspace: Workspace, who: str, mirrors: Mapping[int, Mirror], taxonom
     return recorded
 
 
+def _share_a_value(documents: list[Mirror], field: str) -> Mask:
+    """For each pair of different documents, whether they have the same value in an exclusive field."""
+    values = np.array([next((str(key.id) for key in one.present(field)), "") for one in documents])
+    same = (values[:, None] == values) & (values != "")
+    np.fill_diagonal(same, False)
+    return np.asarray(same)
+
+
 def _noes(
-    documents: list[Mirror], cosines: Floats, field: str, ledger: Ledger, taxonomy: Taxonomy
+    documents: list[Mirror], likeness: Floats, field: str, ledger: Ledger, taxonomy: Taxonomy
 ) -> list[Change]:
     decisions = [ledger.decisions.get(one.document) for one in documents]
     members = [decision.members if decision else frozenset() for decision in decisions]
     # A document that was last labelled in docman is not the host's to complete.
     is_open = np.array([decision is None or decision.origin == "host" for decision in decisions], bool)
+    # A question that is still open must be answered by the person.
+    review_tag = taxonomy.review_key(field)
+    is_open &= np.array(
+        [not review_tag or one.marks.get(review_tag) is not Mark.REVIEW for one in documents], bool
+    )
     if ledger.group.exclusive:
-        is_open &= [not one.present(field) for one in documents]
-        chosen = is_open & _left_unset(np.array([bool(some) for some in members], bool), cosines)
+        is_open &= np.array([not one.present(field) for one in documents], bool)
+        chosen = is_open & _left_unset(np.array([bool(some) for some in members], bool), likeness)
         return [Change(documents[at].document, "none") for at in np.flatnonzero(chosen)]
     marked = [{taxonomy.synced.get(key) for key in one.marks} for one in documents]
     changes = []
     for tag in sorted({category for key, category in taxonomy.synced.items() if key.field == field}):
-        chosen = is_open & _left_unset(np.array([tag in some for some in members], bool), cosines)
-        changes += [
-            Change(documents[at].document, "is not", tag)
-            for at in np.flatnonzero(chosen)
-            if tag not in marked[at]
-        ]
+        chosen = is_open & _left_unset(np.array([tag in some for some in members], bool), likeness)
+        lacking = [documents[at].document for at in np.flatnonzero(chosen) if tag not in marked[at]]
+        changes += [Change(key, "is not", tag) for key in lacking]
     return changes
 
 
-def _left_unset(has: Mask, cosines: Floats) -> Mask:
+def _left_unset(has: Mask, likeness: Floats) -> Mask:
     """Which documents, in order of arrival, lack a value on purpose."""
     unset = np.zeros(len(has), bool)
     if np.count_nonzero(has) < _FEWEST_EXAMPLES or has.all():
         return unset
     # People may have begun to use the value at some point, and not gone back.
-    for start in (0, int(has.argmax())):
-        since, among = has[start:], cosines[start:, start:]
-        if _is_kept_up(since, among):
-            # Where all the neighbours have it, it may have been forgotten. Before its first use, one suffices.
-            neighbours_have = since[_nearest(among[~since], _NEIGHBOURS)]
-            lacking = start + np.flatnonzero(~since)
-            before_first_use = lacking < has.argmax()
-            unset[lacking] = ~np.where(
-                before_first_use, neighbours_have.any(axis=1), neighbours_have.all(axis=1)
-            )
-            break
+    first_use = int(has.argmax())
+    start = 0 if _upkeep(has, likeness) >= _KEPT_UP else first_use
+    since, among = has[start:], likeness[start:, start:]
+    if _upkeep(since, among) >= _KEPT_UP:
+        lacking = start + np.flatnonzero(~since)
+        neighbours_have = since[_nearest(among[~since], _NEIGHBOURS)]
+        # It may have been forgotten where all the neighbours have it or, before its first use, where one has.
+        unset[lacking] = ~np.where(
+            lacking < first_use, neighbours_have.any(axis=1), neighbours_have.all(axis=1)
+        )
     return unset
 
 
-def _is_kept_up(has: Mask, cosines: Floats) -> bool:
-    """Only the closer half of the nearest-neighbour pairs counts, since the others may be unlike."""
-    own = cosines[has]
+def _upkeep(has: Mask, likeness: Floats) -> float:
+    """The share of a value's nearest neighbours that have it too. Only the closer half of them counts."""
+    own = likeness[has]
     nearest = _nearest(own, min(_NEIGHBOURS, len(own) - 1))
     closeness = np.take_along_axis(own, nearest, axis=1)
-    return bool(has[nearest[closeness >= np.median(closeness)]].mean() >= _KEPT_UP)
+    return float(has[nearest[closeness >= np.median(closeness)]].mean())
 
 
-def _nearest(cosines: Floats, count: int) -> Integers:
-    return np.argpartition(cosines, -count, axis=1)[:, -count:]
+def _nearest(likeness: Floats, count: int) -> Integers:
+    return np.argpartition(likeness, -count, axis=1)[:, -count:]

@@ -100,7 +100,8 @@ def _is_clear_no(state: GroupState, question: QueueEntry) -> bool:
     if question.best is not None or question.margin < _CLEAR_MARGIN:
         return False
     problem = state.problems[0] if state.exclusive else state.problem_of(question.candidates[0])
-    return len(problem.labels) >= _ENOUGH_ANSWERS
+    answers = len(problem.labels) if state.exclusive else int(problem.labels.sizes[problem.none])
+    return answers >= _ENOUGH_ANSWERS
 
 
 def offer(workspace: Workspace, group: str, asked: Sequence[QueueEntry]) -> None:

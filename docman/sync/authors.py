@@ -45,6 +45,15 @@ class Provenance:
             return "program"
         return edit.author if edit else None
 
+    def saved_with(self, key: HostKey) -> bool:
+        """Whether a person sorted this very document after a program had set the value, and left that on."""
+        is_saved = False
+        for edit in reversed(self.edits):
+            if edit.field == key.field and key.id in edit.added:
+                return is_saved and edit.author == "program"
+            is_saved |= edit.author == "person" and edit.batch is None
+        return False
+
     def left_inbox_with(self, key: HostKey) -> bool:
         """Whether the value was on the document when it left the inbox, rather than added afterwards."""
         for edit in reversed(self.edits):
@@ -67,15 +76,20 @@ def trace(
     progress: Progress,
     notes: list[str],
     *,
+    is_first_sync: bool,
     after_restore: bool,
 ) -> dict[int, Provenance]:
     """The provenance of each document that has changed, by its key."""
     changed = [(mirror, entry) for mirror, entry in seen if _has_changed(mirror, entry, listing)]
     found: dict[int, Provenance] = {}
     strokes: dict[str, list[tuple[Mirror, HostEntry]]] = defaultdict(list)
-    for done, (mirror, entry) in enumerate(changed, 1):
-        edits = (host.history(entry) if isinstance(host, HostWithHistory) else None) or ()
-        progress("Reading histories", done, len(changed))
+    histories = _histories(host, [entry for _, entry in changed], progress)
+    if is_first_sync and _is_imported(histories):
+        histories = [
+            edits if entry.inbox else [edit for edit in edits if edit.author != "program"]
+            for (_, entry), edits in zip(changed, histories, strict=True)
+        ]
+    for (mirror, entry), edits in zip(changed, histories, strict=True):
         departure: Departure | None = None
         if edit := _departure(mirror, entry, edits, listing):
             departure = "checked" if edit.author == "person" else "automatic"
@@ -96,6 +110,22 @@ def trace(
     if changed and isinstance(host, HostWithHistory) and (advice := host.history_advice()):
         notes.append(advice)
     return found
+
+
+def _histories(host: Host, entries: Sequence[HostEntry], progress: Progress) -> list[Sequence[HostEdit]]:
+    histories = []
+    for entry in entries:
+        histories.append((host.history(entry) if isinstance(host, HostWithHistory) else None) or ())
+        progress("Reading histories", len(histories), len(entries))
+    return histories
+
+
+def _is_imported(histories: Sequence[Sequence[HostEdit]]) -> bool:
+    """Whether an archive's values were brought in by a script, as when moving from another program.
+
+    They are if no person has set any, since then the host had no examples to guess from.
+    """
+    return all(histories) and all(edit.author == "program" for edits in histories for edit in edits)
 
 
 def _last(edits: Sequence[HostEdit]) -> HostEdit | None:

@@ -105,6 +105,8 @@ def _settled(key: HostKey, mark: Mark, entry: HostEntry, taxonomy: Taxonomy, pro
         return mark
     if provenance.departure == "checked" and provenance.left_inbox_with(key):
         return Mark.PERSON
+    if mark is Mark.UNREAD and provenance.saved_with(key):
+        return Mark.PERSON
     if provenance.departure == "swept" and mark in (Mark.SUGGESTED, Mark.UNCHECKED):
         return Mark.UNREAD
     if mark is Mark.UNCHECKED:

@@ -102,7 +102,13 @@ class _Round:
             journal.recover(db, fetched.seen)
             restored = hosts.was_restored(db)
         provenances = authors.trace(
-            self.host, fetched.seen, listing, self.workspace.progress, self.notes, after_restore=restored
+            self.host,
+            fetched.seen,
+            listing,
+            self.workspace.progress,
+            self.notes,
+            is_first_sync=fetched.complete and not any(mirror.marks for mirror, _ in fetched.seen),
+            after_restore=restored,
         )
         with self.workspace.database.write() as db:
             gone = learning.deleted_categories(fetched.seen, listing) if fetched.complete else set()
@@ -113,9 +119,9 @@ class _Round:
             )
             if restored and fetched.complete:
                 hosts.set_restored(db, False)
-        self.learned.labels += absences.learn(
-            self.workspace, self.connection.kind, self._mirrors(), self.taxonomy
-        )
+        if fetched.complete or self.learned.anything:
+            who = self.connection.kind
+            self.learned.labels += absences.learn(self.workspace, who, self._mirrors(), self.taxonomy)
 
     def push(self, *, write: bool) -> Synced:
         mirrors = self._writable_mirrors()

@@ -133,6 +133,12 @@ class PaperlessServer:
                 self._record(id, by, {"tags": {"type": "m2m", "operation": operation, "objects": names}})
         self.documents[id].update(values, modified=self._now())
 
+    def upload(self, id, tags, document_type):
+        """What the upload form gives is logged under no user: first the tags, then the rest with the owner."""
+        self.edit(id, tags=tags, by=None)
+        self._record(id, None, {"document_type": ["None", str(document_type)], "owner": ["None", "1"]})
+        self.documents[id] |= {"document_type": document_type, "owner": 1}
+
     def retag(self, id, add=(), remove=(), by="anna"):
         """A bulk edit: parents come along, children go along, and `modified` moves only in `run_tasks`."""
         kept = {tag for tag in self.documents[id]["tags"] if not set(self._lineage(tag)) & set(remove)}
@@ -187,6 +193,7 @@ class PaperlessServer:
         entry = {
             "id": len(self.log[id]),
             "timestamp": "2025-01-01T12:00:00Z",
+            "action": "update",
             "changes": changes,
             "actor": actor,
         }

@@ -71,3 +71,28 @@ def test_what_keeps_docman_from_telling_authors_is_named(office, setting, advice
     office.server.edit(3, document_type=office.letter, owner=9)
     assert advice in office.sync().notes[0]
     assert office.labels(3) == {"letter"}
+
+
+def test_a_guess_counts_once_a_person_has_sorted_its_document(office):
+    id = office.server.add_document("a", "text", document_type=office.letter, by=None)
+    office.sync()
+    office.server.retag(id, add=[office.car])  # in bulk, so perhaps unseen
+    office.sync()
+    assert office.labels(id) == {"car"}
+    office.server.edit(id, correspondent=office.acme)
+    office.sync()
+    assert office.labels(id) == {"car", "Acme", "letter"}
+
+
+def test_values_from_the_upload_form_are_a_persons_and_later_guesses_are_not(office):
+    id = office.server.add_document("a", "text")
+    office.server.upload(id, tags=[office.tax], document_type=office.letter)
+    office.server.edit(id, correspondent=office.acme, tags=[office.tax, office.car], by=None)
+    office.sync()
+    assert office.labels(id) == {"tax", "letter"}
+
+
+def test_an_archive_that_a_script_brought_in_is_learned(server, empty):
+    server.add_document("a", "text", document_type=server.add_category("document_type", "letter"), by=None)
+    empty.connect("paperless", server.url)
+    assert empty.sync().labels == 1

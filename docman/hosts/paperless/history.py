@@ -45,9 +45,12 @@ def read_edits(log: Sequence[Row], fields: Collection[str], tags: Sequence[Row])
         by_name[tag["name"]].add(str(tag["id"]))
     inbox_tags = {str(tag["id"]) for tag in tags if tag["is_inbox_tag"]}
     edits, shown_tags = [], frozenset[str]()
-    for entry in sorted(log, key=lambda entry: entry["id"]):
+    entries = sorted(log, key=lambda entry: entry["id"])
+    given = _count_given(entries, fields)
+    for position, entry in enumerate(entries):
+        author = "person" if position < given else _author(entry["actor"])
         for field, change in (entry["changes"] or {}).items():
-            if field not in fields:
+            if field not in fields or (entry["action"] == "create" and field == "tags"):
                 continue
             if isinstance(change, dict):  # a saved document's tags are logged by name
                 named = frozenset(id for name in change["objects"] for id in by_name[name])
@@ -60,12 +63,30 @@ def read_edits(log: Sequence[Row], fields: Collection[str], tags: Sequence[Row])
                 before, after, is_bulk = _value(change[0]), _value(change[1]), not isinstance(change[1], str)
             left_inbox = field == "tags" and bool(before & inbox_tags) and not after & inbox_tags
             batch = entry["timestamp"][:_UP_TO_THE_MINUTE] if is_bulk else None
-            edits.append(
-                HostEdit(_author(entry["actor"]), field, after - before, before - after, left_inbox, batch)
-            )
+            edits.append(HostEdit(author, field, after - before, before - after, left_inbox, batch))
             if field == "tags":
                 shown_tags = after
     return edits
+
+
+def _count_given(entries: Sequence[Row], fields: Collection[str]) -> int:
+    """How many of the first entries hold values that came with the document, as from the upload form.
+
+    paperless logs those under no user, like its own guesses. But it saves them together with the uploader as the
+    owner, and only then matches, one field at a time, and gives the file its name.
+    """
+    given = 0
+    for position, entry in enumerate(entries, 1):
+        changes = entry["changes"] or {}
+        if entry["action"] == "create":
+            given = position
+        elif entry["actor"] or "filename" in changes:
+            break
+        elif "owner" in changes:
+            return position
+        elif any(field in fields and field != "tags" for field in changes):
+            break
+    return given
 
 
 def _value(logged: str | int | None) -> frozenset[str]:
