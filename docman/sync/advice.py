@@ -1,7 +1,7 @@
 """What the model has to say, by document key and category id."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 
@@ -67,13 +67,15 @@ def doubts(workspace: Workspace, ledger: Ledger, written: Sequence[tuple[int, in
     return [filing for filing in written if filing not in clear]
 
 
-def questions(workspace: Workspace, ledger: Ledger, among: Iterable[int], limit: int) -> list[QueueEntry]:
+def questions(
+    workspace: Workspace, ledger: Ledger, among: Iterable[int], limit: int, without: Container[int]
+) -> list[QueueEntry]:
     """The head of the queue, without the questions that are not worth a review tag.
 
     Among a few new documents the queue would list every one. But a tag costs attention, and can rename a file.
     """
     state = group_state(workspace, ledger.group.name)
-    asked = queue.questions(state, limit, among) if limit else []
+    asked = queue.questions(state, limit, among, without) if limit else []
     if not asked or not ledger.decisions:
         return asked
     filed = set(filings(workspace, ledger))

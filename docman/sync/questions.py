@@ -81,10 +81,8 @@ class ReviewTagPlanner:
         ]
         if (room := size - still_open - len(asked)) > 0:
             others = askable - {question.key for question in asked}
-            # The queue asks about each tag in turn. Extra questions make up for tags that the host lacks.
-            limit = room if self.ledger.group.exclusive else room + self._count_unwritable_tags() * size
-            found = advice.questions(self.workspace, self.ledger, others, limit)
-            asked += [question for question in found if self._can_be_answered(question)][:room]
+            found = advice.questions(self.workspace, self.ledger, others, room, self._tags_not_to_ask())
+            asked += [question for question in found if self._can_be_answered(question)]
         for question in asked:
             category = None if self.ledger.group.exclusive else question.candidates[0]
             self.plan.steps.append(
@@ -110,8 +108,13 @@ class ReviewTagPlanner:
             or self.taxonomy.key_of(self.field, question.candidates[0]) is not None
         )
 
-    def _count_unwritable_tags(self) -> int:
-        return sum(self.taxonomy.key_of(self.field, id) is None for id in self.ledger.catalogue.names)
+    def _tags_not_to_ask(self) -> set[int]:
+        """Those that the host lacks or nobody has used. With the fewest labels, they would take every turn."""
+        if self.ledger.group.exclusive:
+            return set()
+        used = {id for decision in self.ledger.decisions.values() for id in decision.members}
+        names = self.ledger.catalogue.names
+        return {id for id in names if id not in used or self.taxonomy.key_of(self.field, id) is None}
 
     def _name(self, tag: HostKey) -> str:
         return self.taxonomy.review_name(self.field) if tag.id is None else self.taxonomy.name(tag)

@@ -28,7 +28,7 @@ class ScriptedModel:
     def doubts(self, workspace, ledger, written):
         return [filing for filing in self._resolve(workspace, ledger, self.doubted) if filing in written]
 
-    def questions(self, workspace, ledger, among, limit):
+    def questions(self, workspace, ledger, among, limit, without):
         queue = self._resolve(workspace, ledger, self.queue)
         unanswered = [(key, best) for key, best in queue if key in among and key not in ledger.decisions]
         return [QueueEntry(key, "between", best, None, 0.1, [best]) for key, best in unanswered[:limit]]

@@ -21,6 +21,7 @@ class Household:
         self.inbox = server.add_category("tags", "inbox", is_inbox_tag=True)
         self.tax = server.add_category("tags", "tax")
         self.types = {kind: server.add_category("document_type", kind) for kind in KINDS}
+        server.add_category("tags", "never used")
         self.senders = {}
 
     def post(self, count, *, strangers=0.0, **shown):

@@ -1,7 +1,7 @@
 """The review queue: what to ask next, and the record of having asked."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -57,8 +57,10 @@ def queue(workspace: Workspace, limit: int | None, group: str | None) -> list[Qu
     return items(state, asked)
 
 
-def questions(state: GroupState, limit: int | None, among: Iterable[int] | None = None) -> list[QueueEntry]:
-    """The head of the queue, optionally among some document keys. Nothing is recorded."""
+def questions(
+    state: GroupState, limit: int | None, among: Iterable[int] | None = None, without: Container[int] = ()
+) -> list[QueueEntry]:
+    """The head of the queue, optionally among some document keys and `without` some tags. Nothing is recorded."""
     snapshot, sampled = state.snapshot, limit is not None and limit <= _FROM_SAMPLE
     wanted = snapshot.alive
     if among is not None:
@@ -66,7 +68,7 @@ def questions(state: GroupState, limit: int | None, among: Iterable[int] | None 
     doubted = _doubted_filings(state, wanted)
     checks = _spot_checks(state, wanted)
     taken = {pick.row for pick in [*doubted, *checks.values()]}
-    teaching = _teaching(state, wanted, taken, sampled=sampled)
+    teaching = _teaching(state, wanted, taken, without, sampled=sampled)
 
     def in_order() -> Iterator[_Pick]:
         yield from doubted
@@ -168,7 +170,9 @@ def _doubted_filings(state: GroupState, wanted: Mask) -> list[_Pick]:
     return list(picks.values())
 
 
-def _teaching(state: GroupState, wanted: Mask, taken: set[int], *, sampled: bool) -> Iterator[_Pick]:
+def _teaching(
+    state: GroupState, wanted: Mask, taken: set[int], without: Container[int], *, sampled: bool
+) -> Iterator[_Pick]:
     """The questions that teach most, each document once. Tags take turns: the one with the fewest labels first."""
 
     def stream(problem: Problem) -> Iterator[_Pick]:  # plans nothing until its turn comes
@@ -176,7 +180,9 @@ def _teaching(state: GroupState, wanted: Mask, taken: set[int], *, sampled: bool
 
     problems = state.problems or [Problem.without_categories()]
     streams, seen = [stream(problem) for problem in problems], set(taken)
-    turns = sorted((len(problem.labels), at) for at, problem in enumerate(problems))
+    turns = sorted(
+        (len(problem.labels), at) for at, problem in enumerate(problems) if problem.ids.item(0) not in without
+    )
     while turns:
         turn, at = heapq.heappop(turns)
         if pick := next((pick for pick in streams[at] if pick.row not in seen), None):
