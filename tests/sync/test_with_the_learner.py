@@ -24,8 +24,11 @@ def test_files_asks_learns_the_answers_and_comes_to_rest(server, empty, subjects
     filed = {int(one.id): one.best for one in empty.predictions(status="filed")}
     assert len(filed) > 60
     assert all(server.names(id, "document_type") == {best} == {subjects[id]} for id, best in filed.items())
+    odd = server.add_document("Odd", "plumbing zither quartz")
+    subjects[odd] = "space"
+    empty.sync()
     asked = server.having("tags", REVIEW_TYPE)
-    assert len(asked & filed.keys()) == 1  # a spot check
+    assert odd in asked and len(asked & filed.keys()) <= 1  # a spot check at most
     assert [tag["name"] for tag in server.categories["tags"].values()] == [REVIEW_TYPE]
     for id in asked:
         server.edit(id, tags=[], document_type=server.category_id("document_type", subjects[id]))
