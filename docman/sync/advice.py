@@ -74,28 +74,33 @@ def questions(
 
     Among a few new documents the queue would list every one. But a tag costs attention, and can rename a file.
     """
-    state = group_state(workspace, ledger.group.name)
-    asked = queue.questions(state, limit, among, without) if limit else []
-    if not asked or not ledger.decisions:
-        return asked
+    state, among = group_state(workspace, ledger.group.name), set(among)
+    head = queue.questions(state, limit, among, without) if limit else []
+    if not head or not ledger.decisions:
+        return head
     filed = set(filings(workspace, ledger))
-    filed_documents = {key for key, _ in filed}
     # Filings are checked too, but no more of them than one in so many.
     checks_left = len(filed) // workspace.config.review.spot_check_every - books.drawn(state).checks.size
-    worth_asking = []
-    for question in asked:
-        is_filed = (
-            question.key in filed_documents
-            if state.exclusive
-            else (question.key, question.candidates[0]) in filed
-        )
-        if is_filed and question.reason == "spot check":
-            checks_left -= question.drawn_at is not None
-            if checks_left >= 0 or question.drawn_at is None:
-                worth_asking.append(question)
-        elif not is_filed and not _is_clear_no(state, question):
-            worth_asking.append(question)
-    return worth_asking
+    checks = []
+    for question in head:
+        if question.reason == "spot check":
+            is_new_check_of_a_filing = (
+                question.key,
+                question.best,
+            ) in filed and question.drawn_at is not None
+            checks_left -= is_new_check_of_a_filing
+            if checks_left >= 0 or not is_new_check_of_a_filing:
+                checks.append(question)
+    if state.exclusive and filed:  # asked again, or filed documents would crowd the others out
+        head = queue.questions(state, limit, among - {key for key, _ in filed})
+    checked = {question.key for question in checks}
+    others = [
+        question
+        for question in head
+        if question.reason != "spot check" and question.key not in checked
+        if (question.key, question.best) not in filed and not _is_clear_no(state, question)
+    ]
+    return [*checks, *others][:limit]
 
 
 def _is_clear_no(state: GroupState, question: QueueEntry) -> bool:
