@@ -50,7 +50,9 @@ def store(collection: Collection, checks: Sequence[Check], marks: Marks, group: 
 
 
 def _description(check: Check) -> str:
-    text = one_line(f"{check.title} — {check.snippet}" if check.title else check.snippet)
+    # A title is often the text's first line, and the row has no room to show it twice.
+    rest = check.snippet.removeprefix(f"{check.title} ")
+    text = one_line(f"{check.title} — {rest}" if check.title else check.snippet)
     return text if len(text) <= _SHOWN_CHARACTERS else f"{text[: _SHOWN_CHARACTERS - 1]}…"
 
 
