@@ -2,7 +2,7 @@
 
 import pytest
 
-from docman import Check
+from docman import Check, Passage
 from docman.cli.reviewing.sheet import _description
 
 
@@ -15,5 +15,5 @@ from docman.cli.reviewing.sheet import _description
     ],
 )
 def test_a_row_shows_the_title_once(title, snippet, shown):
-    check = Check(id="17", title=title, score=1.0, snippet=snippet, highlights=(), guess="invoices")
+    check = Check(id="17", title=title, score=1.0, cut=lambda: Passage(snippet, ()), guess="invoices")
     assert _description(check) == shown
