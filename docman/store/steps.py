@@ -98,7 +98,8 @@ def _with_titles(db: Connection, summary: str, touched: Sequence[Stored]) -> str
             ids = ", ".join(document.id for document in order)
             if summary.startswith(f"{ids}: "):
                 headings = details.headings(db, details.by_keys(db, [document.key for document in order]))
-                names = (_name(document.id, headings.get(document.key, "")) for document in order)
+                # A document that was joined into another has no heading, but has kept its title.
+                names = (_name(one.id, headings.get(one.key) or one.title) for one in order)
                 return ", ".join(names) + summary.removeprefix(ids)
     return summary
 

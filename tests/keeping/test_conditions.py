@@ -78,7 +78,7 @@ def test_a_database_that_cannot_grow(before, run, monkeypatch):
         assert "the disk is full" in run("add", "new.txt", status=1).stderr
     assert rows(DATABASE)["labels"] == before["labels"] and rows(DATABASE)["texts"] == before["texts"]
     run("add", "new.txt")
-    assert "word0" in run("search", "word29999").stdout and "is sound" in run("check").stdout
+    assert "\tnew.txt\t" in run("search", "word29999").stdout and "is sound" in run("check").stdout
 
 
 @contextmanager

@@ -84,12 +84,13 @@ def questions(
 def _spot_checks(state: GroupState, wanted: Mask) -> dict[int, _Pick]:
     """The next checks, by their place in the queue. They do not depend on a list's length, so that pages add up."""
     answers, every = spot_checks.answers_given(state), state.workspace.config.review.spot_check_every
-    if answers < spot_checks.PARAMETERS.first_after:
+    experience = spot_checks.experience(state)
+    if experience < spot_checks.PARAMETERS.first_after:
         return {}
     plan = spot_checks.best_plan(state)
     if plan and plan.urgent:
         places = range(plan.needed)
-    elif answers >= spot_checks.PARAMETERS.scouts_after:
+    elif experience >= spot_checks.PARAMETERS.scouts_after:
         places = range(-(answers + 1) % every, _MOST_SCOUTS * every, every)
         plan = plan or spot_checks.scouting_plan(state, for_estimate=False)
     else:

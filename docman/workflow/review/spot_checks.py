@@ -52,6 +52,12 @@ def answers_given(state: GroupState) -> int:
     return len(books.of(state).answered) + len(state.skipped)
 
 
+def experience(state: GroupState) -> int:
+    """The answers given or, if more, the labels beyond two examples of each class, as in an imported archive."""
+    first_examples = 2 * (len(state.ledger.catalogue.names) + 1)
+    return max(answers_given(state), len(state.ledger.decisions) - first_examples)
+
+
 def best_plan(state: GroupState) -> Plan | None:
     """The proof that is most worth attempting; None if no pile that is not filed yet looks clean."""
     return state.workspace.memoize(("plan", state.ledger.group.id), state.stamp, lambda: _best_plan(state))
@@ -117,7 +123,7 @@ def _price(state: GroupState, populations: list[Population]) -> float:
         scale = np.count_nonzero(state.distinct) / max(1, len(guesses.best) + len(problem.labels))
         ambiguous += max(1, scale) * np.count_nonzero(guesses.ambiguous & ~guesses.far)
     wrong = expected_errors + ambiguous / 2
-    return max(PARAMETERS.price * wrong / max(1, answers_given(state)) ** 2, PARAMETERS.least_price * clear)
+    return max(PARAMETERS.price * wrong / max(1, experience(state)) ** 2, PARAMETERS.least_price * clear)
 
 
 def _plan(population: Population, checks: Checks, threshold: float, promise: float) -> Plan:

@@ -204,6 +204,11 @@ def test_a_labelled_archive_earns_filing_for_documents_like_it(large):
     assert all(one.best == subject_of(one.id) for one in filed_in(large))
 
 
+def test_the_queue_checks_what_an_archive_has_filed(large):
+    label_truly(large, first(30))
+    assert "spot check" in {item.reason for item in large.queue(10)}
+
+
 def test_an_archive_that_was_read_folder_by_folder_does_too(empty):
     archive = sorted(make_documents(30), key=lambda one: subject_of(one.id))
     empty.add(archive)
