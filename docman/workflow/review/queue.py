@@ -84,20 +84,19 @@ def questions(
 def _spot_checks(state: GroupState, wanted: Mask) -> dict[int, _Pick]:
     """The next checks, by their place in the queue. They do not depend on a list's length, so that pages add up."""
     answers, every = spot_checks.answers_given(state), state.workspace.config.review.spot_check_every
-    experience = spot_checks.experience(state)
-    if experience < spot_checks.PARAMETERS.first_after:
-        return {}
-    plan = spot_checks.best_plan(state)
-    if plan and plan.urgent:
+    may_prove = answers >= spot_checks.PARAMETERS.first_after
+    may_scout = spot_checks.experience(state) >= spot_checks.PARAMETERS.scouts_after
+    plan = spot_checks.best_plan(state) if may_prove or may_scout else None
+    if may_prove and plan and plan.urgent:
         places = range(plan.needed)
-    elif experience >= spot_checks.PARAMETERS.scouts_after:
+    elif may_scout:
         places = range(-(answers + 1) % every, _MOST_SCOUTS * every, every)
         plan = plan or spot_checks.scouting_plan(state, for_estimate=False)
     else:
         return {}
     askable = wanted.copy()
     askable[state.skipped] = False
-    earlier, new, ranks = spot_checks.due(state, plan, len(places), askable)
+    earlier, new, ranks, elsewhere = spot_checks.due(state, plan, len(places), askable)
     columns = [column.tolist() for column in earlier.joined(new)]
     picks = [
         _Pick(row, "spot check", category, NONE, margin, state.problem_of(category), rank)
@@ -105,7 +104,7 @@ def _spot_checks(state: GroupState, wanted: Mask) -> dict[int, _Pick]:
             *columns, [None] * len(earlier.row) + ranks.tolist(), strict=True
         )
     ]
-    return dict(zip(places, picks, strict=False))
+    return dict(zip(places[elsewhere:], picks, strict=False))
 
 
 def _id(category: int) -> int | None:

@@ -147,6 +147,9 @@ class Due(NamedTuple):
     earlier: Pile
     new: Pile
     ranks: Floats  # of the new draws, for the record
+    elsewhere: int = (
+        0  # earlier draws that are out of reach, such as questions in a host, and keep their places
+    )
 
 
 def due(state: GroupState, plan: Plan | None, count: int, askable: Mask) -> Due:
@@ -157,8 +160,9 @@ def due(state: GroupState, plan: Plan | None, count: int, askable: Mask) -> Due:
     )
     pending = waiting(drawn, margins)
     earlier = open_checks(state).joined(pending).each_once()
-    # Those that are out of reach, such as questions in a host, are still on their way to being answered.
-    room = count - int(np.count_nonzero(~np.isin(earlier.row, state.skipped)))
+    is_on_its_way = ~np.isin(earlier.row, state.skipped)
+    room = count - int(np.count_nonzero(is_on_its_way))
+    elsewhere = int(np.count_nonzero(is_on_its_way & ~askable[earlier.row]))
     new = NO_GUESSES
     if plan:
         pile = shuffled(pile, drawn)
@@ -168,7 +172,10 @@ def due(state: GroupState, plan: Plan | None, count: int, askable: Mask) -> Due:
         checked = np.concatenate([plan.checked, pending.margin[pending.margin >= plan.threshold]])
         new = draw(pile, margins[margins >= plan.threshold], checked, room)
     return Due(
-        earlier.take(askable[earlier.row]).take(slice(count)), new, precision.rank(new.margin, margins)
+        earlier.take(askable[earlier.row]).take(slice(count)),
+        new,
+        precision.rank(new.margin, margins),
+        elsewhere,
     )
 
 
