@@ -159,10 +159,10 @@ def interval(checks: Checks, margins: Floats, worth: float = 1.0) -> Interval | 
 
 
 def _interval(checks: Checks, sample: Sample, worth: float) -> Interval:
-    sample = sample._replace(size=worth * sample.size)
-    at_most, at_least = sample.effective(~checks.right), sample.effective(checks.wrong)
-    low, high = lower_bound(sample.size, at_most), 1 - lower_bound(sample.size, sample.size - at_least)
-    jeffreys_mean = 1 - ((at_most + at_least) / 2 + 0.5) / (sample.size + 1)
+    size = worth * sample.size  # errors are not discounted: hand-picking leaves them in the pile
+    at_most, at_least = min(size, sample.effective(~checks.right)), worth * sample.effective(checks.wrong)
+    low, high = lower_bound(size, at_most), 1 - lower_bound(size, size - at_least)
+    jeffreys_mean = 1 - ((at_most + at_least) / 2 + 0.5) / (size + 1)
     return Interval(min(max(jeffreys_mean, low), high), low, high, checks.size)
 
 
@@ -210,9 +210,9 @@ def _proves(checks: Checks, sample: Sample, promise: float, worth: float) -> boo
     missed, allowed = ~checks.right, 1 - promise
     errors, lowest = sample.effective(missed), sample.strata == 0
     return bool(
-        errors <= PARAMETERS.error_budget * allowed * sample.size
+        errors <= PARAMETERS.error_budget * allowed * worth * sample.size
         and missed[lowest].sum() <= PARAMETERS.lowest_stratum_budget * allowed * lowest.sum()
-        and lower_bound(worth * sample.size, worth * errors) >= promise
+        and lower_bound(worth * sample.size, errors) >= promise
     )
 
 

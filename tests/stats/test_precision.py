@@ -61,6 +61,13 @@ def test_a_model_that_has_learned_twice_as_much_gets_a_fresh_test():
     assert find_proof(early.joined(later), pool.margin, 0.95).threshold < 0.6
 
 
+def test_errors_weigh_more_once_hand_picking_has_halved_the_pile():
+    margins, right = np.linspace(1, 1.4, 400), np.arange(400) % 50 != 25
+    checks = Checks(np.arange(400), np.zeros(400, int), margins, right, ~right, np.ones(400, int))
+    assert find_proof(checks, margins, 0.95).threshold == 1
+    assert find_proof(checks, margins, 0.95, worth=0.5).threshold == NOTHING_FILED
+
+
 def test_a_handful_of_checks_gives_no_estimate():
     pool = world(np.random.default_rng(5), 3000, [0.5, 0.5])
     assert interval(pool.take(slice(100, None, 600)), pool.margin) is None

@@ -86,12 +86,12 @@ def _spot_checks(state: GroupState, wanted: Mask) -> dict[int, _Pick]:
     answers, every = spot_checks.answers_given(state), state.workspace.config.review.spot_check_every
     may_prove = answers >= spot_checks.PARAMETERS.first_after
     may_scout = spot_checks.experience(state) >= spot_checks.PARAMETERS.scouts_after
-    plan = spot_checks.best_plan(state) if may_prove or may_scout else None
-    if may_prove and plan and plan.urgent:
+    plan = spot_checks.best_plan(state) if may_prove else None
+    if plan and plan.urgent:
         places = range(plan.needed)
     elif may_scout:
         places = range(-(answers + 1) % every, _MOST_SCOUTS * every, every)
-        plan = plan or spot_checks.scouting_plan(state, for_estimate=False)
+        plan = spot_checks.scouting_plan(state, for_estimate=False)
     else:
         return {}
     askable = wanted.copy()

@@ -23,7 +23,7 @@ from docman.workflow.review.state import GroupState
 class PlanParameters:
     first_after: int = 30  # answers, before which a check would test a model that is soon replaced
     scouts_after: int = 100  # answers, before which each is better spent on learning
-    scouts_for_estimate: int = 6  # checks that are drawn from all guesses, before most go to the clearer half
+    scouts_for_estimate: int = 6  # checks that are drawn from all guesses, before most go to the clearer ones
     # What a question that teaches is worth, in filed documents: `price` times the guesses that are still wrong,
     # over the square of the answers so far, and at least `least_price` times all guesses.
     price: float = 450
@@ -70,10 +70,13 @@ def scouting_plan(state: GroupState, *, for_estimate: bool) -> Plan | None:
         return None
     population = max(candidates, key=lambda one: one.scale * len(one.pile.row) / (1 + one.checks.size))
     checked, threshold = population.checks.margin, 0.0
-    # An estimate needs checks of all guesses. Those of the clearer half count towards a proof as well.
+    # An estimate needs checks of all guesses. Those of the clearer ones count towards a proof as well.
     has_estimate = len(checked) >= PARAMETERS.scouts_for_estimate and len(checked) % 4 > 0
-    if has_estimate and not for_estimate and population.threshold == precision.NOTHING_FILED:
-        threshold = float(np.median(population.pile.margin))
+    if has_estimate and not for_estimate:
+        if plan := best_plan(state):
+            return plan
+        if population.threshold == precision.NOTHING_FILED:
+            threshold = float(np.median(population.pile.margin))
     return Plan(population, threshold, checked[checked >= threshold], 0)
 
 
