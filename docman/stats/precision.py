@@ -29,7 +29,7 @@ class PrecisionParameters:
     strata: tuple[float, ...] = (1 / 6, 1 / 2)  # quantiles of the margins; errors gather at the low end
     chance_imbalance: float = 1.5  # standard deviations by which a stratum may fall short of its share
     thresholds_tried: int = 40
-    reach: float = 0.08  # the share of a pile that may be less clear than every check
+    reach: float = 0.03  # the share of a pile that may be less clear than every check
     # Thousands of checks would let filing go right up to the promise, where chance breaks it in any small part.
     # So the errors that were seen may take only this share of those allowed...
     error_budget: float = 0.6
