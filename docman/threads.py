@@ -1,18 +1,23 @@
 """Sharing array work among the cores. NumPy and SciPy release the GIL."""
 
 import os
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Beyond this, memory bandwidth is the limit and more threads gain nothing.
 _MAX_THREADS = 8
+_blas_lock = threading.Lock()
+_blas_limits: list[Any] = []  # one entry for each open block; only the first holds a limit
 
 
 def cores() -> int:
@@ -46,8 +51,25 @@ def in_place_of_blas_threads(work: Callable[[Item], Result], items: Iterable[Ite
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """Limit BLAS to one thread. Its idle threads busy-wait, which takes the cores from docman's own."""
-    from threadpoolctl import threadpool_limits
+    """Limit BLAS to one thread. Its idle threads busy-wait, which takes the cores from docman's own and the browser's.
 
-    with threadpool_limits(1, user_api="blas"):
+    Of blocks that overlap, the first sets the limit and the last lifts it.
+    """
+    with _blas_lock:
+        _blas_limits.append(
+            None if _blas_limits else _controller(len(sys.modules)).limit(limits=1, user_api="blas")
+        )
+    try:
         yield
+    finally:
+        with _blas_lock:
+            if limit := _blas_limits.pop():
+                limit.restore_original_limits()
+
+
+@lru_cache(maxsize=1)
+def _controller(modules_loaded: int) -> Any:
+    """Finding the BLAS libraries takes milliseconds, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

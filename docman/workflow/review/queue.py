@@ -13,6 +13,7 @@ from docman.polar.model import Guesses
 from docman.polar.questions import questions as choose
 from docman.store import hosts
 from docman.store.offers import DRAWN, Offer
+from docman.threads import single_threaded_blas
 from docman.types.review import QueueItem, QueueReason
 from docman.workflow.review import books, spot_checks
 from docman.workflow.review.state import NONE, GroupState, Problem, group_state
@@ -57,6 +58,7 @@ def queue(workspace: Workspace, limit: int | None, group: str | None) -> list[Qu
     return items(state, asked)
 
 
+@single_threaded_blas()  # the matrices are too small to share
 def questions(
     state: GroupState, limit: int | None, among: Iterable[int] | None = None, without: Container[int] = ()
 ) -> list[QueueEntry]:

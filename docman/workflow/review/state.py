@@ -17,6 +17,7 @@ from docman.polar.vectors import Labels, Vectors
 from docman.space.snapshot import Snapshot
 from docman.store import descriptions
 from docman.store.labels import Decision, Ledger
+from docman.threads import single_threaded_blas
 from docman.workspace import Workspace, rows
 
 NONE = -1  # stands for "none of these" in arrays of category ids
@@ -152,6 +153,7 @@ class GroupState:
         )
         return self.workspace.memoize(name, stamp, lambda: self._fit(problem))
 
+    @single_threaded_blas()  # the matrices are too small to share
     def _fit(self, problem: Problem) -> Fit:
         unsettled = self.distinct.copy()
         unsettled[problem.known.rows[problem.known.classes >= 0]] = False
