@@ -155,12 +155,15 @@ def _population(
         checks = _judged_again(state, checks, picks)
     checks = checks.joined(arrived.checks)
 
-    # Confirming guesses by hand takes right ones out of the pile, and leaves its errors in.
-    size = scale * len(pile.row) + checks.size
-    worth = min(1.0, (1 + _HARMLESS_PICKS) * size / (size + len(picks))) if size else 1.0
     error_rates = _forecast(state, rows, checks, margins)
     lowest = error_curves.lowest_plausible(margins, error_rates, promise)
-    proof = precision.find_proof(checks, margins, promise, worth, lowest)
+    proof, worth = precision.find_proof(checks, margins, promise, lowest=lowest), 1.0
+    if len(picks):
+        # Confirming guesses by hand takes right ones out of the filed pile, and leaves its errors in.
+        thinned = pile.margin >= (0 if proof.threshold == NOTHING_FILED else proof.threshold)
+        size = max(1, scale * np.count_nonzero(thinned) + arrived.checks.size)
+        worth = min(1.0, (1 + _HARMLESS_PICKS) * size / (size + len(picks)))
+        proof = precision.find_proof(checks, margins, promise, worth, lowest)
     withheld = np.zeros(0, np.intp)
     if proof.threshold != NOTHING_FILED:
         unchecked = _unchecked_categories(state, proof.checks, drawn, arrived)
