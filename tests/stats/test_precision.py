@@ -42,7 +42,7 @@ def test_a_few_clean_checks_or_only_hard_ones_earn_nothing():
 def test_checks_of_the_clearest_guesses_do_not_speak_for_the_others():
     random = np.random.default_rng(1)
     pool, many = world(random, 3000, [0]), world(random, 2000, [0])
-    assert 0.9 < find_proof(many.take(many.margin > 1), pool.margin, 0.95).threshold <= 1
+    assert 0.95 < find_proof(many.take(many.margin > 1), pool.margin, 0.95).threshold < 1.05
 
 
 def test_an_open_check_is_an_error_for_the_lower_bound_alone():
