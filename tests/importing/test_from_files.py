@@ -13,17 +13,6 @@ from docman.readers import reading, scans
 
 
 @pytest.fixture
-def write(tmp_path):
-    def write(name, content):
-        path = tmp_path / "in" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
-
-
-@pytest.fixture
 def opened_files(monkeypatch):
     """The names of the files that are read."""
     names, cut_up = [], reading.cut_up

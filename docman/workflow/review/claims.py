@@ -43,7 +43,7 @@ def claims(state: GroupState) -> Claims:
         precision=_filed_or_suggested(state, None),
         by_category={id: _filed_or_suggested(state, id) for id in state.ledger.catalogue.names},
         checks_needed=plan.needed if plan else None,
-        open_checks=len(spot_checks.open_checks(state).row),
+        open_checks=len(spot_checks.open_checks(state, books.drawn(state)).row),
         unproven_newcomers=round(sum(one.scale * len(one.pile.row) for one in unproven)),
     )
 

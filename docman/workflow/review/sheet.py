@@ -36,7 +36,9 @@ def sheet(workspace: Workspace, group: str | None, category: str | None, limit: 
         and scouting.population.checks.size < USUAL_LENGTH
     ):
         plan = None  # newcomers of which nothing is known come first
-    wanted = max(plan.needed if plan else USUAL_LENGTH, len(spot_checks.open_checks(state).row))
+    wanted = max(
+        plan.needed if plan else USUAL_LENGTH, len(spot_checks.open_checks(state, books.drawn(state)).row)
+    )
     length = min(_LONGEST, wanted if limit is None else limit)
     due = spot_checks.due(state, plan or scouting, length, state.snapshot.alive)
     checks = _drawn_and_shown(state, due, offers.DRAWN)

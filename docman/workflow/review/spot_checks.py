@@ -93,10 +93,8 @@ def _best_plan(state: GroupState) -> Plan | None:
         filed_from = int(np.searchsorted(margins, population.threshold))
         for threshold in precision.candidate_thresholds(margins)[::2].tolist():
             first = int(np.searchsorted(margins, threshold))
-            gain, error_rate = (
-                round(population.scale * (filed_from - first)),
-                float(population.forecast[first:].mean()),
-            )
+            gain = round(population.scale * (filed_from - first))
+            error_rate = float(population.forecast[first:].mean())
             if gain <= 0 or error_rate > PARAMETERS.most_errors * (1 - promise):
                 continue
             plans = (_plan(population, window, threshold, promise) for window in windows)
@@ -150,9 +148,8 @@ class Due(NamedTuple):
     earlier: Pile
     new: Pile
     ranks: Floats  # of the new draws, for the record
-    elsewhere: int = (
-        0  # earlier draws that are out of reach, such as questions in a host, and keep their places
-    )
+    # Earlier draws that are out of reach, such as questions in a host. They keep their places.
+    elsewhere: int = 0
 
 
 def due(state: GroupState, plan: Plan | None, count: int, askable: Mask) -> Due:
@@ -162,7 +159,7 @@ def due(state: GroupState, plan: Plan | None, count: int, askable: Mask) -> Due:
         (plan.population.pile, plan.population.margins) if plan else (NO_GUESSES, NO_GUESSES.margin)
     )
     pending = waiting(drawn, margins)
-    earlier = open_checks(state).joined(pending).each_once()
+    earlier = open_checks(state, drawn).joined(pending).each_once()
     is_on_its_way = ~np.isin(earlier.row, state.skipped)
     room = count - int(np.count_nonzero(is_on_its_way))
     elsewhere = int(np.count_nonzero(is_on_its_way & ~askable[earlier.row]))
@@ -202,13 +199,12 @@ def draw(pile: Pile, margins: Floats, checked: Floats, count: int) -> Pile:
     return pile.take(np.argsort(turns, kind="stable")[:count])
 
 
-def open_checks(state: GroupState) -> Pile:
+def open_checks(state: GroupState, drawn: Recorded) -> Pile:
     """The checks that count against the claim until they are answered."""
     checks = Checks.none().joined(*(population.checks for population in evidence.gather(state)))
     checks = checks.take(~checks.right & ~checks.wrong & (checks.row >= 0))
     # One that was right, and is open again because the model has changed, needs no second answer.
-    drawn = books.drawn(state).checks
-    checks = checks.take(~np.isin(checks.row, drawn.row[drawn.right]))
+    checks = checks.take(~np.isin(checks.row, drawn.checks.row[drawn.checks.right]))
     return Pile(checks.row, checks.category, checks.margin)
 
 
