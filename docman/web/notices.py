@@ -44,7 +44,6 @@ class Notice:
     undone: Step | None = None  # the text is about this step, which can be redone
     choices: tuple[Choice, ...] = ()
     was_shown: bool = False  # a change that has just been made need not be looked up again
-    named_new: bool = False  # the change made a category, so the next answer may well be a name too
 
 
 def new_store() -> Recent[Notice]:

@@ -64,7 +64,7 @@ def test_search_then_find_similar_then_label_and_start_a_session(visit, collecti
     for box in boxes[:3]:
         box.check()
     assert {subject_of(id) for id in ticked} == {"space"}
-    page.keyboard.type("cspace\n")
+    page.keyboard.type("space\n")
     expect(page.locator(".badge:not(.guess) bdi")).to_have_text(["space"] * 3)
     assert members(collection) == dict.fromkeys(ticked[:3], "space")
 
@@ -82,23 +82,20 @@ def test_review_by_keyboard_from_nothing_to_an_export(visit, collection):
         id = shown(page)
         given[id] = subject_of(id)
         keys = {choice.split()[1]: choice[0] for choice in page.locator(".choice").all_inner_texts()}
-        # After a new name the field waits for the next, so that "space" is not a skip and four stray keys.
-        opening = "" if page.locator("#name:focus").count() else "c"
-        page.keyboard.type(keys.get(given[id]) or f"{opening}{given[id]}\n")
+        page.keyboard.type(keys.get(given[id]) or f"{given[id]}\n")
         settle(page)
     assert members(collection) == given
     assert page.locator("#card mark").count()
 
-    page.keyboard.press("Escape")
     skipped = shown(page)
-    press(page, "s")
+    press(page, "ArrowRight")
     rejected = shown(page)
-    press(page, "n")
+    press(page, "0")
     assert rejected != skipped
     assert "none" in {label.verdict for label in collection.labels([rejected])}
     page.reload()
     for id in (rejected, skipped):
-        press(page, "u")
+        press(page, "ArrowLeft")
         assert shown(page) == id
     assert not collection.labels([rejected, skipped])
 
@@ -178,14 +175,14 @@ def test_fast_keys_never_label_the_wrong_document(visit, taught):
     first, choice = shown(page), page.locator("#key-1 span").inner_text()
 
     release = hold_back(page, "**/do/label")
-    page.keyboard.type("12nscnuns")  # the name that follows the c must not be taken for keys
+    page.keyboard.type("120nuns")
     release()
     says(page, "not counted")
     assert members(taught) == {**before, first: choice}
     assert len(taught.history()) == 4
 
     second, release = shown(page), hold_back(page, "**/do/label")
-    page.keyboard.type("\ncmonks")
+    page.keyboard.type("\nmonks")
     release()
     settle(page)
     assert members(taught)[second] == "nuns"
@@ -193,7 +190,8 @@ def test_fast_keys_never_label_the_wrong_document(visit, taught):
     page.keyboard.press("Escape")
 
     third, release = shown(page), hold_back(page, "**/do/label")
-    page.keyboard.type("1u")  # an undo waits for the answer that it is about
+    page.keyboard.press("1")
+    page.keyboard.press("ArrowLeft")  # an undo waits for the answer that it is about
     release()
     says(page, "Undone")
     assert shown(page) == third
@@ -219,12 +217,12 @@ def test_a_name_typed_without_its_key_is_a_name(visit, taught):
     says(page, "is business")
     assert members(taught)[asked] == "business"
 
-    steps = len(taught.history())
-    page.evaluate("() => { Date.now = () => 0; }")  # however slowly the keys arrive, they are one word
-    page.keyboard.type("spoons\n")  # it starts with a skip, and holds another and a "none of these"
-    says(page, "skipped")
-    assert len(taught.history()) == steps + 1
-    expect(page.get_by_label("Type a category")).to_have_value("")
+    # These start with keys that answer in a session. A name that starts with a digit is opened with a slash.
+    for typed in ("sport", "news", "utilities", "Yachts", "cars", "tax", "/2024 taxes"):
+        asked, steps = shown(page), len(taught.history())
+        page.keyboard.type(f"{typed}\n")
+        says(page, f"is {typed.lstrip('/')}")
+        assert (members(taught)[asked], len(taught.history())) == (typed.lstrip("/"), steps + 1)
 
 
 def test_a_failed_save_is_shown_and_loses_nothing(visit, taught):
@@ -232,11 +230,12 @@ def test_a_failed_save_is_shown_and_loses_nothing(visit, taught):
     press(page, "1")
     asked, before = shown(page), members(taught)
     release = hold_back(page, "**/do/label")
-    page.keyboard.type("cboats\nu")
+    page.keyboard.type("boats\n")
+    page.keyboard.press("ArrowLeft")
     release("abort")
     expect(page.get_by_role("alert")).to_contain_text("not saved")
     assert (shown(page), members(taught)) == (asked, before)
-    page.keyboard.type("c\n")
+    page.keyboard.type("/\n")
     says(page, "is boats")
     assert members(taught) == {**before, asked: "boats"}
 
@@ -262,7 +261,7 @@ def test_near_copies_share_an_answer_only_when_asked(visit, taught):
     press(page, "1")
     assert [id for id in members(taught) if id.startswith("bill")] == ["bill-10"]
     page.goto("/review?id=bill-10")
-    page.keyboard.type("acbills\n")
+    page.keyboard.type("+bills\n")
     says(page, "replaces the earlier label")
     assert [members(taught)[f"bill-{total}"] for total in (10, 20, 30)] == ["bills"] * 3
 

@@ -111,7 +111,7 @@ def test_answers_ticks_back_a_reload_and_a_second_tab(firefox, site, taught):
     firefox.expect("#notice", "is business")
     assert members(taught) == {**before, asked: "business"}
     firefox.reload()
-    firefox.click("#key-u")
+    firefox.click("#key-undo")
     firefox.expect("#notice", "Undone")
     firefox.expect(f"#card[data-id='{asked}']")
     assert members(taught) == before
@@ -129,7 +129,7 @@ def test_answers_ticks_back_a_reload_and_a_second_tab(firefox, site, taught):
     assert firefox.read(TICKED) == ticked
     firefox.reload()
     assert firefox.read(TICKED) == ticked
-    firefox.type(f"cfar{ENTER}")
+    firefox.type(f"far{ENTER}")
     firefox.expect("#notice", "is far")
     assert [id for id, name in members(taught).items() if name == "far"] == ticked
 

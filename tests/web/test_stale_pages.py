@@ -106,5 +106,5 @@ def test_skipped_doubts_are_counted_and_undo_brings_one_back(visit, taught):
         click(page, "Skip")
         says(page, taught.document(doubted[-1]).title)
     expect(page.locator("#done h2")).to_have_text(f"{len(doubted)} skipped")
-    press(page, "u")
+    press(page, "ArrowLeft")
     assert (shown(page), members(taught)) == (doubted[-1], before)

@@ -97,7 +97,7 @@ def label_topic(collection: Collection, fields: TopicLabel) -> Outcome:
 
 
 def outcome_of(labeled: Labeled, asked: str | None) -> Outcome:
-    return Outcome(remarks=_remarks(labeled), document=asked, named_new=labeled.created)
+    return Outcome(remarks=_remarks(labeled), document=asked)
 
 
 def _remarks(labeled: Labeled) -> tuple[str, ...]:

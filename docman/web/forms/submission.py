@@ -42,7 +42,6 @@ class Outcome:
     document: str | None = None  # that has been answered; the page goes on to the next
     path: str | None = None  # where to go instead of back
     query: Mapping[str, object] = field(default_factory=dict)  # parameters to set in that address
-    named_new: bool = False
     undone: Step | None = None
     redone: Step | None = None
     reviewer: str | None = None  # the browser's new name
@@ -156,7 +155,7 @@ def _notice(
     summary = outcome.text or "; ".join(collection.action(number).summary for number in actions)
     step = Step(actions, summary, outcome.document)
     text = " ".join([sentence(summary), *outcome.remarks])
-    return Notice(text, (*trail[-_LONGEST_TRAIL:], step), is_change=True, named_new=outcome.named_new)
+    return Notice(text, (*trail[-_LONGEST_TRAIL:], step), is_change=True)
 
 
 def _choices(address: str, sent: FormData, doubt: NameInDoubt) -> tuple[Choice, ...]:

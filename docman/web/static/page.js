@@ -11,7 +11,6 @@ import { drawTicks, forgetTicks } from "./ticks.js";
 import { isUploading } from "./upload.js";
 
 const PAUSE = 150; // ms without an answer before the server is given slow work
-const TYPING = 300; // ms between two letters of a word
 const TOO_SOON = "That came before the next document was shown, so it was not counted.";
 const TEXT_FIELD = "input:not([type=checkbox], [type=radio]), textarea, select";
 
@@ -21,7 +20,6 @@ let drawn = $("#page").innerHTML; // as the server sent it
 let drawnAt = 0;
 let sending = null; // the form under way: whether it is an undo, and what was pressed meanwhile
 let byPointer = false;
-let lastLetter = { at: -Infinity, isStray: false };
 
 function swap(page) {
   const [before, after] = [$("#page"), page.getElementById("page")];
@@ -34,7 +32,7 @@ function swap(page) {
     part.inert = Boolean(old);
   }
   const focused = document.activeElement;
-  const wasTyping = focused.matches("input[data-key]") && focused.value !== focused.defaultValue;
+  const wasTyping = focused.matches("#name, input[data-key]") && focused.value !== focused.defaultValue;
   before.replaceWith(after);
   document.title = page.title;
   const successor = focused.id && document.getElementById(focused.id);
@@ -48,11 +46,6 @@ function swap(page) {
 function prepare(pause) {
   drawTicks();
   drawNotes();
-  const invited = $("[data-invites]");
-  if (invited && matchMedia("(hover: hover)").matches && !document.activeElement.matches(TEXT_FIELD)) {
-    invited.focus({ preventScroll: true });
-    invited.dataset.invited = "";
-  }
   const page = $("#page");
   setTimeout(() => page.isConnected && !sending && page.querySelectorAll("[data-load]").forEach(fill), pause);
 }
@@ -121,7 +114,7 @@ async function submit(form, button, address) {
   const { thenUndo, tooSoon } = sending;
   sending = document.body.ariaBusy = null;
   if (tooSoon && $("[data-asks]")) remark(TOO_SOON);
-  if (thenUndo && isMade) $("[data-key=u]")?.click();
+  if (thenUndo && isMade) $("#key-undo")?.click();
 }
 
 // Undo straight after an answer means that answer, and waits for it.
@@ -130,46 +123,37 @@ function pressedWhileSending(isUndo) {
   else sending.tooSoon = true;
 }
 
-// A name may start with a shortcut, as "sport" does. The rest of it must be neither shortcuts nor half a name.
-function isStrayLetter(event, target) {
-  const followsLetter = Date.now() - lastLetter.at < TYPING;
-  const isStray = followsLetter && (lastLetter.isStray || !target);
-  const leadsToField = !isStray && (!target || target.id === "name");
-  lastLetter = { at: leadsToField ? -Infinity : Date.now(), isStray };
-  return isStray;
+// Where a name can be typed, no shortcut is a letter. So a letter always starts a name, and so does a spare digit.
+function startsName(event, target) {
+  const isLetter = /^(\p{L}|Dead|Process)$/u.test(event.key); // the last two are an accent key and an input method
+  return $("#name:enabled") && (isLetter || (!target && /^\d$/.test(event.key)));
 }
 
 function onKey(event) {
   byPointer = false;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.target.matches(TEXT_FIELD)) {
+    if (event.key === "Escape") event.target.blur();
+    return;
+  }
+  if (event.shiftKey && event.key.startsWith("Arrow")) return; // that selects text
   // The number row counts by position, since some layouts have its digits on Shift.
   const keys = [event.key.toLowerCase(), event.code.match(/^Digit(\d)$/)?.[1]];
   const keyed = [...document.querySelectorAll("[data-key]")];
   const target = keys.map((key) => keyed.find((element) => element.dataset.key === key)).find(Boolean);
-  const isLetter = /^\p{L}$/u.test(event.key);
-
-  if (event.target.matches(TEXT_FIELD)) {
-    if (event.key === "Escape") event.target.blur();
-    // In a field that the page has focused unasked, a number still chooses a category.
-    const isChoice = target && !isLetter && "invited" in event.target.dataset && !event.target.value;
-    if (!isChoice) return;
-  } else if (isLetter && $("[data-asks] #name")) {
-    if (isStrayLetter(event, target)) return remark("To type a name, press C first.");
-    if (!target) return $("#name").focus(); // a letter that is no shortcut starts a name
-  }
+  if (startsName(event, target)) return $("#name").focus();
 
   if (target || (event.repeat && event.key === "Enter")) event.preventDefault();
   if (!target || event.repeat) return;
   if (target.matches(TEXT_FIELD)) target.focus();
   else if (!target.matches("button")) target.click();
-  else if (sending) pressedWhileSending(target.dataset.key === "u");
+  else if (sending) pressedWhileSending(target.id === "key-undo");
   else if (event.timeStamp < drawnAt) remark(TOO_SOON);
   else target.click();
 }
 
 addEventListener("keydown", onKey);
 addEventListener("pointerdown", () => (byPointer = true));
-addEventListener("focusout", ({ target }) => delete target.dataset?.invited);
 
 addEventListener("submit", (event) => {
   const [form, button] = [event.target, event.submitter];
