@@ -36,6 +36,7 @@ def learn(workspace: Workspace, who: str, mirrors: Mapping[int, Mirror], taxonom
     if len(rows) < _FEWEST_SORTED:  # once copies are left out
         return 0
     documents = [mirrors[key] for key in snapshot.keys[rows].tolist()]
+    later_copies = {original: later for original, *later in snapshot.copy_keys}
     terms = snapshot.space.terms[rows]
     cosines = dense(terms @ terms.T)
     np.fill_diagonal(cosines, -1)
@@ -50,7 +51,9 @@ def learn(workspace: Workspace, who: str, mirrors: Mapping[int, Mirror], taxonom
     recorded = 0
     for field, known in taxonomy.catalogues.items():
         likeness = cosines + sum(same for other, same in shared.items() if other != field)
-        changes = _noes(documents, likeness, field, workspace.ledger(known.group.name), taxonomy)
+        changes = _noes(
+            documents, later_copies, likeness, field, workspace.ledger(known.group.name), taxonomy
+        )
         if not changes:
             continue
         with workspace.database.write() as db:
@@ -72,12 +75,16 @@ def _share_a_value(documents: list[Mirror], field: str) -> Mask:
 
 
 def _noes(
-    documents: list[Mirror], likeness: Floats, field: str, ledger: Ledger, taxonomy: Taxonomy
+    documents: list[Mirror],
+    later_copies: Mapping[int, list[int]],
+    likeness: Floats,
+    field: str,
+    ledger: Ledger,
+    taxonomy: Taxonomy,
 ) -> list[Change]:
-    decisions = [ledger.decisions.get(one.document) for one in documents]
-    members = [decision.members if decision else frozenset() for decision in decisions]
-    # A document that was last labelled in docman is not the host's to complete.
-    is_open = np.array([decision is None or decision.origin == "host" for decision in decisions], bool)
+    copy_sets = [[one.document, *later_copies.get(one.document, [])] for one in documents]
+    members = [_categories_of_any(copies, ledger) for copies in copy_sets]
+    is_open = np.array([_may_be_completed(copies, ledger) for copies in copy_sets], bool)
     # A question that is still open must be answered by the person.
     review_tag = taxonomy.review_key(field)
     is_open &= np.array(
@@ -94,6 +101,20 @@ def _noes(
         lacking = [documents[at].document for at in np.flatnonzero(chosen) if tag not in marked[at]]
         changes += [Change(key, "is not", tag) for key in lacking]
     return changes
+
+
+def _categories_of_any(copies: list[int], ledger: Ledger) -> set[int]:
+    """A value that one exact copy has is not missing from the others on purpose."""
+    decided = [ledger.decisions[key] for key in copies if key in ledger.decisions]
+    return {category for decision in decided for category in decision.members}
+
+
+def _may_be_completed(copies: list[int], ledger: Ledger) -> bool:
+    """Whether the host may add noes to the labels of the first of these exact copies."""
+    if own := ledger.decisions.get(copies[0]):
+        return own.origin == "host"  # and not last labelled in docman
+    # A label of its own would hide those that it shares with a copy.
+    return not any(key in ledger.decisions for key in copies)
 
 
 def _left_unset(has: Mask, likeness: Floats) -> Mask:

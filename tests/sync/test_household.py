@@ -134,3 +134,33 @@ def test_filings_that_lose_their_evidence_stay_and_bring_no_flood_of_review_tags
         assert not tidy.collection.predictions(status="filed")
     assert all(shown) and shown == [tidy.server.names(id, "document_type") for id in filed]
     assert len(tidy.review_tags(filed)) <= 3 * 10
+
+
+@pytest.mark.parametrize("labelled_in", ["the host", "docman"])
+def test_what_an_exact_copy_has_is_not_missing(home, labelled_in):
+    home.sort(home.post(60))
+    original = home.server.add_document("Scan", "a receipt from a shop")
+    copy = home.server.add_document("Scan", "a receipt from a shop")
+    car = home.server.add_category("tags", "car")
+    if labelled_in == "the host":
+        home.server.edit(copy, tags=[car])
+    home.sync()
+    if labelled_in == "docman":
+        home.collection.label([str(copy)], "car", group="tags")
+    unique = home.server.add_document("Scan", "a card from an aunt")
+    for id in (original, unique):
+        home.server.edit(id, document_type=home.types["notice"])
+    home.sync()
+    assert unique in home.noes()
+    shared = home.collection.labels([str(original)], group="tags")
+    assert [(one.category, one.shared_from) for one in shared if one.verdict == "is"] == [("car", str(copy))]
+
+
+def test_a_tag_that_an_exact_copy_has_is_no_no(home):
+    home.sort(home.post(60))
+    car = home.server.add_category("tags", "car")
+    original = home.server.add_document("Scan", "a receipt from a shop", tags=[car])
+    home.server.add_document("Scan", "a receipt from a shop", tags=[home.tax])
+    unique = home.server.add_document("Scan", "a card from an aunt", tags=[car])
+    home.sync()
+    assert unique in home.noes() and original not in home.noes()
