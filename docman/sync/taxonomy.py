@@ -73,32 +73,29 @@ class Taxonomy:
         if self.listing.review_field is None:
             return None
         linked = [key for key, link in self.links.items() if link.reviews == field]
-        return self._listed_or_new(linked, HostKey(self.listing.review_field, None))
+        return self._first_listed(linked) if linked else HostKey(self.listing.review_field, None)
 
     def key_of(self, field: str, category: int, owner: str | None = None) -> HostKey | None:
         """What to write for a category. None if it is ignored, hidden, or was deleted in the host.
 
+        A category that the host never had gets a key without an id, to be created there.
         Of several users' categories of one name, a document gets its `owner`'s, else one that has no owner.
         """
         linked = self._linked.get(category, [])
-        listed = self.listing.categories
-        if (
-            len(
-                namesakes := [
-                    key for key in linked if key in self.synced and self.links[key].category == category
-                ]
-            )
-            > 1
-        ):
-            return min(namesakes, key=lambda key: (listed[key].owner != owner, listed[key].owner is not None))
-        key = self._listed_or_new(linked, HostKey(field, None))
-        return key if not linked or key in self.synced else None
-
-    def _listed_or_new(self, linked: list[HostKey], new: HostKey) -> HostKey | None:
-        """The first linked key that the host still lists. If none was ever linked, `new`, to be created."""
         if not linked:
-            return new
-        return next((key for key in linked if key in self.listing.categories), None)
+            return HostKey(field, None)
+        namesakes = [key for key in linked if key in self.synced and self.links[key].category == category]
+        if len(namesakes) > 1:
+            owners = {key: self.listing.categories[key].owner for key in namesakes}
+            owned = [key for key in namesakes if owners[key] == owner]
+            ownerless = [key for key in namesakes if owners[key] is None]
+            return (owned or ownerless or namesakes)[0]
+        key = self._first_listed(linked)
+        return key if key in self.synced else None
+
+    def _first_listed(self, keys: list[HostKey]) -> HostKey | None:
+        """The first that the host still lists."""
+        return next((key for key in keys if key in self.listing.categories), None)
 
     @cached_property
     def _linked(self) -> dict[int, list[HostKey]]:
