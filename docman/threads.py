@@ -56,9 +56,7 @@ def single_threaded_blas() -> Iterator[None]:
     Of blocks that overlap, the first sets the limit and the last lifts it.
     """
     with _blas_lock:
-        _blas_limits.append(
-            None if _blas_limits else _controller(len(sys.modules)).limit(limits=1, user_api="blas")
-        )
+        _blas_limits.append(None if _blas_limits else thread_pools().limit(limits=1, user_api="blas"))
     try:
         yield
     finally:
@@ -67,9 +65,14 @@ def single_threaded_blas() -> Iterator[None]:
                 limit.restore_original_limits()
 
 
+def thread_pools() -> Any:
+    """The BLAS and OpenMP libraries that are loaded, as threadpoolctl's controller."""
+    return _controller(len(sys.modules))
+
+
 @lru_cache(maxsize=1)
 def _controller(modules_loaded: int) -> Any:
-    """Finding the BLAS libraries takes milliseconds, and only an import can add one."""
+    """Finding the libraries takes milliseconds, and only an import can add one."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

@@ -3,12 +3,12 @@
 import math
 import warnings
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from docman.arrays import Floats, Integers, membership, sample
+from docman.threads import thread_pools
 
 Seeding = Literal["random", "k-means++", "hierarchical"]
 
@@ -59,7 +59,7 @@ def converge(vectors: Floats, seeds: Floats, iterations: int = 100) -> Partition
     from sklearn.exceptions import ConvergenceWarning
 
     # Several threads would add up the centres in no fixed order, and one seed could give two results.
-    with _thread_pools().limit(limits=1, user_api="openmp"), warnings.catch_warnings():
+    with thread_pools().limit(limits=1, user_api="openmp"), warnings.catch_warnings():
         # Duplicate rows leave clusters empty, and `partition` drops those.
         warnings.simplefilter("ignore", ConvergenceWarning)
         fitted = KMeans(len(seeds), init=seeds, n_init=1, max_iter=iterations).fit(vectors)
@@ -107,11 +107,3 @@ def _without_outliers(vectors: Floats, keep: int) -> Floats:
     to_neighbour = np.partition(distances, _OUTLIER_NEIGHBOUR, axis=1)[:, _OUTLIER_NEIGHBOUR]
     kept = np.argsort(to_neighbour, kind="stable")[:-dropped]
     return vectors[np.sort(kept)]
-
-
-@cache
-def _thread_pools() -> Any:
-    """Cached, since finding the pools takes longer than a small k-means. Import scikit-learn first."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from docman.arrays import Floats
+from docman.space.weights import sublinear
 
 WIDTH = 1 << 18
 _EVERYWHERE = 0.98  # a feature of this share of the documents tells none from another
@@ -29,8 +30,7 @@ def inverse_frequencies(counts: sp.csr_array) -> Floats:
 
 def weighted(counts: sp.csr_array, idf: Floats) -> sp.csr_array:
     """Sublinear tf-idf rows of length one, or zero."""
-    term_frequencies = np.minimum(counts.data, 1) + np.log(np.maximum(counts.data, 1))
-    values = term_frequencies * idf.take(counts.indices)
+    values = sublinear(counts.data) * idf.take(counts.indices)
     vectors = sp.csr_array((values, counts.indices.copy(), counts.indptr.copy()), counts.shape)
     vectors.eliminate_zeros()
     lengths = np.sqrt(vectors.power(2).sum(axis=1))

@@ -14,6 +14,11 @@ FOLDS_FROM = 2000  # documents; a smaller space is fitted anew after any change,
 SPARE_COLUMNS = 8192  # shared by the words that the fit dropped or never saw, in documents added later
 
 
+def sublinear(counts: Floats, repeat_weight: float = 1.0) -> Floats:
+    """The term frequency 1 + log(count). A count below one, as a word of boilerplate has, is taken as it is."""
+    return np.asarray(np.minimum(counts, 1) + repeat_weight * np.log(np.maximum(counts, 1)))
+
+
 @dataclass(frozen=True)
 class Weighting:
     """Keeps the features that several documents have, as columns, and weighs them by rarity."""
@@ -48,11 +53,7 @@ class Weighting:
         present = np.flatnonzero(columns >= 0)
         columns = columns.take(present)
         occurrences = counts.data.take(present).astype(np.float32, copy=False)
-        # A count below one, as a word of boilerplate has, is taken as it is.
-        term_frequencies = np.minimum(occurrences, 1) + self.repeat_weight * np.log(
-            np.maximum(occurrences, 1)
-        )
-        values = term_frequencies * self.idf.take(columns)
+        values = sublinear(occurrences, self.repeat_weight) * self.idf.take(columns)
         offsets = present.searchsorted(counts.indptr).astype(np.int32)
         vectors = sp.csr_array((values, columns, offsets), shape=(counts.shape[0], self.width))
         if uses_spares:
