@@ -1,6 +1,7 @@
 """The query fields that depend on labels and predictions: `label:`, `category:`, `status:` and groups' names."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -81,11 +82,14 @@ def _unquoted(name: str) -> str:
 
 
 def _labeled(workspace: Workspace, chosen: Iterable[tuple[str, int]]) -> Slots:
+    ids_by_group: dict[str, set[int]] = defaultdict(set)
+    for group, id in chosen:
+        ids_by_group[group].add(id)
     with workspace.database.read() as db:
         keys = []
-        for group, id in chosen:
+        for group, ids in ids_by_group.items():
             decisions = copies.present_decisions(db, workspace.ledger(group).decisions)
-            keys += [key for key, decision in decisions.items() if id in decision.members]
+            keys += [key for key, decision in decisions.items() if ids & decision.members]
         return np.array(documents.slots_of(db, keys), np.int64)
 
 
