@@ -38,8 +38,8 @@ def agreement(classes: ArrayLike, clusters: ArrayLike) -> Agreement:
 def pair_similarities(vectors: Any, clusters: Integers) -> tuple[float, float]:
     """The mean inner product of two rows in one cluster, and of two in different ones; 0 without such pairs.
 
-    Integers may be dense or sparse. The products within a set add up to the squared length of its sum,
-    so no pair is visited.
+    The vectors may be dense or sparse. The products within a set add up to the squared length of its
+    sum, so no pair is visited.
     """
     vectors = sparse.csr_array(vectors, dtype=np.float64)
     sums = membership(clusters, clusters.max() + 1) @ vectors

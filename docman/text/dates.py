@@ -77,6 +77,7 @@ def _mention_at(text: str, start: int) -> Mention | None:
 
 def _read(match: re.Match[str]) -> Mention | None:
     form = match.lastgroup or ""
+    # Of the groups that matched, all but the form's own and the separator are the date's three parts.
     first, second, third = (
         part for part in match.groups() if part and part != match[0] and part not in "-/."
     )

@@ -6,13 +6,14 @@ from docman.text.words import fold
 
 # Where two languages use one name for different months, the earlier language wins.
 _LOCALES = "de de_AT fr es it pt nl sv da nb fi pl cs sk sl hu ro ca tr el ru uk bg id ms ar he hi"
+_NOT_IN_CLDR = {"mrz": 3, "maerz": 3}
 
 
 def month_number(name: str) -> int | None:
     """1 to 12 for a month's name or abbreviation, in any case and grammatical form."""
     folded = fold(name)
     # Loading the other languages takes a moment, which most English dates need not wait for.
-    return _names("en en_GB").get(folded) or _names(_LOCALES).get(folded)
+    return _names("en en_GB").get(folded) or _NOT_IN_CLDR.get(folded) or _names(_LOCALES).get(folded)
 
 
 @cache
@@ -26,4 +27,4 @@ def _names(locales: str) -> dict[str, int]:
                 for number, name in get_month_names(width, context, locale).items():
                     if words := name.replace("’", " ").split():  # Catalan has "de gener" and "d’abril"
                         numbers.setdefault(fold(words[-1]).rstrip("."), number)
-    return numbers | {"mrz": 3, "maerz": 3} if locales == _LOCALES else numbers
+    return numbers

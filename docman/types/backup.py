@@ -54,9 +54,8 @@ class Applied:
     categories: int  # new ones
     sessions: int  # new ones
     second_opinions: int = 0  # documents decided here already, on which another person's labels were added
-    removed_there: tuple[
-        str, ...
-    ] = ()  # documents that are here, but had been removed where the dump was made
+    # Documents that are here, but had been removed where the dump was made.
+    removed_there: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,10 @@ class Exported:
     cut: int  # cells that were longer than a spreadsheet allows
     screened_for: str | None
     agreement: tuple[Agreement, ...] = ()  # between people who labelled the same documents
-    left_out: tuple[
-        str, ...
-    ] = ()  # ids of documents that are no messages, or are no longer in their mail files
-    as_text: tuple[
-        str, ...
-    ] = ()  # ids of documents written as text, since their files have changed or are gone
+    # Ids of documents that are no messages, or are no longer in their mail files.
+    left_out: tuple[str, ...] = ()
+    # Ids of documents written as text, since their files have changed or are gone.
+    as_text: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

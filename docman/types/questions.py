@@ -30,9 +30,8 @@ class Question:
     candidates: tuple[str, ...]
     passage: TellingPassage
     copies: tuple[NearCopy, ...]
+    thread: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:
         return self.caption.heading
-
-    thread: tuple[str, ...] = ()

@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from docman.arrays import Floats, Mask
 from docman.errors import InputError, QueryError
@@ -86,7 +85,7 @@ def matching_keys(workspace: Workspace, query: str) -> list[int]:
 
 def matching_rows(
     workspace: Workspace, snapshot: "Snapshot", query: str, *, ignore_words: bool = False
-) -> tuple[NDArray[np.bool_], Floats]:
+) -> tuple[Mask, Floats]:
     """For each row of a snapshot, whether it matches, and its BM25 score."""
     with _evaluate(workspace, query, ignore_words=ignore_words) as found:
         return found.result.mask[snapshot.slots], found.result.scores[snapshot.slots]

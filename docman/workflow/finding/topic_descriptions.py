@@ -44,7 +44,7 @@ class TopicBuilder:
         return topics
 
     def tree(self, rows: Integers, clusters: Integers, root: Tree) -> list[Topic]:
-        """The two main branches, the larger first position every fork."""
+        """The two main branches, the larger first at every fork."""
         sums = self._sums(rows, clusters)
         sizes = np.bincount(clusters)
         columns = _defining_columns(sums)

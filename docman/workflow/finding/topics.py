@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from docman.arrays import Mask
 from docman.clustering.discovery import MOST_TOPICS, KMeansParameters, flat_topics, topic_tree
 from docman.clustering.documents import Documents
 from docman.errors import InputError
@@ -20,8 +20,6 @@ from docman.workspace.arguments import check_limit
 
 SOFT_SHARE = 0.25
 """With soft membership, a document is also in each topic in which it has this share."""
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
