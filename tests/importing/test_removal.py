@@ -69,3 +69,38 @@ def test_removing_one_of_two_copies_leaves_the_other_with_the_answer(empty):
     empty.remove([first])
     empty.add_files(["a.txt", "b.txt"], reread=True)
     assert [hit.id for hit in empty.search("label:health")] == [second]
+
+
+EDITED = f"{PRIVATE} Seen again."
+
+
+def test_it_stays_out_when_its_file_is_both_moved_and_edited(empty, removed):
+    Path("in/a.txt").unlink()
+    Path("in/old").mkdir()
+    Path("in/old/a.txt").write_text(EDITED)
+    for reread in (False, True):
+        assert (empty.add_files("in", reread=reread).left_out, empty.search("diagnosis")) == (1, [])
+    empty.bring_back([removed])
+    assert empty.document(removed).text == EDITED
+
+
+def test_a_like_document_under_another_name_comes_in(empty, removed):
+    Path("in/a.txt").unlink()
+    Path("in/next month.txt").write_text(EDITED)
+    assert empty.add_files("in").added == 1
+
+
+@pytest.mark.parametrize("table", ["a.csv", "renamed.csv"])
+@pytest.mark.parametrize("numbered", [False, True])
+def test_a_row_stays_out_when_it_is_both_moved_and_edited(empty, table, numbered):
+    def write(name, *texts):
+        rows = [f"{number},{text}" if numbered else text for number, text in enumerate(texts)]
+        Path(name).write_text("\n".join(["id,text" if numbered else "text", *rows]))
+
+    write("a.csv", PRIVATE, "The lease of the flat", "A bill for gas")
+    empty.add_files("a.csv")
+    empty.remove([empty.search("diagnosis")[0].id])
+    Path("a.csv").unlink()
+    write(table, "A letter from the school", "A bill for gas", "The lease of the flat", EDITED)
+    imported = empty.add_files(table)
+    assert (imported.added, imported.left_out, empty.search("diagnosis")) == (1, 1, [])

@@ -31,6 +31,7 @@ _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, n, 1 << 64) for n in range(1, 6
 _SKETCHED_CHARACTERS = 10_000
 _SKETCH_VALUES = 16
 _MIN_SKETCH_OVERLAP = 0.5  # well above what a shared letterhead gives
+_MIN_SKETCH_OVERLAP_ELSEWHERE = 2 / 3  # for a text that does not have the old one's path or id
 
 
 class Wording:
@@ -131,7 +132,7 @@ def _common(one: Hashes, other: Hashes) -> Hashes:
     return np.intersect1d(one, other, assume_unique=True)
 
 
-def sketch(document: Document) -> bytes:
+def sketch(document: Document | Wording) -> bytes:
     """A 4-bit MinHash of a text. It recognises the text after an edit, but holds none of its words."""
     shingles = Wording(document.title, document.text[:_SKETCHED_CHARACTERS]).shingles
     least = np.outer(shingles, _MULTIPLIERS).min(axis=0, initial=np.iinfo(np.uint64).max)
@@ -140,8 +141,25 @@ def sketch(document: Document) -> bytes:
 
 
 def resembles_sketch(document: Document, stored: bytes) -> bool:
-    agreement = sum(ours == theirs for ours, theirs in zip(sketch(document), stored, strict=True)) / len(
-        stored
-    )
+    return bool(_sketch_overlaps(_as_matrix([stored]), sketch(document))[0] >= _MIN_SKETCH_OVERLAP)
+
+
+def sketched_edits(old: Sequence[bytes], new: Sequence[Wording]) -> list[tuple[int, int]]:
+    """Pairs of a sketch and a text that is likely to be an edit of its text, the likeliest first."""
+    stored, scored = _as_matrix(old), []
+    for position, wording in enumerate(new):
+        overlaps = _sketch_overlaps(stored, sketch(wording))
+        if overlaps.max() >= _MIN_SKETCH_OVERLAP_ELSEWHERE:
+            scored.append((-overlaps.max(), int(overlaps.argmax()), position))
+    return [(old_position, new_position) for _, old_position, new_position in sorted(scored)]
+
+
+def _as_matrix(sketches: Sequence[bytes]) -> NDArray[np.uint8]:
+    return np.frombuffer(b"".join(sketches), np.uint8).reshape(len(sketches), -1)
+
+
+def _sketch_overlaps(stored: NDArray[np.uint8], other: bytes) -> NDArray[np.float64]:
+    """Estimates of the Jaccard similarity of one text to each of the stored ones."""
+    agreement: NDArray[np.float64] = (stored == np.frombuffer(other, np.uint8)).mean(axis=1)
     by_chance = 1 / _SKETCH_VALUES
-    return (agreement - by_chance) / (1 - by_chance) >= _MIN_SKETCH_OVERLAP
+    return (agreement - by_chance) / (1 - by_chance)

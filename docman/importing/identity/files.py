@@ -14,7 +14,7 @@ from docman.importing.identity.edits import Wording
 from docman.importing.identity.rules import Pairing, Place, Verdict, Version
 from docman.importing.walking import is_gone
 from docman.readers.source import Record
-from docman.store import Connection, documents, joins, sources
+from docman.store import Connection, documents, exclusions, joins, sources
 from docman.store.sources import File, StoredRecord
 from docman.text.content import text_hash
 
@@ -219,6 +219,7 @@ class Matcher:
 def _old_versions(db: Connection, records: Mapping[int, StoredRecord]) -> list[Version]:
     rows = documents.by_keys(db, records)
     contents = documents.whole(db, records) | joins.contents(db, records)
+    sketches = exclusions.sketches(db, records)
     versions = []
     for key, stored in sorted(records.items(), key=lambda item: (item[1].gone, item[1].removed)):
         content = contents.get(key)
@@ -234,6 +235,7 @@ def _old_versions(db: Connection, records: Mapping[int, StoredRecord]) -> list[V
             content.title if content else "",
             Wording(content.title, content.text) if content else None,
             stored.gone,
+            sketches.get(key),
         )
         versions.append(version)
     return versions

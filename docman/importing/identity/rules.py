@@ -46,6 +46,7 @@ class Version(NamedTuple):
     title: str = ""  # or a hash of it
     wording: Wording | None = None  # None if the text is not at hand, as in a dump
     gone: bool = False  # it had left its place before now
+    sketch: bytes | None = None  # all that is kept of the text of a document that a person removed
 
 
 class Pair(NamedTuple):
@@ -147,6 +148,9 @@ class Pairing:
             if overlap >= _MIN_RESEMBLANCE and not self._are_distinct_rows(old, new)
         )
         self._accept(resembling, Verdict.RESEMBLES)
+        self._accept(
+            (pair for pair in self._like_removed() if not self._marks_differ(*pair)), Verdict.RESEMBLES
+        )
 
     def _accept(self, candidates: Iterable[tuple[Version, Version]], verdict: Verdict = Verdict.SAME) -> None:
         for old, new in list(candidates):
@@ -207,13 +211,28 @@ class Pairing:
         old_by_place, new_by_place = _with_wording_by_place(self.old.values()), _with_wording_by_place(new)
         pairs = []
         for place, news in new_by_place.items():
-            sources = {place, *self.places[place].origins}
-            olds = [one for source in sources for one in old_by_place.get(source, ())]
-            olds.sort(key=lambda one: one.number)
-            if olds:
+            if olds := self._may_have_come_to(place, old_by_place):
                 found = edits.candidates(_wordings(olds), _wordings(news))
                 pairs += [(olds[old], news[new]) for old, new in found]
         return pairs
+
+    def _like_removed(self) -> list[tuple[Version, Version]]:
+        """Pairs whose old version was removed, and has only now left the new one's place or its origins.
+
+        A sketch cannot tell an edit from the next bill of the same sender, so no others are compared.
+        """
+        removed = _by_place(one for one in self.old.values() if one.sketch and not one.gone)
+        pairs = []
+        for place, news in _with_wording_by_place(self.new.values()).items():
+            if olds := self._may_have_come_to(place, removed):
+                found = edits.sketched_edits([one.sketch for one in olds if one.sketch], _wordings(news))
+                pairs += [(olds[old], news[new]) for old, new in found]
+        return pairs
+
+    def _may_have_come_to(self, place: Hashable, by_place: Mapping[Hashable, list[Version]]) -> list[Version]:
+        sources = {place, *self.places[place].origins}
+        olds = [one for source in sources for one in by_place.get(source, ())]
+        return sorted(olds, key=lambda one: one.number)
 
     def _is_edit(self, old: Version, new: Version, *, same_position: bool) -> bool:
         if old.wording is None or new.wording is None or _are_surely_others(old, new):
@@ -268,10 +287,13 @@ def _without_rivals(pairs: Sequence[tuple[Version, Version]]) -> list[tuple[Vers
 
 
 def _with_wording_by_place(versions: Iterable[Version]) -> dict[Hashable, list[Version]]:
+    return _by_place(version for version in versions if version.wording)
+
+
+def _by_place(versions: Iterable[Version]) -> dict[Hashable, list[Version]]:
     by_place = defaultdict(list)
     for version in versions:
-        if version.wording:
-            by_place[version.place].append(version)
+        by_place[version.place].append(version)
     return by_place
 
 
