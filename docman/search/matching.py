@@ -1,11 +1,12 @@
 """Match the words, phrases and distances of a query against the index."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
-from docman.arrays import Floats, Integers
+from docman.arrays import Floats, Integers, Mask
 from docman.search import compounds
 from docman.search.details import DetailPositions
 from docman.search.index import Index
@@ -14,6 +15,7 @@ from docman.search.postings import Postings
 from docman.search.terms import Forms, Terms, as_code
 from docman.search.tree import ANY_FIELD, Near, Node, Or, Text
 from docman.store import Connection
+from docman.store import details as stored_details
 
 # The weights of a match in the title, and in the text.
 _FIELD_WEIGHTS = {ANY_FIELD: (2, 1), "title": (1, 0), "text": (0, 1)}
@@ -49,7 +51,20 @@ class Matcher:
             ids = [forms.ids_among(details, self._index.revision.language) for forms in self._forms(node)]
             if all(map(len, ids)):
                 _count(frequencies, details, details.phrase(ids, node.slop).starts, weights)
+        if node.signed:
+            frequencies *= self._have_signs(node, np.flatnonzero(frequencies))
         return frequencies
+
+    def _have_signs(self, node: Text, candidates: Integers) -> Mask:
+        """For each slot, whether it is a candidate that spells the node's signed names. Their texts are read."""
+        slots = candidates.tolist()
+        for name in node.signed:
+            whole_name = re.compile(rf"(?<![^\W_]){re.escape(name)}(?![+#])", re.IGNORECASE)
+            found = stored_details.containing(self._db, slots, name, node.field)
+            slots = list({slot for slot, text in found if whole_name.search(text)})
+        mask = np.zeros(len(self._index.alive), bool)
+        mask[slots] = True
+        return mask
 
     def unknown_terms(self, node: Text) -> list[str]:
         return [forms.term for forms in self._forms(node) if not forms.words]
@@ -91,6 +106,9 @@ class Matcher:
         if isinstance(node, Text):
             starts, ends = self._text_spans(segment, node)
             in_field = np.array(_FIELD_WEIGHTS[node.field], bool)[segment.fields(starts) % 2]
+            if node.signed:
+                slots = segment.arrays["slots"][segment.fields(starts) >> 1]
+                in_field &= self._have_signs(node, np.unique(slots))[slots]
             return Spans(starts[in_field], ends[in_field])
         if isinstance(node, Near):
             left, right = (self._spans(segment, child) for child in node.children)

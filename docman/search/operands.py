@@ -17,6 +17,8 @@ _YEAR_RANGE = re.compile(r"(\d{4})[-–](\d{4})")
 _FUZZY = re.compile(r"(.+)~([0-9]*)")
 _TRUNCATED = re.compile(r"(?<=[^\W\d_]{3})[$%][0-9]?$")  # how library databases write orbit*
 _FIELD_TAG = re.compile(r"\[(tiab|ti|ab|tw|au|mh|mesh)\b|\.(ti|ab|tw|mp|kw)(,[a-z]{2})*\.$", re.IGNORECASE)
+# C++, Notepad++, C# and A+. In "invoice#" and "a+b" the sign is punctuation.
+_SIGNED_NAME = re.compile(r"\b(?:[a-z]+\+\+(?![a-z+])|[a-z][#+](?![\w+#]))")
 
 
 def word(field: str, text: str) -> Node:
@@ -32,7 +34,7 @@ def word(field: str, text: str) -> Node:
         if edits > MOST_EDITS or "*" in terms[0] or "?" in terms[0]:
             raise ValueError(f"~ takes a whole word, and lets at most {MOST_EDITS} of its letters differ.")
         return Text(field, terms, edits=edits)
-    return Text(field, _terms(_TRUNCATED.sub("*", text)), hyphenated="-" in text)
+    return Text(field, _terms(_TRUNCATED.sub("*", text)), hyphenated="-" in text, signed=_signed_names(text))
 
 
 def phrase(field: str, text: str, slop: int) -> Text:
@@ -41,7 +43,11 @@ def phrase(field: str, text: str, slop: int) -> Text:
         raise ValueError(
             f"A phrase with ~ may have {LONGEST_LOOSE_PHRASE} words. Find similar takes longer texts."
         )
-    return Text(field, terms, quoted=True, slop=slop)
+    return Text(field, terms, quoted=True, slop=slop, signed=_signed_names(text))
+
+
+def _signed_names(text: str) -> tuple[str, ...]:
+    return tuple(_SIGNED_NAME.findall(text.lower()))
 
 
 def _terms(text: str) -> tuple[str, ...]:

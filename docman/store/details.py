@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, select
@@ -23,6 +23,13 @@ _CONTAINERS = """
         WHERE source = value AND slot IS NOT NULL AND mark IS NOT NULL LIMIT 1 OFFSET 1
     )
 """
+_CONTAINING = """
+    SELECT d.slot, {field} FROM json_each(?) wanted
+    CROSS JOIN documents d ON d.slot = wanted.value CROSS JOIN texts t ON t.key = d.key
+    WHERE {field} LIKE '%' || ? || '%'
+"""
+_FIELDS = {"title": "d.title", "text": "t.text"}
+_EVERYTHING = "d.title || ' ' || t.text || ' ' || d.metadata || ' ' || d.source"
 _OPENING = 300  # characters, which hold a title that was taken from the first line
 _FILE_NAME = re.compile(r"[^/\\]+$")
 
@@ -55,6 +62,12 @@ def in_slots(db: Connection, slots: range) -> list[Details]:
     """The details of the documents in these slots that have any."""
     has_any = (documents.c.metadata != "{}") | (documents.c.source != "")
     return _details(db, documents.c.slot.between(slots.start, slots.stop - 1), has_any)
+
+
+def containing(db: Connection, slots: Iterable[int], part: str, field: str) -> Iterator[tuple[int, str]]:
+    """The slots whose field holds `part` in any case, each with that field: "title", "text" or else everything."""
+    query = _CONTAINING.format(field=_FIELDS.get(field, _EVERYTHING))
+    return ((slot, text) for slot, text in db.exec_driver_sql(query, (as_list(slots), part)))
 
 
 def _details(db: Connection, *conditions: ColumnElement[bool]) -> list[Details]:

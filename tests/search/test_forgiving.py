@@ -165,3 +165,29 @@ def test_highlights_are_the_tokenizers_words():
         text = "".join(chance.choices(pieces, k=12))
         expected = tuple((start, end) for word, start, end in spans(text) if word in words)
         assert marked(text, words).highlights == expected, text
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("C++", "plus title"),
+        ("c#", "sharp"),
+        ("C", "plain plus sharp title"),
+        ("title:C++", "title"),
+        ('"C++ developer"', "plus"),
+        ("C++17", "title"),
+        ("developer -C++", "plain sharp"),
+        ("(C# OR C++) NEAR/2 developer", "plus sharp"),
+        ("invoice#", "plain"),
+    ],
+)
+def test_a_name_that_ends_in_signs_is_told_from_its_letters(empty, query, expected):
+    empty.add(
+        [
+            Document("plain", text="A C developer sent the invoice for ABC++ and music# lessons"),
+            Document("plus", text="Wanted: a C/C++ developer"),
+            Document("sharp", text="Wanted: a C# developer"),
+            Document("title", "What c++17 brings", "Fold expressions"),
+        ]
+    )
+    assert sorted(hit.id for hit in empty.search(query)) == expected.split()
