@@ -22,6 +22,8 @@ _WIDE_ENCODINGS = ["utf_16", "utf_16_be", "utf_16_le", "utf_32", "utf_32_be", "u
 _CHAOS_TIE, _COHERENCE_TIE = 0.01, 0.02
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+# What stands above and below a table that was copied from a chat or a README.
+CODE_FENCE = re.compile(r"\s*(?:```+|~~~+) ?\w*\s*")
 
 
 def decode(data: bytes, refuse_binary: bool = True) -> str:
@@ -39,6 +41,14 @@ def is_text(head: bytes) -> bool:
 
 def plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def without_opening_fence(lines: list[str]) -> list[str]:
+    """The first lines of a table, with a blank one in place of a code fence, so that they keep their numbers."""
+    at = next((at for at, line in enumerate(lines) if line.strip()), None)
+    if at is None or not CODE_FENCE.fullmatch(lines[at]):
+        return lines
+    return [*lines[:at], "\n", *lines[at + 1 :]]
 
 
 def _encoding_of(data: bytes) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from docman.readers.decoding import decode, lines_of
+from docman.readers.decoding import decode, lines_of, without_opening_fence
 from docman.readers.headers import HEADER_ROWS, find_header, header_score, passed_over
 from docman.readers.source import MEGABYTE, Item, Options, Record, Source, Unreadable
 from docman.readers.tables import NoDocuments, Row, is_blank, read_rows, whole_table_remark
@@ -33,7 +33,7 @@ def read(source: Source) -> Iterator[Item]:
         return
     csv.field_size_limit(min(int(source.options.max_text_mb * MEGABYTE), _MAX_C_LONG))
     lines = lines_of(source)
-    first_lines = list(islice(lines, 5 * HEADER_ROWS))
+    first_lines = without_opening_fence(list(islice(lines, 5 * HEADER_ROWS)))
     start = _likeliest_start(first_lines, source.options)
     headings = [heading.strip() for heading in start.rows[start.header]]
     header_end = start.ends[start.header]

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from docman.readers.decoding import decode, lines_of
+from docman.readers.decoding import CODE_FENCE, decode, lines_of, without_opening_fence
 from docman.readers.fields import flatten
 from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
 from docman.readers.tables import SAMPLE_ROWS, Habits, Layout, choose_layout, survey
@@ -27,22 +27,27 @@ def read(source: Source) -> Iterator[Item]:
         yield Record("", decode(source.read("max_text_mb")))
         return
     lines = lines_of(source)
-    first = list(islice(lines, SAMPLE_ROWS))
+    first = without_opening_fence(list(islice(lines, SAMPLE_ROWS)))
     if first and first[0].startswith(f'{{"type": "{DUMP_FORMAT}"'):
         yield source.skipped(Cause.UNSUPPORTED, "it is a dump of labels; apply it with `docman restore`")
     elif _is_json_lines(first, source.extension):
         yield from _read_lines(source, first, lines)
     else:
-        rows = _parse_whole(source, decode(source.read()))
+        rows = _parse_whole(source, _without_fences(decode(source.read())))
         sample = list(islice(rows, SAMPLE_ROWS))
         habits, remarks = _survey(source, sample)
         yield from remarks
         yield from _records(chain(sample, rows), habits, source)
 
 
+def _without_fences(text: str) -> str:
+    opening = CODE_FENCE.match(text)
+    return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().rstrip("`~") if opening else text
+
+
 def _is_json_lines(first_lines: list[str], extension: str) -> bool:
     """Whether each line is a value of its own. Files named .json often are such files, too."""
-    filled = [line.strip() for line in first_lines if line.strip()]
+    filled = [line.strip() for line in first_lines if line.strip() and not CODE_FENCE.fullmatch(line)]
     opening = filled[0] if filled else ""
     if opening == "{" or opening.startswith("["):
         return False
@@ -76,7 +81,7 @@ def _read_block(lines: list[str], start: int, habits: Habits, source: Source) ->
 
 def _parse_lines(source: Source, lines: list[str], start: int) -> Iterator[_Row | Skipped]:
     for number, line in enumerate(lines, start):
-        if text := line.strip(" \t\n,"):
+        if (text := line.strip(" \t\n,")) and not CODE_FENCE.fullmatch(text):
             try:
                 yield _row(source, number, _DECODER.decode(text))
             except (ValueError, RecursionError) as error:

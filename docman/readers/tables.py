@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
+from docman.readers.decoding import CODE_FENCE
 from docman.readers.fields import (
     Fields,
     as_text,
@@ -77,6 +78,11 @@ _PROSE_WORDS = 25
 _ITEM_WORDS = 10
 # What a spreadsheet would take for a formula.
 FORMULA = re.compile(r"\s*[=+@＝＋＠－-]")
+_TOTAL = r"(?:sub-?|grand )?tota(?:l|ls|le|al)|sum|(?:zwischen|gesamt)?summe|gesamt(?:betrag)?"
+# "Total", "Total (EUR):" or "Total: 25 records", but not "Total recall".
+_TOTAL_LABEL = re.compile(rf"(?:{_TOTAL})(?: ?\(\w+\)|\W++\d[\d.,]*+ ?\w*+)?\W*", re.IGNORECASE)
+_AMOUNT = re.compile(r"(?:[A-Z]{3})?[\W\d]*(?:[A-Z]{3})?")
+_MARKDOWN_RULE = re.compile(r"[\s:|]*---[\s:|-]*")
 
 
 class NoDocuments(Unreadable):
@@ -297,13 +303,40 @@ def read_rows(
     source: Source, headings: list[str], rows: Iterator[Row | Skipped], is_form: bool = False
 ) -> Iterator[Item]:
     """A record or a cause for each row below the header."""
-    fitted = _fit_to_header(source, headings, rows)
+    totals: list[Row] = []
+    fitted = _without_last_totals(_fit_to_header(source, headings, rows), totals)
     first = list(islice(fitted, SAMPLE_ROWS))
     habits, remarks = survey(source, headings, [row[1] for row in first if isinstance(row, tuple)], is_form)
     layout = choose_layout(headings, source.options, habits)
     yield from remarks
     for row in chain(first, fitted):
         yield layout.record(row[1], row[0]) if isinstance(row, tuple) else row
+    yield from (source.remark(f"line {line} holds totals, and is passed over") for line, _ in totals)
+
+
+def _without_last_totals(rows: Iterable[Row | Skipped], totals: list[Row]) -> Iterator[Row | Skipped]:
+    """The rows, but for those of totals at the table's end, which are left in `totals`."""
+    for row in rows:
+        if isinstance(row, tuple) and _is_total(row[1]):
+            totals.append(row)
+        else:
+            yield from totals
+            totals.clear()
+            yield row
+
+
+def _is_total(cells: Sequence[Any]) -> bool:
+    """Whether a row has a word such as "Total" first, and then only amounts."""
+    filled = filter(None, map(_cell, cells))
+    return bool(_TOTAL_LABEL.fullmatch(next(filled, ""))) and all(map(_AMOUNT.fullmatch, filled))
+
+
+def _is_markdown(cells: Sequence[Any]) -> bool:
+    """Whether a row is a code fence, or the rule under a header."""
+    first = str(cells[0] or cells[min(1, len(cells) - 1)])
+    if CODE_FENCE.fullmatch(first):
+        return is_blank(cells[1:])
+    return bool(_MARKDOWN_RULE.fullmatch(first) and _MARKDOWN_RULE.fullmatch("|".join(map(str, cells))))
 
 
 def _fit_to_header(
@@ -316,7 +349,9 @@ def _fit_to_header(
             yield row
             continue
         line, cells = row
-        if is_blank(cells) or cells == headings:  # Files that were joined repeat their header.
+        if (
+            is_blank(cells) or _is_markdown(cells) or cells == headings
+        ):  # Files that were joined repeat their header.
             continue
         if len(cells) > width and not is_blank(cells[width:]):
             detail = (

@@ -51,6 +51,15 @@ LINES = "".join(json.dumps(row) + "\n" for row in OBJECTS)
         ),
         ("a.xls", files.xls(ROWS)),
         ("a.xls", SEMICOLONS),
+        ("a.csv", f"```csv\n{CSV}```\n"),
+        (
+            "a.csv",
+            "|id|title|text|date|\n|---|:---|---|---|\n|1|Moss|Grün, on walls|2024-03-25|\n|2|Bees|Pears||",
+        ),
+        ("a.jsonl", f"```jsonl\n{LINES}```"),
+        ("a.json", f"```json\n{json.dumps(OBJECTS, indent=2)}\n```\n"),
+        ("a.csv", f"{CSV}Total,,,\n"),
+        ("a.xlsx", files.xlsx(data=[*ROWS, ["", "Subtotal", "", 3], ["", "Total (EUR):", "", 4.5]])),
         ("a.jsonl", LINES),
         ("a.json", LINES),
         ("a.jsonl.gz", gzip.compress(LINES.replace("\n", "\n\n").encode())),
@@ -243,7 +252,7 @@ def test_an_invoice_is_one_document_although_a_column_is_called_description():
     text = "Invoice 17\nRoofers Ltd\nDescription Price\nGutter 80\nTotal 80\n\nPay within a month"
     assert triples("a.xlsx", content) == [(None, "Invoice 17", text)]
     by_row = records("a.xlsx", content, columns=Columns(text=("description",)))
-    assert [record.text for record in by_row] == ["Gutter", "Total"]
+    assert [record.text for record in by_row] == ["Gutter"]
 
 
 def test_a_sheet_of_prose_under_an_unknown_heading_is_asked_about():
@@ -254,3 +263,11 @@ def test_a_sheet_of_prose_under_an_unknown_heading_is_asked_about():
 def test_a_placeholder_is_no_abstract_but_may_be_an_answer():
     assert triples("a.csv", "title,abstract\nMoss,[No abstract available]\n") == [(None, "Moss", "")]
     assert triples("a.csv", "title,text\nAny pets?,None\n") == [(None, "Any pets?", "None")]
+
+
+def test_only_totals_at_the_end_are_passed_over_and_that_is_said():
+    table = 'title,text,paid\nTotal,,1\nCode,"a\n```\nb",2\nTotal,Diesel,3\nTotal recall,,4\nTotal: 4 rows,,10 EUR\n'
+    found = [(record.title, record.text) for record in records("a.csv", table)]
+    assert found[1:] == [("Code", "a\n```\nb"), ("Total", "Diesel"), ("Total recall", "")]
+    assert found[0][0] == "Total"
+    assert items("a.csv", table, Remark)[-1].message == "line 8 holds totals, and is passed over"
