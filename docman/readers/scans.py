@@ -35,6 +35,12 @@ _PAPER_PIXELS = 60
 _SHADOW = 0.75
 # So much of a page is taken to be ink when its contrast is stretched.
 _DARKEST_PERCENT = 1
+# A page that is so many times as long as it is wide may be from a till roll.
+_STRIP_LENGTH = 1.5
+# Reading a page as one block mixes up any columns, so it must yield this many times the confident characters.
+_BLOCK_GAIN = 1.1
+# Tesseract's page segmentation modes.
+_FIND_LAYOUT, _ONE_BLOCK = "3", "6"
 
 
 class _Word(NamedTuple):
@@ -97,11 +103,20 @@ def recognize(page: "Image", options: Options) -> Recognized:
         readings.append(_tesseract(evened, options))
         if readings[1].characters(_CONFIDENT) > readings[0].characters(_CONFIDENT):
             page = evened
-    for angle in _turns_to_try(max(readings, key=_quality)):
-        readings.append(_tesseract(page.rotate(angle, expand=True), options))
-        if _is_clear_and_upright(readings[-1]):
+    best, upright = max(readings, key=_quality), page
+    for angle in _turns_to_try(best):
+        turned = page.rotate(angle, expand=True)
+        reading = _tesseract(turned, options)
+        if _quality(reading) > _quality(best):
+            best, upright = reading, turned
+        if _is_clear_and_upright(reading):
             break
-    return max(readings, key=_quality)
+    if upright.height > _STRIP_LENGTH * upright.width:
+        # On a receipt, the layout analysis takes whole stretches of sparse print for pictures, and drops them.
+        block = _tesseract(upright, options, _ONE_BLOCK)
+        if block.is_legible and _quality(block) > _BLOCK_GAIN * _quality(best):
+            return block
+    return best
 
 
 def _paper(page: "Image") -> "Image":
@@ -146,14 +161,14 @@ def _turns_to_try(first: Recognized) -> tuple[int, ...]:
     return (180,) if first.characters() > 5 * _MAX_STRAY_CHARACTERS else (180, 90, 270)
 
 
-def _tesseract(page: "Image", options: Options) -> Recognized:
+def _tesseract(page: "Image", options: Options, mode: str = _FIND_LAYOUT) -> Recognized:
     image = io.BytesIO()
     page.save(image, "PPM")
     languages = ["-l", options.ocr_languages] if options.ocr_languages else []
     watchdog.rest()  # The time-out below takes over, and ends Tesseract too.
     try:
         run = subprocess.run(
-            ["tesseract", "stdin", "stdout", *languages, "-c", "tessedit_create_tsv=1"],
+            ["tesseract", "stdin", "stdout", *languages, "--psm", mode, "-c", "tessedit_create_tsv=1"],
             input=image.getvalue(),
             capture_output=True,
             timeout=options.timeout_seconds,
