@@ -39,9 +39,9 @@ class ReviewMethods(CollectionBase):
 
     def skip(self, ids: Iterable[str], *, group: str | None = None) -> None:
         """Send documents to the end of the queue. `undo` brings them back."""
-        from docman.workflow.review import queue
+        from docman.labels import asking
 
-        queue.skip(self._workspace, ids, group)
+        asking.skip(self._workspace, ids, group)
 
     def checks(
         self, limit: int | None = None, *, category: str | None = None, group: str | None = None

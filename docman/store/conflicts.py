@@ -7,7 +7,7 @@ its last entry says so and the people still disagree, so one also ends when eith
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from docman.store import opinions, replay
 from docman.store.categories import Catalogue
@@ -15,9 +15,18 @@ from docman.store.history import stands
 from docman.store.opinions import Matter, Said, Voices
 from docman.store.replay import Change, Decision
 from docman.store.schema import actions, conflicts, offers
-from docman.store.sql import among, insert_rows
+from docman.store.sql import among, as_list, insert_rows, listed
 
 REASON = "conflict"  # of the offer that puts one to a person
+
+_WHO = select(actions.c.who).where(actions.c.id == bindparam("action"))
+_LOG = (
+    select(conflicts, *actions.c["kind", "who", "at"])
+    .join(actions)
+    .where(conflicts.c.group_id == bindparam("group"), stands)
+    .order_by(conflicts.c.id)
+)
+_LOG_OF = _LOG.where(conflicts.c.document_key.in_(listed("keys")))
 
 
 class Entry(NamedTuple):
@@ -73,12 +82,9 @@ def current(db: Connection, known: Catalogue, keys: Iterable[int] | None = None)
 def _openings(
     db: Connection, known: Catalogue, keys: Iterable[int] | None
 ) -> dict[tuple[int, Matter], Opening]:
-    query = select(conflicts, *actions.c["kind", "who", "at"]).join(actions)
-    query = query.where(conflicts.c.group_id == known.group.id, stands).order_by(conflicts.c.id)
-    if keys is not None:
-        query = query.where(conflicts.c.document_key.in_(among(keys)))
+    query = _LOG if keys is None else _LOG_OF
     found: dict[tuple[int, Matter], Opening] = {}
-    for row in db.execute(query):
+    for row in db.execute(query, {"group": known.group.id, "keys": as_list(keys or ())}):
         about = row.document_key, known.survivors.get(row.category_id, row.category_id)
         found.pop(about, None)
         if row.is_open:
@@ -100,7 +106,7 @@ class Watch:
 
     def __init__(self, db: Connection, known: Catalogue, action: int, changes: Sequence[Change]) -> None:
         self._db, self._known, self._action = db, known, action
-        self._who: str = db.execute(select(actions.c.who).where(actions.c.id == action)).scalar_one()
+        self._who: str = db.execute(_WHO, {"action": action}).scalar_one()
         keys = (change.key for change in changes if change.verdict != "cleared")
         self._changes: dict[int, list[Change]] = {
             key: [] for key in opinions.keys_labeled_by_others(db, known.group.id, keys, self._who)

@@ -54,6 +54,16 @@ _KEYS = (
     .join(documents, documents.c.key == func.coalesce(joins.c.target_key, _named.c.key))
     .where(_named.c.id.in_(listed("ids")))
 )
+# Both conditions are spelt so that SQLite uses the small partial index on `repeated`, not that on `slot`.
+_COPIES = (
+    select(func.json_group_array(documents.c.key))
+    .where(text("repeated = 1"), func.typeof(documents.c.slot) != "null")
+    .group_by(documents.c.content_hash)
+    .having(func.count() > 1)
+)
+_COPIES_OF = _COPIES.where(
+    documents.c.content_hash.in_(select(_named.c.content_hash).where(_named.c.key.in_(listed("keys"))))
+)
 _SHOWN = """
     SELECT d.{column}, d.id, d.title, substr(t.text, 1, ?) FROM json_each(?) wanted
     CROSS JOIN documents d ON d.{column} = wanted.value CROSS JOIN texts t ON t.key = d.key
@@ -140,17 +150,8 @@ def slots_of(db: Connection, keys: Iterable[int]) -> list[int]:
 
 def exact_copies(db: Connection, keys: Iterable[int] | None = None) -> list[list[int]]:
     """The keys of each set of exact copies, oldest first: all sets, or those that any of `keys` is in."""
-    # Both conditions are spelt so that SQLite uses the small partial index on `repeated`, not that on `slot`.
-    query = (
-        select(func.json_group_array(documents.c.key))
-        .where(text("repeated = 1"), func.typeof(documents.c.slot) != "null")
-        .group_by(documents.c.content_hash)
-        .having(func.count() > 1)
-    )
-    if keys is not None:
-        hashes = select(_named.c.content_hash).where(_named.c.key.in_(among(keys)))
-        query = query.where(documents.c.content_hash.in_(hashes))
-    return [sorted(json.loads(copies)) for copies in db.execute(query).scalars()]
+    found = db.execute(_COPIES) if keys is None else db.execute(_COPIES_OF, {"keys": as_list(keys)})
+    return [sorted(json.loads(copies)) for copies in found.scalars()]
 
 
 def field_names(db: Connection) -> list[str]:

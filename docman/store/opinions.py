@@ -9,17 +9,25 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
-from sqlalchemy import Connection, distinct, exists, func, select
+from sqlalchemy import Connection, bindparam, distinct, exists, func, select
 
 from docman.store import replay
 from docman.store.categories import Catalogue
 from docman.store.history import stands
 from docman.store.replay import Decision, Event
 from docman.store.schema import actions, conflicts, labels
-from docman.store.sql import among
+from docman.store.sql import among, as_list, listed
 
 # What people can disagree about: a tag's id or, in an exclusive group, None for the document's one category.
 Matter = int | None
+
+_LABELED_BY_OTHERS = (
+    select(labels.c.document_key)
+    .join(actions)
+    .where(labels.c.document_key.in_(listed("keys")), labels.c.group_id == bindparam("group"))
+    .where(labels.c.origin == "person", actions.c.who != bindparam("who"), stands)
+    .distinct()
+)
 
 
 class Said(NamedTuple):
@@ -127,6 +135,4 @@ def keys_labeled_by_several(db: Connection, group: int) -> list[int]:
 
 def keys_labeled_by_others(db: Connection, group: int, keys: Iterable[int], who: str) -> list[int]:
     """Those of these documents on which anyone but `who` may have an opinion."""
-    query = select(labels.c.document_key).join(actions).where(labels.c.document_key.in_(among(keys)))
-    query = query.where(labels.c.group_id == group, labels.c.origin == "person", actions.c.who != who, stands)
-    return list(db.execute(query.distinct()).scalars())
+    return list(db.execute(_LABELED_BY_OTHERS, {"group": group, "keys": as_list(keys), "who": who}).scalars())

@@ -19,7 +19,7 @@ from docman.store.schema import (
     offers,
     required,
 )
-from docman.store.sql import among, as_list, listed, now
+from docman.store.sql import as_list, listed, now
 from docman.types.sessions import OfferReason, SessionQuery
 
 sessions = Table(
@@ -88,7 +88,11 @@ class FirstAnswer(NamedTuple):
     at: str
 
 
-_QUERIES = select(*queries.c["kind", "text", "at"]).where(queries.c.session == bindparam("session"))
+_QUERIES = (
+    select(*queries.c["kind", "text", "at"])
+    .where(queries.c.session == bindparam("session"))
+    .order_by(queries.c.id)
+)
 _ANSWERED = (
     select(
         labels.c.document_key,
@@ -120,6 +124,20 @@ _DECIDING_LABELS = (
     .order_by(labels.c.id)
 )
 _undoing = actions.alias()
+_retired_at = (
+    select(func.max(_undoing.c.at))
+    .join_from(category_changes, _undoing, category_changes.c.action_id == _undoing.c.id)
+    .where(category_changes.c.category_id == labels.c.category_id, category_changes.c.change == "retired")
+    .correlate(labels)
+    .scalar_subquery()
+)
+_undone_at = select(_undoing.c.at).where(_undoing.c.id == actions.c.undone_by).scalar_subquery()
+_next_at = func.lead(actions.c.at).over(partition_by=labels.c.document_key, order_by=labels.c.id)
+_SPELLS = (
+    select(labels.c.document_key, actions.c.at, _undone_at, _retired_at, _next_at)
+    .join_from(labels, actions)
+    .where(labels.c.group_id == bindparam("group"), labels.c.document_key.in_(listed("keys")))
+)
 _UNDONE_ACCEPTANCES = (
     select(acceptances.c.document_key, actions.c.at, _undoing.c.at)
     .join_from(acceptances, actions, acceptances.c.action_id == actions.c.id)
@@ -148,7 +166,7 @@ def add_query(db: Connection, session: int, kind: str, text: str, *, even_if_sam
 
 
 def queries_of(db: Connection, session: int) -> list[SessionQuery]:
-    rows = db.execute(_QUERIES.order_by(queries.c.id), {"session": session})
+    rows = db.execute(_QUERIES, {"session": session})
     return [SessionQuery(kind, text, datetime.fromisoformat(at)) for kind, text, at in rows]
 
 
@@ -209,21 +227,8 @@ def labelled_spells(db: Connection, group: int, keys: list[int]) -> list[tuple[i
 
     A label ends when it is undone, when a later one follows it, or when its category is deleted or merged.
     """
-    retired_at = (
-        select(func.max(_undoing.c.at))
-        .join_from(category_changes, _undoing, category_changes.c.action_id == _undoing.c.id)
-        .where(category_changes.c.category_id == labels.c.category_id, category_changes.c.change == "retired")
-        .correlate(labels)
-        .scalar_subquery()
-    )
-    undone_at = select(_undoing.c.at).where(_undoing.c.id == actions.c.undone_by).scalar_subquery()
-    next_at = func.lead(actions.c.at).over(partition_by=labels.c.document_key, order_by=labels.c.id)
-    query = select(labels.c.document_key, actions.c.at, undone_at, retired_at, next_at)
-    query = query.join_from(labels, actions).where(
-        labels.c.group_id == group, labels.c.document_key.in_(among(keys))
-    )
     spells = []
-    for key, began, *possible_ends in map(list, db.execute(query)):
+    for key, began, *possible_ends in map(list, db.execute(_SPELLS, {"group": group, "keys": as_list(keys)})):
         if ends := [at for at in possible_ends if at]:
             spells.append((key, _seconds(began), _seconds(min(ends))))
     return spells

@@ -7,7 +7,6 @@ import numpy as np
 
 from docman.arrays import Integers, stride
 from docman.labels import draws
-from docman.labels.decisions import Decided, decided_rows
 from docman.labels.draws import NO_CATEGORY, Recorded
 from docman.store import offers
 from docman.workflow.review.state import GroupState
@@ -18,7 +17,6 @@ _LATEST_ARRIVALS = 20_000  # records that are read; earlier ones would add nothi
 
 
 class Books(NamedTuple):
-    decided: Decided
     answered: list[offers.Answered]
     questions: Recorded  # chosen for what they teach, so they forecast, but prove nothing
     arrivals: Recorded
@@ -26,7 +24,7 @@ class Books(NamedTuple):
 
 def of(state: GroupState) -> Books:
     def read() -> Books:
-        group, decided = state.ledger.group.id, decided_rows(state.snapshot, state.ledger)
+        group = state.ledger.group.id
         with state.workspace.database.read() as db:
             answered = offers.answered(db, group)
             arrivals = offers.guesses(db, group, offers.ARRIVED, state.method, _LATEST_ARRIVALS)
@@ -35,8 +33,8 @@ def of(state: GroupState) -> Books:
             for one in answered
             if one.reason == "between" and one.margin is not None and one.method == state.method
         ]
-        judge = partial(draws.judged, snapshot=state.snapshot, ledger=state.ledger, decided=decided)
-        return Books(decided, answered, _with_a_guess(judge(questions)), judge(arrivals))
+        judge = partial(draws.judged, snapshot=state.snapshot, ledger=state.ledger, decided=state.decided)
+        return Books(answered, _with_a_guess(judge(questions)), judge(arrivals))
 
     return state.workspace.memoize(("review books", state.ledger.group.id), state.stamp, read)
 
@@ -45,7 +43,7 @@ def drawn(state: GroupState, reason: str = offers.DRAWN) -> Recorded:
     """The random draws, in order, with ranks in place of margins. Drawing changes no stamp, so each call reads."""
     with state.workspace.database.read() as db:
         guesses = offers.guesses(db, state.ledger.group.id, reason, state.method)
-    return _with_a_guess(draws.judged(guesses, state.snapshot, state.ledger, of(state).decided))
+    return _with_a_guess(draws.judged(guesses, state.snapshot, state.ledger, state.decided))
 
 
 def details(state: GroupState) -> dict[str, Any]:

@@ -204,7 +204,7 @@ def _pile(state: GroupState, rows: Mask) -> tuple[Pile, float]:
 def _picked_since(state: GroupState, checks: Checks, among: Mask) -> Integers:
     """The rows that a person chose to label after most of the checks, and that may have been in the pile."""
     on_record = books.of(state)
-    own = on_record.decided.own
+    own = state.decided.own
     answers = [own[row].label_id for row in checks.row.tolist() if row in own]
     if not answers:
         return np.zeros(0, np.intp)
@@ -237,7 +237,7 @@ def _judged_again(state: GroupState, checks: Checks, picks: Integers) -> Checks:
                 found[own] = guesses.clear(problem.none) & (problem.ids[guesses.best] != checks.category[own])
         return found
 
-    own = books.of(state).decided.own
+    own = state.decided.own
     labels = np.array([own[row].label_id for row in picks.tolist()])
     digest = hashlib.blake2b(b"".join(part.tobytes() for part in (labels, checks.row, checks.right))).digest()
     name = "judged again", state.ledger.group.id, int(checks.row[:1].sum())

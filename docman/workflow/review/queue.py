@@ -142,10 +142,6 @@ def items(state: GroupState, asked: Sequence[QueueEntry]) -> list[QueueItem]:
     return found
 
 
-def skip(workspace: Workspace, ids: Iterable[str], group: str | None) -> None:
-    asking.skip(workspace, ids, group)
-
-
 def _why(state: GroupState, question: QueueEntry, tag: str | None) -> str:
     best, runner_up = (state.name(id) or "none of these" for id in (question.best, question.runner_up))
     if question.reason == "near nothing" and state.descriptions and not state.ledger.decisions:

@@ -9,7 +9,7 @@ import numpy as np
 
 from docman.arrays import Integers, Mask
 from docman.labels import acceptances, asking
-from docman.labels.decisions import decided_rows
+from docman.labels.decisions import Decided, decided_rows
 from docman.polar import learner
 from docman.polar.model import Guesses, Model
 from docman.polar.names import Names
@@ -119,8 +119,12 @@ class GroupState:
         return self.workspace.memoize(name, (self.snapshot.stamp, *described.items()), embed)
 
     @cached_property
+    def decided(self) -> Decided:
+        return decided_rows(self.snapshot, self.ledger)
+
+    @cached_property
     def problems(self) -> list[Problem]:
-        decided, ids = decided_rows(self.snapshot, self.ledger), list(self.ledger.catalogue.names)
+        decided, ids = self.decided, list(self.ledger.catalogue.names)
         parts = [ids] if self.exclusive else [[id] for id in ids]
         return _problems(
             self.snapshot, {**decided.own, **decided.shared}, parts, ids, exclusive=self.exclusive
