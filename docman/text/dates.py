@@ -15,7 +15,7 @@ _NAME = r"[^\W\d_][^\s\d.,/-]{1,12}"
 _ORDINAL = r"(?:\s?(?:st|nd|rd|t\s?h|er|[º°ª])(?![a-z]))?"
 _LONG_YEAR = r"(?:1[89]|20|[^\D0-9]{2})\d\d"  # the last is for the digits of other scripts
 _NO_MORE_DIGITS = r"(?!\d|[.,:]\d)"
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d\d*")  # spelt so, `re` skips to the next digit much faster than with \d+
 # Each form is tried where a number starts.
 _FORMS = re.compile(
     rf"""

@@ -67,7 +67,13 @@ def spans(text: str) -> Iterator[tuple[str, int, int]]:
 
 def words(text: str) -> list[str]:
     """The folded words of a text, in order."""
-    return [word for word, _, _ in spans(text)]
+    found = []
+    for run in text.translate(_SEPARATORS).split():
+        if run.isascii():  # most are, and this is several times as fast as `spans`
+            found.append(run[:LONGEST_WORD].lower())
+        else:
+            found += (word for word, _, _ in spans(run))
+    return found
 
 
 def patterns(text: str) -> list[str]:

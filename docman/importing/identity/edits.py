@@ -44,7 +44,7 @@ class Wording:
     def words(self) -> Hashes:
         """A 32-bit hash of each word, in order. A zero stands before the title and before the text."""
         spellings = ["", *words(self.title), "", *words(self.text)]
-        return np.array([crc32(word.encode()) for word in spellings], np.uint64)
+        return np.fromiter(map(crc32, map(str.encode, spellings)), np.uint64)
 
     @cached_property
     def shingles(self) -> Hashes:
