@@ -2,7 +2,7 @@ import io
 
 import files
 import pytest
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageDraw, ImageFont
 from reader_calls import causes, items, needs_tesseract, records, triples
 
 from docman.readers import Record, scans
@@ -131,3 +131,16 @@ def test_a_junk_text_layer_is_reported_without_tesseract(monkeypatch):
 )
 def test_junk_is_told_from_text_in_any_language(text, is_junk):
     assert looks_like_junk(text) == is_junk
+
+
+@needs_tesseract
+def test_a_till_receipt_keeps_its_column_of_prices():
+    receipt, font = Image.new("L", (400, 1100), "white"), ImageFont.load_default(22)
+    rows = [("Tea", "2"), ("Milk", "1"), ("Jam", "3"), ("Cash", "9"), ("Back", "3")]
+    draw = ImageDraw.Draw(receipt)
+    draw.text((20, 30), "CORNER SHOP", font=font)
+    for number, (item, price) in enumerate(rows, 2):
+        draw.text((20, 60 * number), item, font=font)
+        draw.text((350, 60 * number), price, font=font)
+    [record] = records("a.png", saved(receipt, "PNG"))
+    assert record.text.split() == ["CORNER", "SHOP", *(cell for row in rows for cell in row)]
