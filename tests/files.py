@@ -186,12 +186,18 @@ def pdf(*pages, trailer="", more_objects=(), in_page="", in_catalog=""):
 
 
 def unicode_pdf(glyphs, glyph_by_glyph=False):
-    """One line of glyphs in any script, from left to right. Browsers place each glyph by itself."""
+    """One line of glyphs in any script, from left to right. Browsers place each glyph by itself.
+
+    A glyph may be a letter with marks, of which a browser first draws the marks, small and lower down.
+    """
     codes = {glyph: f"<{code:02x}>" for code, glyph in enumerate(dict.fromkeys(glyphs), 65)}
-    pairs = " ".join(f"{code} <{ord(glyph):04x}>" for glyph, code in codes.items())
+    pairs = " ".join(f"{code} <{ord(glyph[0]):04x}>" for glyph, code in codes.items())
     if glyph_by_glyph:
-        span = "/Span<</ActualText<feff{:04x}>>>BDC {} Tj EMC 6 0 Td".format
-        shown = " ".join(span(ord(glyph), codes[glyph]) for glyph in glyphs)
+        span = "/Span<</ActualText<feff{}>>>BDC {} {} Tj EMC 6 0 Td".format
+        mark = "/F 2 Tf 2 -4 Td <41> Tj /F 10 Tf -2 4 Td "
+        shown = " ".join(
+            span(one.encode("utf-16-be").hex(), mark * len(one[1:]), codes[one]) for one in glyphs
+        )
     else:
         shown = f"[{''.join(map(codes.get, glyphs))}] TJ"
     return _pdf_file(

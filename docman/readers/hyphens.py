@@ -19,10 +19,14 @@ _WORD_LISTS = {
     "russian": "ru",
 }
 # "pre- and post-war", "Ein- und Ausgang".
-_CONJUNCTIONS = frozenset({"and", "und", "oder", "bzw", "sowie", "och", "eller"})
+_CONJUNCTIONS = frozenset({"and", "und", "oder", "bzw", "beziehungsweise", "sowie", "och", "eller"})
 # These follow a real hyphen even after a term that no word list has.
 _SUFFIX_WORDS = frozenset(
     {"associated", "based", "dependent", "free", "induced", "mediated", "related", "resistant", "specific"}
+)
+# German writes compounds as one word, except for two adjectives of equal rank: "öffentlich-rechtliche".
+_GERMAN_ADJECTIVES = re.compile(
+    r"(?:\w{4,}(?:isch|lich)|deutsch)-(?:\w{3,}(?:isch|lich|iv)|deutsch)(?:e[mnrs]?)?"
 )
 
 
@@ -59,7 +63,7 @@ def _is_real(left: str, right: str, spellings: Counter[str], language: str) -> b
     known = _word_list(_WORD_LISTS[language]) if language in _WORD_LISTS else ()
     if joined in known or joined.removesuffix("s") in known:
         return False
-    if right in _CONJUNCTIONS or right in _SUFFIX_WORDS:
+    if right in _CONJUNCTIONS or right in _SUFFIX_WORDS or _GERMAN_ADJECTIVES.fullmatch(hyphenated):
         return True
     return left in known and right in known
 

@@ -8,9 +8,10 @@ right, and then in reading order.
 import math
 import re
 import unicodedata
-from ctypes import c_double
+from collections import defaultdict
+from ctypes import c_double, c_void_p, cast
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 
@@ -31,7 +32,11 @@ _LAM, _ALEFS = "\u0644", "\u0622\u0623\u0625\u0627"
 # In glyph heights: the least gap that can part two words, one that always does, and the step to another line.
 _NARROW_GAP = 0.02
 _WIDE_GAP = 1.0
+_CLUSTER_GAP = 0.2  # between words of vowelled letters, whose boxes hold just their ink
 _LINE_STEP = 0.6
+
+# Left, bottom, right and top, by the address of a text object.
+_Clusters = dict[int | None, tuple[float, float, float, float]]
 
 
 class _Glyph(NamedTuple):
@@ -48,24 +53,27 @@ class _Glyph(NamedTuple):
 
 def page_text(page: pdfium.PdfTextPage) -> str:
     """The text of a page that has right-to-left letters."""
-    lines = []
-    for glyphs in _lines(page):
+    lines, clusters = [], _cluster_boxes(page.parent)
+    for glyphs in _lines(page, clusters):
         listed = "".join(glyph.character for glyph in glyphs)
-        lines.append(_reading_order(_visual_order(glyphs)) if RIGHT_TO_LEFT_LETTER.search(listed) else listed)
+        if RIGHT_TO_LEFT_LETTER.search(listed):
+            has_clusters = bool(clusters) and any(map(unicodedata.combining, listed))
+            listed = _reading_order(_visual_order(glyphs, has_clusters))
+        lines.append(listed)
     return "\n".join(lines)
 
 
-def _lines(page: pdfium.PdfTextPage) -> list[list[_Glyph]]:
+def _lines(page: pdfium.PdfTextPage, clusters: _Clusters) -> list[list[_Glyph]]:
     """The glyphs by line. pdfium's own line ends will not do, since it starts a line at many a vowel mark."""
     lines: list[list[_Glyph]] = [[]]
     baseline, height, word = 0.0, 0.0, 0
     for index in range(page.count_chars()):
-        glyph = _glyph(page, index, word)
+        glyph = _glyph(page, index, word, clusters)
         if glyph.character in "\r\n":
             continue
         if glyph.character.isspace():
             word += 1
-        elif not unicodedata.combining(glyph.character):
+        elif clusters or not unicodedata.combining(glyph.character):
             height = max(height, glyph.height)
             if abs(glyph.baseline - baseline) > _LINE_STEP * height:
                 lines.append([])
@@ -75,10 +83,36 @@ def _lines(page: pdfium.PdfTextPage) -> list[list[_Glyph]]:
     return lines
 
 
-def _glyph(page: pdfium.PdfTextPage, index: int, word: int) -> _Glyph:
+def _cluster_boxes(page: pdfium.PdfPage) -> _Clusters:
+    """For each text object that draws part of a letter with its marks, the box around all the parts.
+
+    Browsers draw the parts one by one in a span with an `ActualText`, and pdfium gives it the first part's box.
+    """
+    spans = defaultdict(list)
+    for one in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT]):
+        for number in range(pdfium.raw.FPDFPageObj_CountMarks(one)):
+            mark = pdfium.raw.FPDFPageObj_GetMark(one, number)
+            if pdfium.raw.FPDFPageObjMark_GetParamValueType(mark, b"ActualText"):
+                spans[_address(mark)].append(one)
+    boxes = {}
+    for parts in spans.values():
+        if len(parts) > 1:
+            lefts, bottoms, rights, tops = zip(*(one.get_bounds() for one in parts), strict=True)
+            boxes |= {_address(one.raw): (min(lefts), min(bottoms), max(rights), max(tops)) for one in parts}
+    return boxes
+
+
+def _address(handle: Any) -> int | None:
+    return cast(handle, c_void_p).value
+
+
+def _glyph(page: pdfium.PdfTextPage, index: int, word: int, clusters: _Clusters) -> _Glyph:
     is_hyphen = pdfium.raw.FPDFText_IsHyphen(page, index)
     character = "-" if is_hyphen else chr(pdfium.raw.FPDFText_GetUnicode(page, index))
     left, bottom, right, top = page.get_charbox(index, loose=True)
+    if clusters and not character.isspace():
+        text_object = _address(pdfium.raw.FPDFText_GetTextObject(page, index))
+        left, bottom, right, top = clusters.get(text_object, (left, bottom, right, top))
     origin_x, origin_y, matrix = c_double(), c_double(), pdfium.raw.FS_MATRIX()
     pdfium.raw.FPDFText_GetCharOrigin(page, index, origin_x, origin_y)
     pdfium.raw.FPDFText_GetMatrix(page, index, matrix)
@@ -86,20 +120,25 @@ def _glyph(page: pdfium.PdfTextPage, index: int, word: int) -> _Glyph:
     for _ in range(round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4):  # The text's quarter turns.
         left, bottom, right, top = bottom, -right, top, -left
         x, y = y, -x
-    return _Glyph(character, left, right, y, top - bottom, word)
+    height = top - bottom
+    if clusters:  # Their ink says little of the type's size.
+        height = max(height, pdfium.raw.FPDFText_GetFontSize(page, index) * math.hypot(matrix.c, matrix.d))
+    return _Glyph(character, left, right, y, height, word)
 
 
-def _visual_order(glyphs: list[_Glyph]) -> str:
+def _visual_order(glyphs: list[_Glyph], has_clusters: bool) -> str:
     """The line from left to right, without vowel marks, whose positions do not show their letters."""
     # The spaces that pdfium inserts have no width and no true position. Gaps between its words stand for them.
     placed = [glyph for glyph in glyphs if glyph.end > glyph.start]
     placed.sort(key=lambda glyph: glyph.start + glyph.end)
     height = max(glyph.height for glyph in glyphs)
+    # pdfium cannot tell the words among clusters.
+    in_word, between_words = (_CLUSTER_GAP, _CLUSTER_GAP) if has_clusters else (_WIDE_GAP, _NARROW_GAP)
     pieces, reached, word = [], -math.inf, -1
     for (start, end), sharing_a_box in groupby(placed, lambda glyph: (glyph.start, glyph.end)):
         ligature = list(sharing_a_box)
         gap = (start - reached) / (height or 1)
-        if gap > (_WIDE_GAP if ligature[0].word == word else _NARROW_GAP):
+        if gap > (in_word if ligature[0].word == word else between_words):
             pieces.append(" ")
         letters = "".join(glyph.character for glyph in ligature if not unicodedata.combining(glyph.character))
         # pdfium lists a ligature's letters in visual order, unless it has split up a lam-alef itself.

@@ -42,6 +42,9 @@ def test_real_hyphens_stay_and_false_ones_are_joined():
         ("to re-\ncover the sofa, and re-cover the chair", True),
         ("the moss-\nroof, as any mossroof", False),
         ("Die Haftpflicht-\nversicherung ist für das Haus und auch für den Hof", False),
+        ("Die öffentlich-\nrechtliche Anstalt und der Hof", True),
+        ("Die deutsch-\nfranzösischen Tage und der Hof", True),
+        ("Die Verbindlich-\nkeiten und der Hof", False),
         ("Der Ein-\nund Ausgang ist auf der Seite, die nach dem Hof geht", True),
     ],
 )
@@ -85,3 +88,8 @@ def test_answers_in_a_form_and_notes_are_read():
 def test_right_to_left_text_comes_in_reading_order(from_left_to_right, text, glyph_by_glyph):
     [record] = records("a.pdf", files.unicode_pdf(from_left_to_right, glyph_by_glyph))
     assert record.text.replace("( ", "(").replace(" )", ")") == text
+
+
+def test_vowelled_words_from_a_browser_stay_whole():
+    glyphs = ["בָ", "תַ", "כָּ", " ", "ם", "וֹ", "ל", "שָׁ"]
+    assert records("a.pdf", files.unicode_pdf(glyphs, glyph_by_glyph=True))[0].text == "שלום כתב"
