@@ -138,11 +138,12 @@ class SpaceCache:
         self, cached: CachedArrays, revision: Revision, retired: NDArray[np.int64], copies: list[list[int]]
     ) -> Snapshot:
         """Make these arrays the current snapshot, whose parts are loaded or built on first use."""
-        mapped = [cached]
+        mapped, rows = [cached], len(cached.arrays["slots"])
 
+        # It must not refer to the space: a cycle would keep every mapped file open until garbage is collected.
         def load_part(name: str) -> Arrays:
             part = self._load_part(cached, name)
-            if part is None or part.facts["rows"] < len(space):
+            if part is None or part.facts["rows"] < rows:
                 part = array_cache.exclusively(self._folder, lambda: self._refresh_part(cached, name))
             mapped.append(part)
             return part.arrays

@@ -1,5 +1,6 @@
 """Whatever happens to the cache, answers are those of a fresh one. `check` finds the damage that is silent."""
 
+import gc
 import json
 import os
 import re
@@ -224,3 +225,21 @@ def test_a_removed_text_is_in_no_file_after_every_kind_of_use(collection):
     for path in filter(os.path.isfile, collection.folder.parent.rglob("*")):
         assert not re.search(rb"(?i)xylophag|quokka|zymurg|wombat", path.read_bytes()), path
     assert ("gone",) in [row[1:2] for row in rows("all.db")["documents"]]
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="open files are counted in /dev/fd")
+def test_the_files_of_an_earlier_space_are_closed_at_once(collection):
+    """A server would otherwise gather hundreds, and macOS allows a process 256."""
+
+    def open_files_after_adding(number):
+        collection.add(make_documents(each=1, seed=number, start=number))
+        answers(collection)
+        return len(list(Path("/dev/fd").iterdir()))
+
+    teach(collection)
+    gc.disable()
+    try:
+        first, second = map(open_files_after_adding, (100, 101))
+    finally:
+        gc.enable()
+    assert second < first + 10
