@@ -32,5 +32,16 @@ def make_documents(each=40, subjects=tuple(SUBJECTS), seed=0, start=0):
     return documents
 
 
+def with_cache(folder):
+    """Build the vectors of the collection in a folder, so that no test on a copy of it has to."""
+    from docman.space.parts import PARTS
+
+    with docman.open(folder) as collection:
+        space = collection._workspace.snapshot().space
+        for name in PARTS:
+            space.part(name)
+    return folder
+
+
 def subject_of(id):
     return id.partition("-")[0]

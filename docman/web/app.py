@@ -54,7 +54,11 @@ def create_app(
     app.state.webhook = webhook
     for kind in (*failures.EXPLAINED, Exception):
         app.add_exception_handler(kind, failures.failure)
+    _add_routes(app)
+    return Guard(app, token, host_names, collection.config.serve)
 
+
+def _add_routes(app: FastAPI) -> None:
     api = APIRouter(
         prefix="/api",
         dependencies=[
@@ -70,4 +74,3 @@ def create_app(
     app.include_router(pages.router, include_in_schema=False)
     app.include_router(forms.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("docman.web", "static")]))
-    return Guard(app, token, host_names, collection.config.serve)

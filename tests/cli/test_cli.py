@@ -9,26 +9,36 @@ import pytest
 import docman
 
 HEAVY = {"numpy", "sqlalchemy", "scipy", "whoosh", "sklearn", "scipy.stats", "alembic", "fastapi", "httpx"}
+RUN_AND_LIST_MODULES = """
+import contextlib, sys
+from docman.cli import main
+
+for command in sys.argv[1:]:
+    sys.argv = ["docman", *command.split()]
+    with contextlib.redirect_stdout(sys.stderr):
+        try:
+            main()
+        except SystemExit as end:
+            assert not end.code, command
+    print(*sys.modules)
+"""
 
 
-def loaded_by(*arguments):
-    script = (
-        "import sys\nfrom docman.cli import main\ntry: main()\nfinally: print(*sys.modules, file=sys.stderr)"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
-    )
-    return HEAVY & set(done.stderr.split())
+def loaded_after_each(*commands):
+    """The heavy modules that a new process has loaded after each of these commands."""
+    printed = subprocess.check_output([sys.executable, "-c", RUN_AND_LIST_MODULES, *commands], text=True)
+    return [HEAVY & set(line.split()) for line in printed.splitlines()]
 
 
 def test_commands_load_only_what_they_need(collection):
     collection.label(["space-1"], "space")
     collection.label(["cooking-1"], "cooking")
-    assert loaded_by("--help") == set()
-    assert loaded_by("label", "space", "space-2") <= {"numpy", "sqlalchemy"}
-    assert loaded_by("search", "orbit", "--no-guesses") == {"numpy", "sqlalchemy"}
-    assert loaded_by("similar", "space-1") <= {"numpy", "sqlalchemy", "scipy", "whoosh"}
-    assert loaded_by("status") <= {"numpy", "sqlalchemy", "scipy", "whoosh"}
+    for_help, for_label, for_search, for_similar, for_status = loaded_after_each(
+        "--help", "label space space-2", "search orbit --no-guesses", "similar space-1", "status"
+    )
+    assert for_help == set()
+    assert for_label <= for_search == {"numpy", "sqlalchemy"}
+    assert for_similar <= for_status <= {"numpy", "sqlalchemy", "scipy", "whoosh"}
 
 
 def test_the_collection_is_found_by_option_environment_or_a_folder_above(

@@ -9,6 +9,7 @@ import docman
 
 FIXTURES = Path(__file__).parent / "fixtures"
 LONG = bool(os.environ.get("LONG_TESTS"))  # 200 kills, and many more random examples
+STEPS = 40 if LONG else 30  # in one random history
 
 
 def standing(collection):

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from hypothesis import HealthCheck, settings
+from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -14,7 +14,7 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from keeping.states import LONG
+from keeping.states import LONG, STEPS
 
 import docman
 
@@ -132,12 +132,5 @@ class Machine(RuleBasedStateMachine):
 
 
 def test_labels_stay_with_their_texts_whatever_happens_to_the_files(_templates):
-    options = settings(
-        max_examples=150 if LONG else 4,
-        stateful_step_count=40 if LONG else 30,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
+    options = settings(max_examples=150 if LONG else 4, stateful_step_count=STEPS)
     run_state_machine_as_test(lambda: Machine(_templates / "empty"), settings=options)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -17,7 +17,7 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from keeping.states import LONG, standing
+from keeping.states import LONG, STEPS, standing
 
 import docman
 
@@ -234,12 +234,5 @@ class Machine(RuleBasedStateMachine):
 
 
 def test_the_collection_behaves_like_a_plain_model(_templates):
-    options = settings(
-        max_examples=100 if LONG else 6,
-        stateful_step_count=40 if LONG else 30,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
+    options = settings(max_examples=100 if LONG else 6, stateful_step_count=STEPS)
     run_state_machine_as_test(lambda: Machine(_templates / "empty"), settings=options)

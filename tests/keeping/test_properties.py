@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from keeping.states import LONG, work_on
 from samples import make_documents
@@ -15,13 +15,7 @@ from docman.readers import Options, Record, Source
 from docman.readers.reading import read
 from docman.types.files import Remark
 
-seeded = settings(
-    max_examples=300 if LONG else 20,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
+seeded = settings(max_examples=300 if LONG else 20)
 
 leaves = st.sampled_from(
     [

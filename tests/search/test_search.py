@@ -4,7 +4,7 @@ import random
 from fnmatch import fnmatchcase
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import docman
@@ -211,7 +211,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=600, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=600)
 @given(st.lists(st.sampled_from(PIECES) | st.sampled_from([" ", "orbit"]) | st.text(max_size=2), max_size=9))
 def test_any_query_is_answered_or_explained(collection, pieces):
     query = "".join(pieces)

@@ -32,7 +32,7 @@ def test_spans_point_into_the_original_text():
     assert [text[start:end] for _, start, end in spans(text)] == ["Die", "Straße", "北京", "京大"]
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=150)
 @given(
     st.lists(st.tuples(st.text(), st.text(st.characters() | st.sampled_from("a b.é北京\u0301"))), max_size=4)
 )

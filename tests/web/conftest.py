@@ -7,9 +7,35 @@ import httpx
 import pytest
 
 from docman.web import create_app, server
+from docman.web.app import _add_routes
 
 TOKEN = "test-token"
+# The shell is Chromium without its windows and toolbars, and takes far less time for each page.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _routes_made_once():
+    """Making them takes longer than most tests. They hold no state, which they get from the request's app."""
+    routes = []
+
+    def add_routes(app):
+        if routes:
+            app.routes.extend(routes)
+        else:
+            built_in = len(app.routes)
+            _add_routes(app)
+            routes.extend(app.routes[built_in:])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("docman.web.app._add_routes", add_routes)
+        yield
+
+
+@pytest.fixture
+def filled_template(cached_template):
+    return cached_template
 
 
 @contextmanager
@@ -74,9 +100,9 @@ def taught(collection):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
-        pytest.skip("needs Chromium on PATH (Debian: apt install chromium)")
+        pytest.skip("needs Chromium on PATH (Debian: apt install chromium-headless-shell)")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -22,8 +22,9 @@ def test_a_session_goes_by_form_where_the_words_tell_nothing(empty):
     assert sum(hit.id.startswith("list") for hit in offered) >= 13  # by chance, 4
 
 
-def test_form_is_not_built_for_single_paragraphs(collection):
-    collection.similar(["space-0"])
-    collection.isolate("space", like=["space-0"]).next()
-    assert (collection.folder / "cache/space/context").exists()
-    assert not (collection.folder / "cache/space/form").exists()
+def test_form_is_not_built_for_single_paragraphs(empty):
+    empty.add(make_documents())
+    empty.similar(["space-0"])
+    empty.isolate("space", like=["space-0"]).next()
+    assert (empty.folder / "cache/space/context").exists()
+    assert not (empty.folder / "cache/space/form").exists()

@@ -1,18 +1,26 @@
 """The promise: what is filed rests on answers that nobody could choose whether to give."""
 
 import random
+import shutil
 from dataclasses import replace
 
 import pytest
-from samples import SUBJECTS, make_documents, subject_of
+from samples import SUBJECTS, make_documents, subject_of, with_cache
 
 import docman
 
 
+@pytest.fixture(scope="session")
+def large_template(_templates):
+    with docman.open(shutil.copytree(_templates / "empty", _templates / "large")) as collection:
+        collection.add(make_documents(150))
+    return with_cache(collection.folder)
+
+
 @pytest.fixture
-def large(empty):
-    empty.add(make_documents(150))
-    return empty
+def large(large_template, tmp_path):
+    with docman.open(shutil.copytree(large_template, tmp_path / ".docman")) as collection:
+        yield collection
 
 
 @pytest.fixture
