@@ -113,4 +113,4 @@ def _options(
 
     Start with `docman add FOLDER`, or see it work with `docman demo`.
     """
-    ctx.obj = folder
+    ctx.obj = folder and folder.expanduser()

@@ -13,18 +13,19 @@ from docman.cli.terminal.progress import progress_bars
 from docman.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from docman import (
-        Collection,
-    )
-
+    from docman import Collection
 
 FOLDER_NAME = ".docman"
+
+
+def is_collection(folder: Path) -> bool:
+    return (folder / "docman.db").exists()
 
 
 def collection_folder(ctx: typer.Context, *, create: bool = False) -> Path:
     """The folder given by -C or the environment, else the nearest .docman."""
     if isinstance(given := ctx.obj, Path):
-        holds_one = (given / FOLDER_NAME).is_dir() and not (given / "docman.db").exists()
+        holds_one = (given / FOLDER_NAME).is_dir() and not is_collection(given)
         return given / FOLDER_NAME if holds_one else given
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / FOLDER_NAME).is_dir():

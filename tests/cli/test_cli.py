@@ -102,3 +102,13 @@ def test_the_demo_learns_and_leaves_a_collection(run, tmp_path):
 def test_unknown_names_are_not_attributes_of_the_package():
     with pytest.raises(AttributeError):
         docman.Documnet  # noqa: B018
+
+
+def test_a_tilde_that_no_shell_has_expanded_names_the_same_collection(collection, run, tmp_path, monkeypatch):
+    """As in `--collection=~/papers`, or in a service's DOCMAN_COLLECTION."""
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "note.txt").write_text("A zebra")
+    assert "Made a collection" not in run("--collection=~", "add", "note.txt").stderr
+    assert collection.search("zebra")
+    assert "not empty" in run("demo", "~/.docman", status=1).stderr

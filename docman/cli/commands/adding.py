@@ -9,19 +9,14 @@ import typer
 
 import docman
 from docman.cli.commands.identity import remark_on_unsure
-from docman.cli.opening import collection_folder, opened
+from docman.cli.opening import collection_folder, is_collection, opened
 from docman.cli.options import GroupName, Json, Limit, Tag, group_to_write
 from docman.cli.terminal.output import one_line, print_json, remark, say, short_path
 from docman.display import counted
 from docman.errors import InputError
 
 if TYPE_CHECKING:
-    from docman import (
-        Imported,
-        ImportedLabels,
-        Remark,
-        Skipped,
-    )
+    from docman import Imported, ImportedLabels, Remark, Skipped
 
 commands = typer.Typer()
 
@@ -71,7 +66,7 @@ def add(
     """Add files, folders and exports. Makes ./.docman when there is no collection."""
     if (group or tag) and not (labels or labels_from_folders):
         raise typer.BadParameter("--group and --tag go with --labels or --labels-from-folders.")
-    is_new = not (collection_folder(ctx, create=True) / "docman.db").exists()
+    is_new = not is_collection(collection_folder(ctx, create=True))
     if is_new and (missing := [path for path in paths if not path.expanduser().exists()]):
         raise InputError(f"There is no file or folder {missing[0]}. Check the name.")
     columns = (

@@ -31,7 +31,7 @@ def demo(
     """See sorting, search and isolation work on SciPy's reference texts."""
     from docman.cli.commands.demo_documents import scipy_reference
 
-    folder = _new_folder(folder or ctx.obj)
+    folder = _new_folder(folder.expanduser() if folder else ctx.obj)
     documents, truth = scipy_reference()
     with docman.open(folder, create=True) as collection:
         collection.add(documents)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from docman.cli.opening import collection_folder, opened
+from docman.cli.opening import collection_folder, is_collection, opened
 from docman.cli.options import Json, Limit
 from docman.cli.terminal.output import one_line, print_json, print_table, remark, say
 from docman.display import counted
@@ -72,8 +72,7 @@ def connect(
 @contextmanager
 def _removed_on_failure(folder: Path) -> Iterator[None]:
     """If the block makes a collection and then fails, remove what it made, and nothing that was there before."""
-    folder = folder.expanduser()
-    is_new = not (folder / "docman.db").exists()
+    is_new = not is_collection(folder)
     missing_folders = [path for path in (folder, *folder.parents) if not path.exists()]
     before = set(folder.glob("*"))
     try:
@@ -193,9 +192,8 @@ def _show(synced: "Synced", limit: int, as_json: bool) -> None:
 def _show_changes(synced: "Synced", limit: int) -> None:
     alike = defaultdict(list)
     for change in synced.changes:
-        alike[change.field, f"{'+' if change.added else '-'} {change.category}", change.reason].append(
-            change.id
-        )
+        sign = "+" if change.added else "-"
+        alike[change.field, f"{sign} {change.category}", change.reason].append(change.id)
     rows = [
         (*what, len(ids), " ".join(ids[:SHOWN_IDS]) + (" ..." if len(ids) > SHOWN_IDS else ""))
         for what, ids in sorted(alike.items())
