@@ -94,7 +94,7 @@ def _cluster_boxes(page: pdfium.PdfPage) -> _Clusters:
             mark = pdfium.raw.FPDFPageObj_GetMark(one, number)
             if pdfium.raw.FPDFPageObjMark_GetParamValueType(mark, b"ActualText"):
                 spans[_address(mark)].append(one)
-    boxes = {}
+    boxes: _Clusters = {}
     for parts in spans.values():
         if len(parts) > 1:
             lefts, bottoms, rights, tops = zip(*(one.get_bounds() for one in parts), strict=True)
