@@ -68,6 +68,11 @@ def field_text(value: object) -> str:
     return "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
+def label_text(label: "Label") -> str:
+    """As in "is not invoice"."""
+    return f"{label.verdict} {label.category}" if label.category else "none of these"
+
+
 def stated_labels(labels: Sequence["Label"]) -> list["Label"]:
     """One document's labels as people gave them, without the "is not" labels that "none of these" implies."""
     answered_none = {label.group for label in labels if label.verdict == "none"}

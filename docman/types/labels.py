@@ -1,5 +1,6 @@
 """Groups, categories, labels and the history of actions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, TypeAlias
@@ -17,6 +18,11 @@ class Group:
 
     name: str
     kind: GroupKind
+
+
+def is_group_of_tags(name: str | None, groups: Iterable[Group]) -> bool:
+    """Whether the group of this name, among a collection's `groups`, holds tags. None is the default group."""
+    return any(group.name == name and group.kind == "tags" for group in groups)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ def as_json(value: object) -> Any:
         return value
     if dataclasses.is_dataclass(value):
         kind: type = type(value)
-        return {name: as_json(getattr(value, name)) for name in _public_names(kind)}
+        return {name: as_json(getattr(value, name)) for name in public_names(kind)}
     if isinstance(value, Mapping):
         return {str(key): as_json(item) for key, item in value.items()}
     if isinstance(value, date):
@@ -30,6 +30,7 @@ def as_json(value: object) -> Any:
 
 
 @cache
-def _public_names(kind: type) -> list[str]:
+def public_names(kind: type) -> list[str]:
+    """The fields and properties of a value type that its JSON has."""
     fields = [field.name for field in dataclasses.fields(kind) if field.repr]
     return fields + [name for name in dir(kind) if isinstance(getattr(kind, name), property)]

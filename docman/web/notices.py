@@ -25,6 +25,11 @@ class Step:
     summary: str
     document: str | None = None  # that was asked about; undoing the step shows it again
 
+    @property
+    def identity(self) -> tuple[int, ...] | str | None:
+        """Steps without actions are told apart by their documents."""
+        return self.actions or self.document
+
 
 @dataclass(frozen=True)
 class Choice:

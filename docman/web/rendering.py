@@ -69,6 +69,7 @@ templates.filters.update(
     prefixed=lambda text, prefix: prefix + text,
     has_columns=_has_columns,
     step_fields=_step_fields,
+    numbers_by_name=lambda categories: {one.name: one.number for one in categories},
     capital=lambda text: text[:1].upper() + text[1:],
     without_commands=without_commands,
     zip=lambda first, second: list(zip(first, second, strict=True)),

@@ -69,11 +69,12 @@ def add(
     if description is not None and len(names) > 1:
         raise docman.InputError("A description is for one category. Add that one by itself.")
     with opened(ctx) as collection:
-        with group_to_write(collection, group, tag):
-            chosen = chosen_group(collection, group, tag)
-            # Naming a category again must not wipe out its description.
-            earlier = {one.name: one.description for one in _categories_in(collection, chosen)}
-            texts = {name: earlier.get(name) or "" if description is None else description for name in names}
+        with group_to_write(collection, group, tag) as chosen:
+            if description is None:  # naming a category again must not wipe out its description
+                earlier = {one.name: one.description for one in _categories_in(collection, chosen)}
+                texts = {name: earlier.get(name) or "" for name in names}
+            else:
+                texts = {names[0]: description}
             described = collection.describe_all(texts, group=chosen)
         if as_json:
             print_json([described])

@@ -10,17 +10,11 @@ from docman.cli.commands.identity import remark_on_unsure
 from docman.cli.opening import opened
 from docman.cli.options import Ids, Json, read_ids
 from docman.cli.terminal.output import one_line, print_json, remark, say, short_path
-from docman.display import counted, field_text, stated_labels
+from docman.display import counted, field_text, label_text, stated_labels
 from docman.wording import command
 
 if TYPE_CHECKING:
-    from docman import (
-        Collection,
-        Document,
-        DocumentSource,
-        Label,
-        Prediction,
-    )
+    from docman import Collection, Document, DocumentSource, Label, Prediction
 
 commands = typer.Typer()
 
@@ -96,12 +90,9 @@ def _decisions(
         return "" if group == docman.DEFAULT_GROUP else f" in {group}"
 
     for label in stated_labels(labels):
-        decision = f"{label.verdict} {label.category}" if label.category else "none of these"
         shared = f", given to its copy {label.shared_from}" if label.shared_from else ""
-        yield (
-            "label",
-            f"{decision}{where(label.group)} ({label.who}, {label.at.astimezone():%Y-%m-%d}{shared})",
-        )
+        day = label.at.astimezone().date()
+        yield "label", f"{label_text(label)}{where(label.group)} ({label.who}, {day}{shared})"
     for group, guesses in predictions.items():
         for guess in guesses:
             if guess.new:

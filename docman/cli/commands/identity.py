@@ -11,7 +11,7 @@ from docman.cli.options import Json
 from docman.cli.terminal import keys
 from docman.cli.terminal.output import one_line, print_json, remark, say, short_path
 from docman.cli.terminal.prompts import is_interactive
-from docman.display import counted, stated_labels
+from docman.display import counted, label_text, stated_labels
 
 if TYPE_CHECKING:
     from docman import Collection, UnsurePair
@@ -72,9 +72,7 @@ def _show(collection: "Collection", pair: "UnsurePair") -> None:
     say(pair.explanation)
     for side, document, excerpt in zip(("old", "new"), (pair.old, pair.new), pair.excerpts, strict=True):
         labels = stated_labels(collection.labels([str(document.id)]))
-        decided = ", ".join(
-            f"{one.verdict} {one.category}" if one.category else "none of these" for one in labels
-        )
+        decided = ", ".join(map(label_text, labels))
         say(f"  {side}: " + one_line(f"{document.id} {document.title:.70}"))
         say("       " + one_line(f"{short_path(document.source)} ({decided or 'unlabelled'})"))
         say("       " + (one_line(excerpt) or "(no text)"))

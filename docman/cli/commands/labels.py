@@ -12,9 +12,7 @@ from docman.display import counted
 from docman.wording import command
 
 if TYPE_CHECKING:
-    from docman import (
-        Collection,
-    )
+    from docman import Collection
 
 commands = typer.Typer()
 

@@ -49,14 +49,14 @@ def isolate(
     for option, share in (("--recall", recall), ("--confidence", confidence)):
         if share is not None and not 0 < share < 1:
             raise typer.BadParameter(f"{option} must lie between 0 and 1, such as 0.95.")
-    with opened(ctx) as collection, group_to_write(collection, group, tag):
+    with opened(ctx) as collection, group_to_write(collection, group, tag, name) as chosen:
         session = collection.isolate(
             name,
             query=query,
             like=read_ids(like or []),
             description=description,
             within=within,
-            group=chosen_group(collection, group, tag, name),
+            group=chosen,
         )
         if opening := session.opening:
             merging = command("category", session.group, "merge", session.name, opening.similar_name or "")

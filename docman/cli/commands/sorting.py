@@ -5,14 +5,18 @@ from typing import Annotated
 import typer
 
 from docman.cli.opening import opened
-from docman.cli.options import GroupName, Json, Limit, Tag, chosen_group, group_to_write, read_ids
-from docman.cli.terminal.output import (
-    one_line,
-    print_hits,
-    print_json,
-    remark,
-    say,
+from docman.cli.options import (
+    CategoryName,
+    GroupName,
+    Ids,
+    Json,
+    Limit,
+    Tag,
+    chosen_group,
+    group_to_write,
+    read_ids,
 )
+from docman.cli.terminal.output import one_line, print_hits, print_json, remark, say
 from docman.cli.terminal.prompts import confirm
 from docman.display import counted
 from docman.errors import InputError
@@ -132,7 +136,7 @@ def checks(
 @commands.command()
 def accept(
     ctx: typer.Context,
-    category: Annotated[str, typer.Argument(metavar="CATEGORY")],
+    category: CategoryName,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept without a check or a question.")] = False,
     sample: Annotated[int, typer.Option(min=0, metavar="N", help="Check this many of them first.")] = 20,
     leave_out: Annotated[
@@ -174,9 +178,7 @@ def accept(
 @commands.command()
 def explain(
     ctx: typer.Context,
-    ids: Annotated[
-        list[str], typer.Argument(metavar="ID...", help="Documents, or - to read them from a pipe.")
-    ],
+    ids: Ids,
     category: Annotated[
         str | None, typer.Option(metavar="NAME", help="Explain this category instead of the best.")
     ] = None,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from docman import Collection, Group, InputError, Question
+from docman import Collection, InputError, Question, is_group_of_tags
 from docman.cli.reviewing import views
 from docman.cli.terminal.keys import Quit, act
 from docman.cli.terminal.output import console, one_line, remark, remark_on_changes, safe, say
@@ -21,7 +21,7 @@ class Dialogue:
 
     def __init__(self, collection: Collection, group: str | None) -> None:
         self._collection, self._group = collection, group
-        self._of_tags = Group(group or "", "tags") in collection.groups()
+        self._of_tags = is_group_of_tags(group, collection.groups())
         self._keys = UndoKeys(collection)
         self._steps: list[tuple[str, bool]] = []  # each document dealt with, and whether it was answered
         self._undone: list[tuple[str, bool]] = []

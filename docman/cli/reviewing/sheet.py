@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from docman import Check, Collection, Group, InputError
+from docman import Check, Collection, InputError, is_group_of_tags
 from docman.cli.terminal.output import one_line, print_table, remark, say
 from docman.cli.terminal.prompts import is_interactive, read_line
 from docman.display import counted
@@ -42,7 +42,7 @@ def store(collection: Collection, checks: Sequence[Check], marks: Marks, group: 
     wrong, unsure = marks
     given: dict[str, str | None] = {one.id: one.guess for one in checks if one not in [*wrong, *unsure]}
     rejected = {one.id: one.guess for one in wrong}
-    if is_interactive() and Group(group or "", "tags") not in collection.groups():
+    if is_interactive() and not is_group_of_tags(group, collection.groups()):
         given |= _corrections(collection, wrong, group)
     collection.answer_checks(given, rejected, group=group)
     collection.skip([one.id for one in unsure], group=group)

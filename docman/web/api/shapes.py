@@ -11,6 +11,7 @@ from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 import docman
+from docman.types.plain import public_names
 
 LONGEST_PAGE = 1000
 DEEPEST_OFFSET = 10**9
@@ -80,11 +81,10 @@ def page_of(kind: type) -> type[BaseModel]:
 def shape_of(kind: type) -> type[BaseModel]:
     """The schema of what `docman.as_json` makes of a value type."""
     hints = get_type_hints(kind)
-    types = {field.name: hints[field.name] for field in dataclasses.fields(kind) if field.repr}
-    for name in dir(kind):
-        if isinstance(member := getattr(kind, name), property):
-            types[name] = get_type_hints(member.fget)["return"]
-    fields: dict[str, Any] = {name: (_plain(hint), ...) for name, hint in types.items()}
+    fields: dict[str, Any] = {}
+    for name in public_names(kind):
+        hint = hints[name] if name in hints else get_type_hints(getattr(kind, name).fget)["return"]
+        fields[name] = _plain(hint), ...
     return create_model(kind.__name__, __doc__=kind.__doc__, **fields)
 
 

@@ -1,6 +1,6 @@
 """Forms that answer a sheet of checks, and accept a category's suggestions."""
 
-from docman import Collection, Group
+from docman import Collection, is_group_of_tags
 from docman.display import counted
 from docman.errors import InputError
 from docman.web import shown
@@ -30,7 +30,7 @@ def answer_checks(collection: Collection, fields: SheetAnswers) -> Outcome:
     rejections: dict[str, str] = {}
     categories = collection.categories(group=fields.group)
     names, right, unsure = [one.name for one in categories], 0, set[str]()
-    of_tags = Group(fields.group or "", "tags") in collection.groups()
+    of_tags = is_group_of_tags(fields.group, collection.groups())
     for line, (id, number, typed) in enumerate(zip(fields.id, fields.guess, fields.typed, strict=False)):
         guess = naming.numbered(categories, number).name
         if typed.strip():

@@ -1,6 +1,8 @@
 """Forms that label documents: an answer in the review, ticked hits, a whole topic, or one document's page."""
 
-from docman import DEFAULT_GROUP, Collection, Labeled
+from collections.abc import Callable
+
+from docman import DEFAULT_GROUP, Collection, Labeled, is_group_of_tags
 from docman.display import category_remarks, conflict_remarks, counted
 from docman.errors import InputError
 from docman.web import shown
@@ -28,34 +30,22 @@ class TopicLabel(naming.CategoryFields):
 
 @form("/label")
 def label(collection: Collection, fields: Answer) -> Outcome:
-    name = naming.chosen(collection, fields)
-    return outcome_of(
-        collection.label(
-            fields.documents, name, group=fields.group, settle=fields.settle, thread=fields.thread
-        ),
-        fields.asked,
-    )
+    return _decide(collection.label, naming.chosen(collection, fields), fields)
 
 
 @form("/none")
 def none_of_these(collection: Collection, fields: Answer) -> Outcome:
-    return outcome_of(
-        collection.label(
-            fields.documents, None, group=fields.group, settle=fields.settle, thread=fields.thread
-        ),
-        fields.asked,
-    )
+    return _decide(collection.label, None, fields)
 
 
 @form("/reject")
 def reject(collection: Collection, fields: Answer) -> Outcome:
-    name = naming.existing(collection, fields).name
-    return outcome_of(
-        collection.reject(
-            fields.documents, name, group=fields.group, settle=fields.settle, thread=fields.thread
-        ),
-        fields.asked,
-    )
+    return _decide(collection.reject, naming.existing(collection, fields).name, fields)
+
+
+def _decide(method: Callable[..., Labeled], name: str | None, fields: Answer) -> Outcome:
+    labeled = method(fields.documents, name, group=fields.group, settle=fields.settle, thread=fields.thread)
+    return outcome_of(labeled, fields.asked)
 
 
 @form("/unlabel")
@@ -82,7 +72,7 @@ def pass_over(collection: Collection, fields: Answer) -> Outcome:
 def label_topic(collection: Collection, fields: TopicLabel) -> Outcome:
     """The documents that a person has decided on keep their labels, since nobody looks at each one here."""
     name, ids = naming.chosen(collection, fields), shown.recall(fields.topic).ids
-    is_exclusive = all(one.kind == "exclusive" for one in collection.groups() if one.name == fields.group)
+    is_exclusive = not is_group_of_tags(fields.group, collection.groups())
     decided = {
         label.id
         for label in collection.labels(ids, group=fields.group or DEFAULT_GROUP)

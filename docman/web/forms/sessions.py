@@ -58,11 +58,8 @@ def _is_plain(query: str) -> bool:
 @form("/mark")
 def mark(collection: Collection, fields: Mark) -> Outcome:
     session = _session(collection, fields)
-    return _staying(
-        session,
-        fields,
-        outcome_of(session.mark(fields.documents, fields.relevant, thread=fields.thread), fields.asked),
-    )
+    labeled = session.mark(fields.documents, fields.relevant, thread=fields.thread)
+    return _staying(session, fields, outcome_of(labeled, fields.asked))
 
 
 @form("/postpone")

@@ -141,12 +141,7 @@ def _notice(
     collection: Collection, outcome: Outcome, actions: tuple[int, ...], trail: tuple[Step, ...]
 ) -> Notice:
     if step := outcome.undone:
-        # Steps without actions are told apart by their documents.
-        rest = tuple(
-            one
-            for one in trail
-            if one.actions != step.actions or not (one.actions or one.document == step.document)
-        )
+        rest = tuple(one for one in trail if one.identity != step.identity)
         return Notice(sentence(f"Undone: {step.summary}"), rest, undone=step)
     if step := outcome.redone:
         return Notice(sentence(f"Redone: {step.summary}"), (*trail, step), is_change=True)

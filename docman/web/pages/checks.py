@@ -14,14 +14,12 @@ def checks(visit: Visiting, category: str | None = None, group: str | None = Non
     """With a category, the checks are drawn from its suggestions, which can be accepted afterwards."""
     collection = visit.collection
     sheet = collection.checks(category=category, group=group)
-    categories = collection.categories(group=group)
     suggested = collection.suggestions(category, group=group, sample=0).ids if category else ()
     return visit.page(
         "checks",
         group=group,
         category=category,
-        categories=categories,
-        numbers={one.name: one.number for one in categories},
+        categories=collection.categories(group=group),
         sheet=sheet,
         rows=rows_of(collection, sheet.checks, guesses=False),
         suggested=len(suggested),
@@ -35,10 +33,8 @@ def accept(
 ) -> Response:
     """The checks may have changed the suggestions. Only those that they were drawn from, `checked`, are offered."""
     collection = visit.collection
-    suggestions, covered = (
-        collection.suggestions(category, group=group, sample=0),
-        set(shown.recall(checked).ids),
-    )
+    suggestions = collection.suggestions(category, group=group, sample=0)
+    covered = set(shown.recall(checked).ids)
     ids = [id for id in suggestions.ids if id in covered]
     return visit.page(
         "accept",

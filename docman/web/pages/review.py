@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from docman import DEFAULT_GROUP, Group, Question
+from docman import DEFAULT_GROUP, Question, is_group_of_tags
 from docman.web.leases import Leases
 from docman.web.pages.visit import Visit, Visiting
 
@@ -37,6 +37,6 @@ def _ask(visit: Visit, group: str | None, question: Question | None, **values: o
         group=group,
         groups=groups,
         categories=visit.collection.categories(group=group),
-        of_tags=Group(group or "", "tags") in groups,
+        of_tags=is_group_of_tags(group, groups),
         **values,
     )

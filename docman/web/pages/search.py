@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
-from docman import DEFAULT_GROUP, Collection, Group, Hits
+from docman import DEFAULT_GROUP, Collection, Hits, is_group_of_tags
 from docman.errors import InputError, NotEnoughLabelsError, NotFoundError
 from docman.web import shown
 from docman.web.pages.rows import listed_topics, rows_by_id, rows_of, with_guessed_tags
@@ -81,7 +81,7 @@ def search(visit: Visiting, form: Annotated[SearchForm, Query()]) -> Response:
         if form.q.strip() not in ("", form.query):
             collection.search(form.q, 0)  # a fault should point into what was typed, without the filters
         found = _found(collection, form)
-        if found.get("rows") and Group(form.group, "tags") in groups:
+        if found.get("rows") and is_group_of_tags(form.group, groups):
             found["rows"] = with_guessed_tags(collection, found["rows"], form.group)
     except (InputError, NotFoundError, NotEnoughLabelsError) as error:
         fault = str(error)
