@@ -2,7 +2,14 @@
 
 
 class DocmanError(Exception):
-    """The root of every error that docman raises on purpose."""
+    """The root of every error that docman raises on purpose.
+
+    `in_terminal` is a further sentence that names a command. The pages show the message without it.
+    """
+
+    def __init__(self, message: str, *, in_terminal: str = "") -> None:
+        super().__init__(f"{message} {in_terminal}" if in_terminal else message)
+        self.without_commands = message
 
 
 class InputError(DocmanError):

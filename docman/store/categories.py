@@ -59,8 +59,10 @@ class Catalogue:
 
     def id_of(self, name: str) -> int:
         if (id := self.find(name)) is None:
-            hint = _suggest(name, self.names.values()) or "`docman categories` lists them."
-            raise NotFoundError(f"There is no category {name!r} in the group {self.group.name!r}. {hint}")
+            cause = f"There is no category {name!r} in the group {self.group.name!r}."
+            if hint := _suggest(name, self.names.values()):
+                raise NotFoundError(f"{cause} {hint}")
+            raise NotFoundError(cause, in_terminal="`docman categories` lists them.")
         return id
 
 

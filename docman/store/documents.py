@@ -98,7 +98,8 @@ def keys_of(db: Connection, ids: Sequence[str], *, removed_too: bool = False) ->
             raise NotFoundError(f"There is no document {id!r}. Search for it to see its id.")
         if rows[id].slot is None and not removed_too:
             raise NotFoundError(
-                f"Document {id!r} was removed. Its labels come back with it; see `docman removed`."
+                f"Document {id!r} was removed. Its labels come back with it.",
+                in_terminal="See `docman removed`.",
             )
     return [rows[id].key for id in ids]
 

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from docman import errors
-from docman.web.notices import Notice, without_commands
+from docman.web.notices import Notice
 from docman.web.rendering import templates
 
 _KINDS: list[tuple[type[Exception], int, str]] = [
@@ -32,12 +32,13 @@ class Failure(BaseModel):
 
 def failure(request: Request, error: Exception) -> Response:
     status, kind, message = _explain(request, error)
+    is_api = request.scope["path"].startswith("/api")
+    if isinstance(error, errors.DocmanError) and not is_api:
+        message = error.without_commands
     message = message.encode(errors="replace").decode()  # it may quote half a surrogate pair
     headers = error.headers if isinstance(error, HTTPException) else None
-    if request.scope["path"].startswith("/api"):
+    if is_api:
         return JSONResponse(Failure(error=kind, message=message).model_dump(), status, headers)
-    if status not in (401, 403):  # those are mended where the server was started
-        message = without_commands(message)
     page = templates.get_template("failure.html").render(status=status, message=message, notice=Notice())
     return Response(page, status, headers, "text/html")
 

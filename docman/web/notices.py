@@ -4,7 +4,6 @@ A form's reply sends the browser to a page with `notice=KEY` in its address. So 
 and outlasts a reload and Back.
 """
 
-import re
 from dataclasses import dataclass
 
 from fastapi import Request
@@ -12,9 +11,6 @@ from fastapi import Request
 from docman.web.recent import Recent
 
 _NOTICES_KEPT = 5000
-# A sentence that names a command or one of its options.
-_FOR_THE_TERMINAL = re.compile(r"`docman |(?<!\S)--[a-z]")
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 
 
 @dataclass(frozen=True)
@@ -58,9 +54,3 @@ def new_store() -> Recent[Notice]:
 def store_of(request: Request) -> Recent[Notice]:
     notices: Recent[Notice] = request.app.state.notices
     return notices
-
-
-def without_commands(message: str) -> str:
-    """An error's message without its advice for the terminal. The first sentence gives the cause, and stays."""
-    cause, *advice = _BETWEEN_SENTENCES.split(message)
-    return " ".join([cause, *(one for one in advice if not _FOR_THE_TERMINAL.search(one))])

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 import jinja2
 
 from docman import Passage, display
-from docman.web.notices import Step, without_commands
+from docman.web.notices import Step
 
 # A line that is laid out with tabs, or with runs of spaces between its words.
 _COLUMNS = re.compile(r"\S(?:\t| {3})[ \t]*+\S.*")
@@ -71,7 +71,6 @@ templates.filters.update(
     step_fields=_step_fields,
     numbers_by_name=lambda categories: {one.name: one.number for one in categories},
     capital=lambda text: text[:1].upper() + text[1:],
-    without_commands=without_commands,
     zip=lambda first, second: list(zip(first, second, strict=True)),
     counted=display.counted,
     moment=display.moment,

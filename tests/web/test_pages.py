@@ -299,3 +299,25 @@ def test_a_wrong_tag_is_rejected_even_if_another_is_typed(client, collection):
     assert "1 check saved: 0 right and 1 wrong" in words(send(client, "checks", "/", group="tags", **line))
     said = {label.category: label.verdict for label in collection.labels(["space-2"], group="tags")}
     assert said == {"urgent": "is not", "later": "is"}
+
+
+@pytest.mark.parametrize("name", ["tennis", "Dr. Who --live"])
+def test_a_page_gives_the_whole_cause_and_only_the_api_names_a_command(client, name):
+    query = {"q": f'category:"{name}"'}
+    cause = f"There is no category {name!r}."
+    assert (
+        re.search(r'id="cause">(.*?)<', html.unescape(client.get("/search", params=query).text))[1] == cause
+    )
+    assert (
+        client.get("/api/search", params=query).json()["message"]
+        == f"{cause} `docman categories` lists them."
+    )
+
+
+def test_two_browsers_under_one_login_name_open_a_conflict(site, connect, collection):
+    for name in ("rockets", "planets"):
+        browser = connect(site, None)
+        browser.get("/", params={"token": "test-token"})
+        sent = browser.post("/do/label", data={"ids": "space-1", "name": name}, headers={"origin": site})
+        assert sent.status_code == 303
+    assert [conflict.id for conflict in collection.conflicts()] == ["space-1"]

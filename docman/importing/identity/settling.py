@@ -31,7 +31,9 @@ def settle(workspace: Workspace, old: str, new: str, same: bool) -> None:
         if old == new:
             raise InputError(f"{old!r} was named twice. Name two documents.")
         if old_key == new_key and not same:
-            raise InputError(f"{old!r} and {new!r} are one document. `docman split {old}` makes two of it.")
+            raise InputError(
+                f"{old!r} and {new!r} are one document.", in_terminal=f"`docman split {old}` makes two of it."
+            )
         before = _relation(db, old_key, new_key) or "open"
         change = Change(old_key, new_key, before, "joined" if same else "different")
         if old_key != new_key and change.before != change.after:
@@ -61,7 +63,8 @@ def follow_history(workspace: Workspace, db: Connection, step: Action) -> None:
     if target.removed or any(_relation(db, one.key, one.target) != one.before for one in changes):
         raise InputError(
             f"Step {step.number} ({step.summary}) cannot be {'undone' if step.undone else 'redone'}: its documents "
-            "have been joined, split or removed since. Use `docman same` or `docman split`."
+            "have been joined, split or removed since.",
+            in_terminal="Use `docman same` or `docman split`.",
         )
     _apply(workspace, db, changes)
 

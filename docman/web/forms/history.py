@@ -36,4 +36,4 @@ def _apply(change: Callable[[int], Action], actions: Iterable[int], step: Step) 
         for number in actions:
             change(number)
     except InputError as error:  # as when another tab has done it already
-        raise OutOfDate(str(error), step.actions) from None
+        raise OutOfDate(error.without_commands, step.actions) from None

@@ -115,7 +115,7 @@ def _submit(
     except NotFoundError as error:
         if isinstance(error, OutOfDate):
             trail = tuple(step for step in trail if step.actions != error.step)
-        text = f"Nothing was changed. {notices.without_commands(str(error))}"
+        text = f"Nothing was changed. {error.without_commands}"
         notice = Notice(text, trail, is_problem=True)
     else:
         notice = _notice(collection, outcome, tuple(actions), trail)

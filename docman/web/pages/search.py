@@ -84,7 +84,7 @@ def search(visit: Visiting, form: Annotated[SearchForm, Query()]) -> Response:
         if found.get("rows") and is_group_of_tags(form.group, groups):
             found["rows"] = with_guessed_tags(collection, found["rows"], form.group)
     except (InputError, NotFoundError, NotEnoughLabelsError) as error:
-        fault = str(error)
+        fault = error.without_commands
     categories = {group.name: collection.categories(group=group.name) for group in groups}
     own_categories = categories.get(form.group or DEFAULT_GROUP, [])
     response = visit.page(

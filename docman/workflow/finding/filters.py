@@ -32,9 +32,10 @@ def filter_slots(workspace: Workspace, wanted: Filter, known: fields.Fields) -> 
     chosen = _named(everything, name) or _with_words(everything, wanted)
     # A group can share its name with a metadata field, such as a mail's sender, which may have the value.
     if not chosen and wanted.field not in known.metadata and wanted.value != "*":
-        close = categories.nearly_same(name, everything.values())
-        hint = f"Did you mean {close!r}?" if close else "`docman categories` lists them."
-        raise NotFoundError(f"There is no category {name!r}. {hint}")
+        cause = f"There is no category {name!r}."
+        if close := categories.nearly_same(name, everything.values()):
+            raise NotFoundError(f"{cause} Did you mean {close!r}?")
+        raise NotFoundError(cause, in_terminal="`docman categories` lists them.")
     return _labeled(workspace, chosen) if wanted.field == "label" else _predicted(workspace, chosen)
 
 

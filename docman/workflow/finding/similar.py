@@ -50,7 +50,7 @@ def similar(
         meaning = _in_centred_space(snapshot.space.meaning, direction, counter_examples)
     if not words.like.any() and not (meaning and meaning.like.any()):
         lack = "examples have no word that other documents share" if ids else "text has no words"
-        raise InputError(f"The {lack}. Try `docman search`, or a longer example.")
+        raise InputError(f"The {lack}. Try a search, or a longer example.")
     scores = similarity(words, topics, form, meaning)
 
     wanted = snapshot.alive.copy()

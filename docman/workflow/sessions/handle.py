@@ -91,7 +91,7 @@ def _checked_scope(
         slots = revisions.latest(db).slots
         earlier = {one.kind: one.text for old in resumed for one in sessions.queries_of(db, old.category)}
     if within is not None and not _has_hits(workspace, within):
-        raise InputError(f"No document lies within {within!r}. Try it with `docman search`, and widen it.")
+        raise InputError(f"No document lies within {within!r}. Try it as a search, and widen it.")
     wanted = scope.query_of(workspace, within or earlier.get("within"), query or earlier.get("query"))
     if wanted is None:
         return [], slots
@@ -122,7 +122,7 @@ def find(workspace: Workspace, name: str, group: str | None) -> Handle:
     with workspace.database.read() as db:
         known = labeling.catalogue_of(db, group)
     known.id_of(name)  # which explains it if there is no such category
-    raise NotFoundError(f"The category {name!r} has no session. `docman isolate` starts one.")
+    raise NotFoundError(f"The category {name!r} has no session.", in_terminal="`docman isolate` starts one.")
 
 
 def _named(workspace: Workspace, name: str) -> list[Handle]:
