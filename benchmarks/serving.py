@@ -81,7 +81,7 @@ def time_keys(site: str, corpus: Corpus, turns: int) -> None:
 
     def in_review(page: Page, truth: list[str]) -> str:
         candidates = page.locator(".choice span").all_inner_texts()
-        return next((str(key) for key, name in enumerate(candidates, 1) if name in truth), "n")
+        return next((str(key) for key, name in enumerate(candidates, 1) if name in truth), "0")
 
     def lap(page: Page, choose: Callable[[Page, list[str]], str]) -> float:
         id = page.locator("#card").get_attribute("data-id")

@@ -65,6 +65,7 @@ def _queue(
     workspace: Workspace, dataset: Dataset, labelled: Integers, pool: Integers, test: Integers, count: int
 ) -> tuple[Integers, Integers]:
     model, rows = dataset.model(labelled, workspace.config.learner.method), dataset.truth.rows
+    _, first_examples = np.unique(dataset.truth.classes[labelled], return_index=True)
     asked = questions(
         dataset.all_vectors,
         rows[pool],
@@ -72,6 +73,7 @@ def _queue(
         model,
         rows[labelled],
         turn=len(labelled),
+        since_new_category=len(labelled) - 1 - int(first_examples.max()),
     )
     return model.guess(dataset.vectors(test)).best, pool[[at for at, _ in islice(asked, count)]]
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 import numpy as np
 import scipy.sparse as sp
 
@@ -69,27 +67,30 @@ class DefaultMethod:
             return primal(solve(targets))
         by_names = name_model(self._names, self._classes, typical, self._columns, parameters.names)
         name_scores = by_names.scores(examples)
-        name_dual = solve(name_scores)
-        trusted = trust(name_scores, name_dual, targets, np.asarray(members.any(axis=0)), parameters.names)
-        return primal(solve(targets) - trusted * name_dual).plus(by_names.times(trusted))
+        name_dual, dual = solve(name_scores), solve(targets)
+        has_examples = np.asarray(members.any(axis=0))
+        trusted = trust(self._names, name_scores, name_dual, targets, has_examples, parameters.names)
+        return primal(dual - trusted * name_dual).plus(by_names.times(trusted))
 
-    def self_trained(self, model: Linear, sample: Vectors, *, tag: bool) -> Linear:
-        """What self-training adds. It uses the dense views, in which a sum of many documents stays cheap."""
+    def self_trained(self, sample: Vectors, scores: Floats, *, tag: bool) -> Linear:
+        """What self-training adds to a model that gives the sample these scores.
+
+        It uses the dense views, in which a sum of many documents stays cheap.
+        """
         training, count = self._training, len(self._classes)
         views = [name for name, block in self._blocks.items() if not sp.issparse(block)]
         widths = [self._columns[name].width for name in views]
         roots = np.repeat([self.view_weights[name] ** 0.5 for name in views], widths).astype(np.float32)
 
-        def side_by_side(matrices: Mapping[str, Matrix]) -> Floats:
-            return np.asarray(np.hstack([matrices[name] for name in views]) * roots)
-
-        sums = category_sums(side_by_side(self._blocks) * training.weights[:, None], training.classes, count)
+        examples = np.hstack([self._blocks[name] for name in views]) * training.weights[:, None]
+        sums = category_sums(examples, training.classes, count)
         labels = int(np.count_nonzero(training.weights == 1))
-        weight = self._parameters.self_training.weight(labels, len(sample), count, tag=tag)
+        weight = self._parameters.self_training.weight(labels, scores, tag=tag)
+        unlabelled = np.hstack([sample.views[name] for name in views])
         added = self_training.polar_weights(
-            side_by_side(sample.views), model.scores(sample), sums, weight, self._parameters.self_training
+            unlabelled, scores, sums, roots, weight, self._parameters.self_training
         )
-        by_view = np.split(roots[:, None] * added, np.cumsum(widths)[:-1])
+        by_view = np.split(added, np.cumsum(widths)[:-1])
         return Linear(self._columns, dict(zip(views, by_view, strict=True)), np.zeros(count, np.float32))
 
     def stranger_threshold(self, new_share: float) -> float | None:

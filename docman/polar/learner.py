@@ -66,6 +66,7 @@ def fit(
     step = stride(len(sample) + len(examples), FOR_STATISTICS)
     typical = sample[step].joined(examples[step])
     names = names if method == "default" and len(typical) > 1 else None
+    described = names and names.only(names.described)
 
     def topic_novelty(centres: Floats) -> CentroidNovelty:
         if tag:
@@ -76,17 +77,17 @@ def fit(
     centres = unit_rows(category_sums(examples.context, labels.classes, labels.none + 1)[with_examples])
     by_topic = topic_novelty(centres)
     near, centre_columns = by_topic, with_examples
-    if names is not None:  # a category also lies where its name points, which its few examples may not
-        by_name = _stand_in_centres(typical.others["meaning"] @ names.meaning.T, typical)
+    if described:  # a category also lies where its name points, which its few examples may not
+        by_name = _stand_in_centres(typical.others["meaning"] @ described.meaning.T, typical)
         near = topic_novelty(np.vstack([centres, by_name]))
-        centre_columns = np.concatenate([with_examples, names.columns])
+        centre_columns = np.concatenate([with_examples, described.columns])
     training = training_set(examples, labels, near, centre_columns)
     if tag and len(with_examples):
         training = with_background(training, sample, parameters)
 
     present = np.asarray(training.members.any(axis=0))
-    if names is not None:
-        present[names.columns] = True
+    if described:
+        present[described.columns] = True
         present[-1] |= present.sum() == 1  # a lone name is set against "none of these"
     classes = np.flatnonzero(present)
     if len(classes) < 2:
@@ -97,10 +98,12 @@ def fit(
         simple = _textbook(training, typical) if method == "textbook" else _forest(training)
         return Model(classes, labels.none, simple, by_topic)
 
+    sizes = np.delete(labels.sizes[:-1], described.columns if described else [])  # those are no surprise
+    new_share = 0.0 if tag else novelty.expected_new_share(sizes, len(sample), parameters.novelty)
+    if names:  # the threshold among many small categories is found from their examples alone
+        names = described if new_share else names.only(present[names.columns])
     steps = DefaultMethod(training, classes, names, parameters)
     supervised, scale = steps.supervised(typical)
-    sizes = np.delete(labels.sizes[:-1], [] if names is None else names.columns)  # a named one is no surprise
-    new_share = 0.0 if tag else novelty.expected_new_share(sizes, len(sample), parameters.novelty)
     if new_share and (threshold := steps.stranger_threshold(new_share)) is not None:
         by_score = ScoreNovelty(scale * threshold)
         passing = by_score.nearness(typical.context, supervised.scores(typical)).mean()
@@ -108,8 +111,11 @@ def fit(
             # No self-training: pseudo-labels would teach each category the strangers nearest to it.
             return Model(classes, labels.none, supervised, by_score, steps.view_weights)
 
-    scorer = supervised.plus(steps.self_trained(supervised, sample, tag=tag)) if len(sample) else supervised
-    scores = scorer.scores(typical)
+    scorer, sample_scores = supervised, supervised.scores(sample)
+    if len(sample):
+        added = steps.self_trained(sample, sample_scores, tag=tag)
+        scorer, sample_scores = supervised.plus(added), sample_scores + added.scores(sample)
+    scores = np.vstack([sample_scores[step], scorer.scores(examples[step])])  # those of `typical`
     only_named = np.flatnonzero((labels.sizes[classes] == 0) & (classes != labels.none))
     if len(only_named):
         by_topic = topic_novelty(np.vstack([centres, _stand_in_centres(scores[:, only_named], typical)]))
@@ -118,8 +124,16 @@ def fit(
     by_topic = replace(
         by_topic, threshold=by_topic.threshold * np.clip(_FULL_NOVELTY_GAIN * topic_weight, 0.01, 1)
     )
-    scorer = scorer.times(1 / typical_margin(scores))
-    return Model(classes, labels.none, scorer, by_topic, steps.view_weights, supervised)
+    scale = 1 / typical_margin(scores)
+    return Model(
+        classes,
+        labels.none,
+        scorer.times(scale),
+        by_topic,
+        steps.view_weights,
+        supervised,
+        scale * sample_scores,
+    )
 
 
 def _stand_in_centres(scores: Floats, documents: Vectors) -> Floats:

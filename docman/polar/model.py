@@ -50,6 +50,7 @@ class Model:
     novelty: Novelty
     view_weights: Mapping[str, float] = field(default_factory=dict)
     supervised: Scorer | None = None  # the scorer before self-training, if there was any
+    sample_scores: Floats | None = None  # the scorer's, for the sample that it was fitted beside
 
     def scores(self, vectors: Vectors) -> Floats:
         """(documents, categories + 1), with minus infinity for a class that it cannot score."""
@@ -58,8 +59,8 @@ class Model:
             scores[:, self.classes] = self.scorer.scores(vectors)
         return scores
 
-    def guess(self, vectors: Vectors, known: Labels | None = None) -> Guesses:
-        """`known` rules classes out for some rows of `vectors`."""
+    def guess(self, vectors: Vectors, known: Labels | None = None, scored: Floats | None = None) -> Guesses:
+        """`known` rules classes out for some rows of `vectors`. `scored` are their scores, if those are at hand."""
         size = len(vectors)
         best, runner_up = np.full((2, size), self.none, np.int32)
         guesses = Guesses(best, runner_up, np.zeros(size, np.float32), np.zeros(size, np.float32))
@@ -68,7 +69,7 @@ class Model:
         for start in range(0, size, _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
             block = vectors[part] if size > _ROWS_AT_ONCE else vectors
-            scores = self.scorer.scores(block)
+            scores = self.scorer.scores(block) if scored is None else scored[part].copy()
             guesses.nearness[part] = self.novelty.nearness(block.context, scores)
             if known is not None:
                 here = known[(known.rows >= start) & (known.rows < part.stop)]

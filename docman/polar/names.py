@@ -24,17 +24,23 @@ class NameParameters:
     topic_weight: float = 0.4  # its topic is that of the documents that have them
     # A lone name competes with "none of these", which scores this many standard deviations.
     lone_threshold: float = 1.5
-    first_trust: float = 0.6  # the coefficient of the names' scores before any label
+    first_trust: float = 0.6  # the coefficient of described names' scores before any label
     first_trust_worth: float = 2.0  # the precision of that prior, and of each name's around all names' trust
     max_trust: float = 1.5
+    max_undescribed_trust: float = 0.4  # more would outweigh what self-training adds
 
 
 class Names(NamedTuple):
-    """A row for each category that was described."""
+    """A row for each category."""
 
     columns: Integers  # in the labels
     terms: Matrix
     meaning: Floats
+    # Whether someone asked to sort by it. Any other name counts only once the labels bear it out.
+    described: Mask
+
+    def only(self, chosen: Mask) -> Names | None:
+        return Names._make(column[np.flatnonzero(chosen)] for column in self) if chosen.any() else None
 
 
 def name_model(
@@ -69,7 +75,12 @@ def name_model(
 
 
 def trust(
-    name_scores: Floats, name_dual: Floats, targets: Floats, has_examples: Mask, parameters: NameParameters
+    names: Names,
+    name_scores: Floats,
+    name_dual: Floats,
+    targets: Floats,
+    has_examples: Mask,
+    parameters: NameParameters,
 ) -> Floats:
     """For each class, the coefficient of its name's scores: generalised least squares, shrunk towards all names'.
 
@@ -78,6 +89,8 @@ def trust(
     agreement = (name_dual * targets).sum(axis=0) * has_examples
     information = (name_dual * name_scores).sum(axis=0) * has_examples
     worth = parameters.first_trust_worth
-    shared = (agreement.sum() + worth * parameters.first_trust) / (information.sum() + worth)
+    first_trust = parameters.first_trust * names.described.mean()
+    shared = (agreement.sum() + worth * first_trust) / (information.sum() + worth)
     own = (agreement + worth * max(0, shared)) / (information + worth)
-    return np.asarray(own.clip(0.01, parameters.max_trust), np.float32)
+    most = parameters.max_trust if names.described.any() else parameters.max_undescribed_trust
+    return np.asarray(own.clip(0.01, most), np.float32)

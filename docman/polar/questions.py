@@ -33,6 +33,7 @@ class QuestionParameters:
     candidates: int = 1000  # doubtful documents that are compared with each other
     planned: int = 20  # questions chosen to complement each other; later ones go by margin alone
     explore_every: int = 4  # questions, of which one is about a document far from every category
+    explores_for: int = 40  # answers in a row that bring no new category
 
 
 DEFAULTS = QuestionParameters()
@@ -46,20 +47,25 @@ def questions(
     labelled: Integers,
     *,
     turn: int,
+    since_new_category: int,
     parameters: QuestionParameters = DEFAULTS,
 ) -> Iterator[tuple[int, Reason]]:
     """Every position in a pool of rows, once and most useful first. `guesses` are for that pool.
 
     `turn` counts the answers so far, so that exploring keeps its rhythm whether questions are
-    taken one at a time or by the page.
+    taken one at a time or by the page. `since_new_category` counts the labels since a category got its first.
     """
     classes, none = model.classes, model.none
     size = len(pool)
     if not size:
         return
-    # Documents far from every category are worth a look until there is an example of "none of these".
-    exploring = none not in classes or len(classes) < 2
-    far = guesses.far & exploring
+    far = guesses.far.copy()
+    if len(classes) > 1:
+        # A far document may be of an unknown category. That is worth a look until there is an example of
+        # "none of these", or the looks have long found nothing. Later arrivals have not had their look yet.
+        far &= none not in classes
+        if since_new_category >= parameters.explores_for:
+            far &= pool > labelled.max()
     near_nothing = far | (guesses.far & ~guesses.ambiguous)
 
     share = 1.0

@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 from docman.arrays import Arrays
 from docman.errors import StoreError
 
-FORMAT = 10  # raise it whenever anything cached changes its layout or meaning
+FORMAT = 11  # raise it whenever anything cached changes its layout or meaning
 _MANIFEST = "manifest.json"
 _VERIFIED = "_verified"  # a file that holds the `_stamp` of each array when it was last known to be sound
 _ALWAYS_VERIFIED_BYTES = 1 << 18

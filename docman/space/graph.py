@@ -10,7 +10,7 @@ from docman.threads import in_threads
 
 BY_WORDS, BY_TOPIC = 12, 5  # neighbours of each kind
 TOPIC_WEIGHT = 0.15  # similarities by topic run far higher than those by words, and tell less
-PRODUCT_BUDGET = 40_000_000  # multiplications for a whole collection; small ones are compared in full
+PRODUCT_BUDGET = 80_000_000  # multiplications for a whole collection; small ones are compared in full
 _BLOCK = 2048  # rows; a row's number within its block takes 11 bits of a sort key
 _LEVELS = 1 << 20  # to which a similarity is rounded in a sort key
 
@@ -37,7 +37,8 @@ def nearest_by_words(terms: sp.csr_array, first: int) -> Links:
     if first:
         used = np.unique(queries.indices)
         queries, terms = queries[:, used], terms[:, used]
-    champion_lists = _largest_per_row(terms.T.tocsr(), products_per_document // query_terms)
+    terms_per_query = max(1, queries.nnz // queries.shape[0])  # fewer than allowed, if the texts are short
+    champion_lists = _largest_per_row(terms.T.tocsr(), products_per_document // terms_per_query)
 
     def search(rows: slice) -> sp.csr_array:
         products = queries[rows] @ champion_lists

@@ -18,13 +18,15 @@ class CurveParameters:
     bands: int = 32
     # The slope has a log-normal prior. Errors fall more steeply where few guesses are close calls, so its
     # median goes from the first slope to the second as their share goes from the first share to the second.
-    usual_slopes: tuple[float, float] = (6.2, 4.5)
+    usual_slopes: tuple[float, float] = (6.2, 5.2)
     close_call_shares: tuple[float, float] = (0.12, 0.33)
     close_call_margin: float = 0.45
     slope_spread: float = 0.2
     lowest_floor: float = 0.001
     highest_floor: float = 0.6
     low_floor_preference: float = 1.25  # the power by which the prior falls from the lowest floor up
+    # Where many guesses are wrong, some of the clearest are too, which a few answers seldom show.
+    least_share: float = 0.18  # of the mean error rate, under which no forecast falls
     error_budget: float = 0.6  # the share of the allowed errors that a filed pile may be forecast to have
     most_answers: int = 1000  # more would trust the shape of the curves beyond what it deserves
 
@@ -61,8 +63,8 @@ def forecast(answered: Floats, right: Mask, weights: Floats, margins: Floats) ->
     log_posterior = log_prior + np.log(rates) @ errors + np.log1p(-rates) @ rights
     posterior = np.exp(log_posterior - log_posterior.max())
     # Unlike the plain mean, it is not dragged up by a few poor curves.
-    typical = np.exp(posterior @ np.log(rates) / posterior.sum())
-    return np.asarray(typical[_band(margins)])
+    typical = np.exp(posterior @ np.log(rates) / posterior.sum())[_band(margins)]
+    return np.asarray(typical.clip(PARAMETERS.least_share * typical.sum() / max(1, len(typical))))
 
 
 def lowest_plausible(margins: Floats, error_rates: Floats, promise: float) -> float:

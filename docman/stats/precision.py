@@ -177,6 +177,11 @@ def candidate_thresholds(margins: Floats) -> Floats:
     return np.unique(margins[np.linspace(0, len(margins), PARAMETERS.thresholds_tried, False, dtype=int)])
 
 
+def reaches(check_margins: Floats, pile_margins: Floats) -> bool:
+    """Whether hardly any of a pile is less clear than every check."""
+    return bool((pile_margins < check_margins.min(initial=np.inf)).mean() <= PARAMETERS.reach)
+
+
 class Proof(NamedTuple):
     threshold: float  # the lowest margin that may be filed
     precision: Interval | None
@@ -198,7 +203,7 @@ def find_proof(
         pile = margins[margins >= threshold]
         for window in large_enough:
             above = window.take(window.margin >= threshold)
-            if above.size < fewest or (pile < above.margin.min()).mean() > PARAMETERS.reach:
+            if above.size < fewest or not reaches(above.margin, pile):
                 continue
             for sample in as_samples(above.margin, pile):
                 if _proves(above, sample, promise, worth):

@@ -226,6 +226,7 @@ class _ProblemQueue:
             self._fit.model,
             problem.labels.rows,
             turn=int(problem.offered.sum() + self._open[self._skipped].sum()),
+            since_new_category=problem.since_new_category,
         )
         return (self._pick(pool, guesses, at, reason) for at, reason in chosen)
 

@@ -26,10 +26,10 @@ class PlanParameters:
     scouts_for_estimate: int = 6  # checks that are drawn from all guesses, before most go to the clearer ones
     # What a question that teaches is worth, in filed documents: `price` times the guesses that are still wrong,
     # over the square of the answers so far, and at least `least_price` times all guesses.
-    price: float = 450
-    least_price: float = 0.0015
+    price: float = 400
+    least_price: float = 0.0012
     large_share: float = 0.6  # of the collection; a pile of that size is worth proving at any price
-    least_gain: float = 1.5  # documents filed for each check; otherwise they might as well be labelled
+    least_gain: float = 4  # documents filed for each check; otherwise they might as well be labelled
     most_errors: float = 0.55  # of those allowed, as forecast; a pile with more would take too long to prove
     least_checks: int = 5
 
@@ -86,7 +86,6 @@ def _best_plan(state: GroupState) -> Plan | None:
         return None
     promise = state.workspace.config.filing.precision
     price = _price(state, populations)
-    checks_for_an_error = precision.checks_needed(1, promise) - precision.checks_needed(0, promise)
     options: list[tuple[Plan, float]] = []  # each with the number of checks that it is expected to take
     for population in populations:
         margins, windows = population.pile.margin, precision.windows(population.checks) or [population.checks]
@@ -94,14 +93,12 @@ def _best_plan(state: GroupState) -> Plan | None:
         for threshold in precision.candidate_thresholds(margins)[::2].tolist():
             first = int(np.searchsorted(margins, threshold))
             gain = round(population.scale * (filed_from - first))
-            error_rate = float(population.forecast[first:].mean())
-            if gain <= 0 or error_rate > PARAMETERS.most_errors * (1 - promise):
+            if gain <= 0 or population.forecast[first:].mean() > PARAMETERS.most_errors * (1 - promise):
                 continue
-            plans = (_plan(population, window, threshold, promise) for window in windows)
-            plan = min(plans, key=lambda plan: plan.needed)._replace(gain=gain)
+            attempts = (_attempt(population, window, threshold, promise) for window in windows)
+            plan, expected = min(attempts, key=lambda attempt: attempt[1])
             if gain >= PARAMETERS.least_gain * plan.needed:
-                # Each error on the way asks for more checks, among which there may be errors again.
-                options.append((plan, plan.needed * (1 + checks_for_an_error * error_rate) ** 2))
+                options.append((plan._replace(gain=gain), expected))
     if not options:
         return None
     plan, expected = max(options, key=lambda option: option[0].gain - price * option[1])
@@ -127,13 +124,27 @@ def _price(state: GroupState, populations: list[Population]) -> float:
     return max(PARAMETERS.price * wrong / max(1, experience(state)) ** 2, PARAMETERS.least_price * clear)
 
 
-def _plan(population: Population, checks: Checks, threshold: float, promise: float) -> Plan:
+def _attempt(population: Population, checks: Checks, threshold: float, promise: float) -> tuple[Plan, float]:
+    """The plan that builds on some checks, and how many more it is expected to take."""
     checks = checks.take(checks.margin >= threshold)
     wanted = precision.checks_needed(int(np.count_nonzero(~checks.right)), promise) / population.worth
     margins = population.margins[population.margins >= threshold]
-    lacking = wanted * precision.stratum_shares(margins) - _counts(checks.margin, margins)
-    needed = max(PARAMETERS.least_checks, math.ceil(lacking.clip(0).sum() - 1e-6))
-    return Plan(population, threshold, checks.margin, needed)
+    shares = precision.stratum_shares(margins)
+    lacking = (wanted * shares - _counts(checks.margin, margins)).clip(0)
+    needed = max(PARAMETERS.least_checks, math.ceil(lacking.sum() - 1e-6))
+    plan = Plan(population, threshold, checks.margin, needed)
+
+    if population.threshold != precision.NOTHING_FILED and not precision.reaches(checks.margin, margins):
+        # Filing more takes a check among the least clear, which only chance can bring.
+        needed = max(needed, round(1 / precision.PARAMETERS.reach))
+    # The checks go where they are lacking, which after a lowered threshold is where the errors are.
+    first = np.searchsorted(population.pile.margin, threshold)
+    strata = np.searchsorted(precision.stratum_edges(margins), population.pile.margin[first:], side="right")
+    chances = (lacking / shares.clip(1e-9))[strata] + 1e-9
+    error_rate = float(np.average(population.forecast[first:], weights=chances))
+    # Each error on the way asks for more checks, among which there may be errors again.
+    checks_for_an_error = precision.checks_needed(1, promise) - precision.checks_needed(0, promise)
+    return plan, needed * (1 + checks_for_an_error * error_rate) ** 2
 
 
 def _counts(checked: Floats, margins: Floats) -> Integers:

@@ -32,6 +32,7 @@ class Problem:
     known: Labels  # also the copies
     offered: Mask  # for each of `labels`, whether docman chose the document
     declined: Integers  # the rows called "none of these" before the newest category existed
+    since_new_category: int = 0  # the number of labels since a category last got its first example
 
     @classmethod
     def without_categories(cls) -> "Problem":
@@ -88,11 +89,10 @@ class GroupState:
 
     @cached_property
     def descriptions(self) -> dict[int, str]:
-        """For each described category, the text that guides sorting: its name and its description."""
+        """The description of each described category, which may be empty."""
         with self.workspace.database.read() as db:
             standing = descriptions.standing(db)
-        names = self.ledger.catalogue.names
-        return {id: f"{name} {standing[id]}" for id, name in names.items() if id in standing}
+        return {id: standing[id] for id in self.ledger.catalogue.names if id in standing}
 
     def learn(self, problem: Problem) -> Callable[[Labels, Vectors], Model]:
         """Fits a model of a problem to any of its labels, beside a sample of unlabelled documents."""
@@ -100,23 +100,25 @@ class GroupState:
             learner.fit, self.vectors, method=self.method, tag=not self.exclusive, names=self._names(problem)
         )
 
-    def _described(self, problem: Problem) -> dict[int, str]:
-        """The descriptions of a problem, by column."""
-        ids = problem.ids.tolist()
-        return {column: self.descriptions[id] for column, id in enumerate(ids) if id in self.descriptions}
+    def _name_texts(self, problem: Problem) -> tuple[tuple[str, bool], ...]:
+        """For each of a problem's categories, the text that guides sorting, and whether it was described."""
+        names, described = self.ledger.catalogue.names, self.descriptions
+        return tuple(
+            (f"{names[id]} {described.get(id, '')}", id in described) for id in problem.ids[:-1].tolist()
+        )
 
     def _names(self, problem: Problem) -> Names | None:
-        described = self._described(problem)
-        if not described or self.method != "default":
+        named, space = self._name_texts(problem), self.snapshot.space
+        if not named or self.method != "default":
             return None
-        texts, space = list(described.values()), self.snapshot.space
 
         def embed() -> Names:
+            texts, described = zip(*named, strict=True)
             terms, _ = space.embed(rows.tokens_of(self.workspace, [""] * len(texts), texts))
-            return Names(np.array(list(described)), terms, space.embed_meaning(texts))
+            return Names(np.arange(len(texts)), terms, space.embed_meaning(texts), np.array(described))
 
         name = ("names", self.ledger.group.id, None if self.exclusive else int(problem.ids[0]))
-        return self.workspace.memoize(name, (self.snapshot.stamp, *described.items()), embed)
+        return self.workspace.memoize(name, (self.snapshot.stamp, named), embed)
 
     @cached_property
     def decided(self) -> Decided:
@@ -151,8 +153,7 @@ class GroupState:
         stamp = (
             self.snapshot.stamp,
             digest,
-            problem.none,
-            *self._described(problem).items(),
+            self._name_texts(problem),
             *self.vectors.views,
         )
         return self.workspace.memoize(name, stamp, lambda: self._fit(problem))
@@ -164,7 +165,7 @@ class GroupState:
         sample = learner.sample_rows(np.flatnonzero(unsettled), seed=len(problem.labels))
         vectors = self.vectors[sample]
         model = self.learn(problem)(problem.labels, vectors)
-        return Fit(model, sample, model.guess(vectors, problem.known.within(sample)))
+        return Fit(model, sample, model.guess(vectors, problem.known.within(sample), model.sample_scores))
 
     def guess(self, problem: Problem, chosen: Integers) -> Guesses:
         """The model's guesses for some rows. Exact copies get the same."""
@@ -262,12 +263,14 @@ def _problems(
         informative = np.flatnonzero(exclusive | ~allowed.all(axis=1))
         known = Labels(decided[informative], allowed[informative])
         one_of_each_copy = np.unique(snapshot.original[known.rows], return_index=True)[1]
+        classes, first_examples = np.unique(known.classes[::-1], return_index=True)
         return Problem(
             ids=np.array([*part, NONE]),
             labels=known[one_of_each_copy],
             known=known,
             offered=offered[informative][one_of_each_copy],
             declined=known.rows[said_none[informative] & (known.classes < 0)],
+            since_new_category=len(known) - 1 - int(first_examples[classes >= 0].max(initial=-1)),
         )
 
     return [problem(part) for part in parts]
