@@ -16,6 +16,7 @@ from docman.web.action_header import ActionHeader
 from docman.web.api import documents, files, hosts, identity, labels, parameters, sessions, sorting
 from docman.web.guard import Guard
 from docman.web.leases import ReviewLeases
+from docman.web.lookahead import Lookahead
 
 
 def create_app(
@@ -50,6 +51,7 @@ def create_app(
     app.add_middleware(ActionHeader, collection)
     app.state.collection = collection
     app.state.leases = ReviewLeases()
+    app.state.lookahead = Lookahead()
     app.state.notices = notices.new_store()
     app.state.webhook = webhook
     for kind in (*failures.EXPLAINED, Exception):

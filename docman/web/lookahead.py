@@ -1,0 +1,75 @@
+"""Retrain and choose the next question while the reviewer reads, so that a large collection answers at once."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from docman import Collection, Question
+from docman.errors import NotFoundError
+from docman.web.notices import Step
+from docman.web.recent import Recent
+
+FROM_DOCUMENTS = 5000  # a smaller collection retrains quickly enough between an answer and the next question
+_REVIEWERS_KEPT = 200
+
+
+@dataclass(frozen=True)
+class Card:
+    """The question on a reviewer's screen."""
+
+    question: Question
+    after: Step | None  # the tab's last step when it was shown
+    categories: tuple[str, ...]
+    following: Question | None = None
+
+
+class Lookahead:
+    """Each reviewer's card in each group, and the question that is to follow it."""
+
+    def __init__(self) -> None:
+        self._cards: Recent[Card] = Recent(_REVIEWERS_KEPT)
+
+    def ready(
+        self, collection: Collection, group: str, step: Step | None, categories: tuple[str, ...]
+    ) -> Question | None:
+        """What follows if the tab's last `step` answered the card; after a reload, the card again.
+
+        None if the categories or that document have changed since, as a new name or an answer to a copy does.
+        """
+        card = self._cards.get(_key(collection, group))
+        if card is None or step is None or card.categories != categories:
+            return None
+        if step == card.after:
+            question: Question | None = card.question
+        else:
+            question = card.following if step.document == card.question.id else None
+        return question if question and _is_unchanged(collection, question) else None
+
+    def prepare(self, collection: Collection, group: str, card: Card, held: set[str]) -> None:
+        """Call once the card has been sent. `held` are the documents that others have open."""
+        key = self._cards.put(card, _key(collection, group))
+        avoided = {*held, card.question.id}
+        following = collection.question(group=group, avoid=avoided)
+        if following and following.id not in avoided and self._cards.get(key) is card:
+            self._cards.put(replace(card, following=following), key)
+
+
+def _key(collection: Collection, group: str) -> str:
+    return repr((collection.who, group))
+
+
+def _is_unchanged(collection: Collection, question: Question) -> bool:
+    """A caption holds a document's labels too."""
+    try:
+        return collection.captions([question.id], guesses=False) == [question.caption]
+    except NotFoundError:
+        return False
+
+
+async def _lookahead(request: Request) -> Lookahead:
+    lookahead: Lookahead = request.app.state.lookahead
+    return lookahead
+
+
+LookingAhead = Annotated[Lookahead, Depends(_lookahead)]
