@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from docman.hosts import HostEntry
+from docman.labels import copies
 from docman.labels.labeling import mention
 from docman.store import Connection, documents, history, hosts, labels
 from docman.store.labels import Change
@@ -88,6 +89,7 @@ def _record(
         changes.append(change)
     if changes:
         ids = documents.ids_of(db, list(dict.fromkeys(change.key for change in changes)))
+        copies.adopt_shared_labels(db, known, changes)
         action = history.begin(db, who, "label", f"{mention(ids)}: {field} as people set it in {who}")
         labels.record(db, action, known, changes, origin="host")
     if overruled:

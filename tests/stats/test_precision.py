@@ -94,3 +94,9 @@ def test_the_interval_holds_the_truth_and_narrows():
         assert sum(one.low <= pool.right.mean() for one in intervals) >= 27
         assert sum(one.high >= pool.right.mean() for one in intervals) >= 27
     assert max(one.high - one.low for one in many) < min(one.high - one.low for one in few)
+
+
+def test_many_errors_among_close_calls_keep_the_clearest_guesses_in_doubt():
+    answered, margins = np.full(200, 0.3), np.linspace(0.15, 1.5, 1000)
+    rates = forecast(answered, np.arange(200) % 2 == 0, np.ones(200), margins)
+    assert rates[-1] > 0.15 * rates.mean() > 0.015

@@ -164,3 +164,15 @@ def test_a_tag_that_an_exact_copy_has_is_no_no(home):
     unique = home.server.add_document("Scan", "a card from an aunt", tags=[car])
     home.sync()
     assert unique in home.noes() and original not in home.noes()
+
+
+def test_a_tag_from_the_host_joins_those_that_a_copy_shares(home):
+    original = home.server.add_document("Scan", "a receipt from a shop")
+    copy = home.server.add_document("Scan", "a receipt from a shop")
+    car = home.server.add_category("tags", "car")
+    home.sync()
+    home.collection.label([str(original)], "receipts", group="tags")
+    home.server.edit(copy, tags=[car])
+    home.sync()
+    tags = {one.category for one in home.collection.labels([str(copy)], group="tags") if one.verdict == "is"}
+    assert tags == {"car", "receipts"}

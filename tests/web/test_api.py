@@ -178,3 +178,10 @@ def test_the_schema_and_the_manual_describe_every_call(client, pytestconfig):
         for method, call in calls.items():
             assert f"`{method.upper()} {path}`" in manual
             assert call["security"] == [{"HTTPBearer": []}]
+
+
+def test_a_described_category_sorts_before_any_label(client, collection):
+    for name, description in (("astronomy", "rockets and planets"), ("food", "")):
+        post(client, "categories/describe", category=name, description=description, group="subject")
+    guesses = collection.predictions(["space-3", "cooking-3"], group="subject")
+    assert [one.best for one in guesses] == ["astronomy", "food"]

@@ -25,10 +25,11 @@ class PlanParameters:
     scouts_after: int = 100  # answers, before which each is better spent on learning
     scouts_for_estimate: int = 6  # checks that are drawn from all guesses, before most go to the clearer ones
     # What a question that teaches is worth, in filed documents: `price` times the guesses that are still wrong,
-    # over the square of the answers so far, and at least `least_price` times all guesses.
-    price: float = 400
-    least_price: float = 0.0012
+    # over the cube of the answers so far, and at least `least_price` times all guesses.
+    price: float = 70_000
+    least_price: float = 0.0006
     large_share: float = 0.6  # of the collection; a pile of that size is worth proving at any price
+    patience: float = 5  # times the price, once that share is filed: the scouts will prove more by and by
     least_gain: float = 4  # documents filed for each check; otherwise they might as well be labelled
     most_errors: float = 0.55  # of those allowed, as forecast; a pile with more would take too long to prove
     least_checks: int = 5
@@ -121,7 +122,9 @@ def _price(state: GroupState, populations: list[Population]) -> float:
         scale = np.count_nonzero(state.distinct) / max(1, len(guesses.best) + len(problem.labels))
         ambiguous += max(1, scale) * np.count_nonzero(guesses.ambiguous & ~guesses.far)
     wrong = expected_errors + ambiguous / 2
-    return max(PARAMETERS.price * wrong / max(1, experience(state)) ** 2, PARAMETERS.least_price * clear)
+    price = max(PARAMETERS.price * wrong / max(1, experience(state)) ** 3, PARAMETERS.least_price * clear)
+    filed = sum(one.scale * np.count_nonzero(one.pile.margin >= one.threshold) for one in populations)
+    return price * (PARAMETERS.patience if filed >= PARAMETERS.large_share * clear else 1)
 
 
 def _attempt(population: Population, checks: Checks, threshold: float, promise: float) -> tuple[Plan, float]:

@@ -7,6 +7,7 @@ from samples import SUBJECTS, make_documents, subject_of
 
 import docman
 from docman.errors import InputError, NotEnoughLabelsError, NotFoundError
+from docman.workflow.review.state import group_state
 
 
 def teach(collection, subjects=SUBJECTS, each=2, group=None):
@@ -282,3 +283,15 @@ def test_tiny_collections_can_be_reviewed_to_the_end(empty, each):
     assert empty.explain("space-0").category == "space"
     assert set(empty.defining_words()) == set(SUBJECTS)
     empty.doubts()
+
+
+def test_the_labels_since_the_last_new_category_are_counted(collection):
+    def count():
+        return group_state(collection._workspace, None).problems[0].since_new_category
+
+    teach(collection, ["space", "medicine"], each=4)
+    assert count() == 3
+    collection.label(["space-9"], "space")
+    assert count() == 4
+    collection.label(["cooking-0"], "cooking")
+    assert count() == 0

@@ -97,3 +97,19 @@ def test_a_folder_counts_unless_labels_were_read_from_it(empty, tmp_path, from_f
             empty.label([hit.id for hit in empty.search(word)], kind)
     views = {view.view for view in empty.explain(empty.search("Dear")[0].id).views}
     assert ("place" in views) != from_folders
+
+
+def test_the_name_of_a_labelled_category_helps_as_far_as_the_labels_bear_it_out(collection):
+    def guess_under(names):
+        for subject, name in zip(SUBJECTS, names, strict=True):
+            collection.label([f"{subject}-{number}" for number in range(3)], name, group=names[0])
+        guesses = collection.predictions(group=names[0])
+        name_of = dict(zip(SUBJECTS, names, strict=True))
+        assert sum(one.best == name_of[one.id.split("-")[0]] for one in guesses) > 0.97 * len(guesses)
+        return collection.explain("space-9", group=names[0])
+
+    def share_of_meaning(explanation):
+        return sum(view.lead for view in explanation.views if view.view == "meaning") / explanation.score
+
+    misleading = share_of_meaning(guess_under(["soccer", "astronomy", "health", "food"]))
+    assert share_of_meaning(guess_under(["astronomy", "health", "food", "soccer"])) > 1.2 * misleading
