@@ -108,6 +108,12 @@ def stratum_shares(margins: Floats) -> Floats:
     return np.asarray(np.diff([0, *ends, len(margins)]) / len(margins))
 
 
+def stratum_counts(checked: Floats, margins: Floats) -> Integers:
+    """How many checks lie in each stratum of the margins."""
+    edges = stratum_edges(margins)
+    return np.bincount(np.searchsorted(edges, checked, side="right"), minlength=len(edges) + 1)
+
+
 def as_samples(check_margins: Floats, pile_margins: Floats) -> list[Sample]:
     """The ways in which checks can stand for a pile of guesses, whose margins are ascending.
 

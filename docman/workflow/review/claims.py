@@ -10,7 +10,7 @@ from docman.stats import precision
 from docman.stats.precision import Checks
 from docman.store import offers
 from docman.types.review import Precision
-from docman.workflow.review import books, evidence, spot_checks
+from docman.workflow.review import books, evidence, plans, spot_checks
 from docman.workflow.review.evidence import Population
 from docman.workflow.review.state import GroupState
 
@@ -36,7 +36,7 @@ class Claims:
 
 
 def claims(state: GroupState) -> Claims:
-    populations, plan = evidence.gather(state), spot_checks.best_plan(state)
+    populations, plan = evidence.gather(state), plans.best_plan(state)
     filing = [one for one in populations if one.threshold != precision.NOTHING_FILED]
     unproven = [one for one in populations if one not in filing] if filing else []
     return Claims(

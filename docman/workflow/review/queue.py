@@ -15,7 +15,7 @@ from docman.store import hosts
 from docman.store.offers import DRAWN, Offer
 from docman.threads import single_threaded_blas
 from docman.types.review import QueueItem, QueueReason
-from docman.workflow.review import books, spot_checks
+from docman.workflow.review import books, plans, spot_checks
 from docman.workflow.review.state import NONE, GroupState, Problem, group_state
 from docman.workspace import Workspace, rows
 from docman.workspace.arguments import check_limit
@@ -85,15 +85,15 @@ def questions(
 
 def _spot_checks(state: GroupState, wanted: Mask) -> dict[int, _Pick]:
     """The next checks, by their place in the queue. They do not depend on a list's length, so that pages add up."""
-    answers, every = spot_checks.answers_given(state), state.workspace.config.review.spot_check_every
-    may_prove = answers >= spot_checks.PARAMETERS.first_after
-    may_scout = spot_checks.experience(state) >= spot_checks.PARAMETERS.scouts_after
-    plan = spot_checks.best_plan(state) if may_prove else None
+    answers, every = plans.answers_given(state), state.workspace.config.review.spot_check_every
+    may_prove = answers >= plans.PARAMETERS.first_after
+    may_scout = plans.experience(state) >= plans.PARAMETERS.scouts_after
+    plan = plans.best_plan(state) if may_prove else None
     if plan and plan.urgent:
         places = range(plan.needed)
     elif may_scout:
         places = range(-(answers + 1) % every, _MOST_SCOUTS * every, every)
-        plan = spot_checks.scouting_plan(state, for_estimate=False)
+        plan = plans.scouting_plan(state, for_estimate=False)
     else:
         return {}
     askable = wanted.copy()

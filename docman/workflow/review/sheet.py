@@ -10,7 +10,7 @@ from docman.stats import precision
 from docman.store import documents, history, labels, offers
 from docman.store.labels import Change
 from docman.types.review import Check, Sheet
-from docman.workflow.review import books, spot_checks, status, verdicts
+from docman.workflow.review import books, plans, spot_checks, status, verdicts
 from docman.workflow.review.evidence import Pile
 from docman.workflow.review.state import GroupState, group_state
 from docman.workspace import Workspace, rows
@@ -28,7 +28,7 @@ def sheet(workspace: Workspace, group: str | None, category: str | None, limit: 
     if id is not None:
         due = _of_category(state, id, min(_LONGEST, USUAL_LENGTH if limit is None else limit))
         return Sheet(_drawn_and_shown(state, due, offers.DRAWN_IN_CATEGORY), would_file=0)
-    plan, scouting = spot_checks.best_plan(state), spot_checks.scouting_plan(state, for_estimate=True)
+    plan, scouting = plans.best_plan(state), plans.scouting_plan(state, for_estimate=True)
     if (
         plan
         and scouting
