@@ -29,7 +29,8 @@ class PlanParameters:
     least_price: float = 0.0006
     large_share: float = 0.6  # of the collection; a pile of that size is worth proving at any price
     patience: float = 5  # times the price, once that share is filed: the scouts will prove more by and by
-    least_gain: float = 4  # documents filed for each check; otherwise they might as well be labelled
+    least_gain: float = 1.5  # documents filed for each check; otherwise they might as well be labelled
+    urgent_gain: float = 4  # the same, for checks that take the place of questions unasked
     most_errors: float = 0.55  # of those allowed, as forecast; a pile with more would take too long to prove
     least_checks: int = 5
 
@@ -101,12 +102,13 @@ def _best_plan(state: GroupState) -> Plan | None:
                 options.append((plan._replace(gain=gain), expected))
     if not options:
         return None
-    plan, expected = max(options, key=lambda option: option[0].gain - price * option[1])
-    is_worth_it = plan.gain > price * expected
+    paying = [option for option in options if option[0].gain >= PARAMETERS.urgent_gain * option[0].needed]
+    plan, expected = max(paying or options, key=lambda option: option[0].gain - price * option[1])
+    is_worth_it = bool(paying) and plan.gain > price * expected
     if not is_worth_it:
         large_from = PARAMETERS.large_share * np.count_nonzero(state.distinct)
         large = [option for option in options if option[0].gain >= large_from]
-        plan, _ = max(large or options, key=lambda option: option[0].gain / option[1])
+        plan, _ = max(large or paying or options, key=lambda option: option[0].gain / option[1])
         is_worth_it = bool(large)
     return plan._replace(urgent=is_worth_it)
 
