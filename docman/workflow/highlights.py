@@ -21,10 +21,14 @@ _LONGEST_WORD = 80  # characters that the start may move back, so as not to cut 
 class Highlighter:
     """Reads the vocabulary once, so that hits can explain themselves after the collection is closed."""
 
-    def __init__(self, workspace: Workspace, snapshot: Snapshot, weights: Floats) -> None:
-        """`weights` has a value for each column of the space's term vectors."""
+    def __init__(
+        self, workspace: Workspace, snapshot: Snapshot, weights: Floats, only_row: int | None = None
+    ) -> None:
+        """`weights` has a value for each column of the term vectors. For `only_row`, fewer words are read."""
         columns = largest(weights, CANDIDATE_TERMS)
         columns = columns[weights[columns] > 0]
+        if only_row is not None:
+            columns = columns[np.isin(columns, snapshot.space.terms[[only_row]].indices)]
         words = rows.term_names(workspace, snapshot, columns)
         with workspace.database.read() as db:
             forms = vocabulary.forms(db, words, revisions.latest(db).language)

@@ -72,7 +72,7 @@ def keywords(session: Handle, limit: int) -> list[str]:
 def passage(session: Handle, id: str) -> TellingPassage:
     state, workspace = session_state(session), session.workspace
     (row,) = rows.rows_of(workspace, state.snapshot, [id])
-    highlighter = Highlighter(workspace, state.snapshot, _term_weights(state))
+    highlighter = Highlighter(workspace, state.snapshot, _term_weights(state), only_row=row)
     forms = highlighter.forms(highlighter.words_of(row))
     return whole_passage(workspace, int(state.snapshot.keys[row]), forms)
 
