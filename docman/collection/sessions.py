@@ -36,6 +36,11 @@ class Session:
     def group(self) -> str:
         return self._session.group
 
+    @property
+    def number(self) -> int:
+        """The number of its category, which outlasts a renaming."""
+        return self._session.category
+
     def next(self, count: int = 1) -> list[SessionHit]:
         """The best unread documents, given every mark so far. Skipped ones come last.
 
@@ -57,13 +62,23 @@ class Session:
     ) -> Question | None:
         """The best unread document, ready to be shown; None if nothing is left to read.
 
-        With `sample`, it is one drawn around the `cut`. `about` names a document to ask about instead.
+        With `sample`, it is one drawn around the `cut`, or around the list's end if that has moved above it.
+        `about` names a document to ask about instead.
         The ids in `avoid`, such as those that other reviewers have open, come up only if there is no other.
         A skipped document comes back once, when it stands in the way of stopping at `recall` and `confidence`.
         """
         from docman.workflow import questions
 
         return questions.in_session(self._session, about, sample, cut, set(avoid), recall, confidence)
+
+    def prepare(self, id: str) -> None:
+        """Retrain for either answer to a document, so that the next one comes sooner.
+
+        Call it while a person reads. It stores nothing, and changes nothing that is offered.
+        """
+        from docman.workflow.sessions import offering
+
+        offering.prepare(self._session, id)
 
     def mark(self, id: str | Iterable[str], relevant: bool, *, thread: bool = False) -> Labeled:
         """Say whether a document, offered or not, is in the category. Marking it again changes the answer.

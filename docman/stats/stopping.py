@@ -12,7 +12,7 @@ Long before either is small, the finds dry up. `has_dried_up` says when, and pro
 import math
 from bisect import bisect_left
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 from scipy.special import logsumexp, pdtrc
@@ -55,53 +55,96 @@ class StoppingParameters:
 DEFAULTS = StoppingParameters()
 
 
-class Outlook(NamedTuple):
-    """Members among the unread. The estimates are None while there are too few draws."""
-
-    remaining: int | None  # the median estimate
-    most_remaining: int  # the tighter of the two bounds
-    proven_remaining: int
-    more_reads: int | None  # until `most_remaining` meets the target
-    more_reads_to_dry: int | None  # until that, or until the finds have dried up
-
-
 def may_miss(found: float, target: float) -> int:
     """How many members may stay unfound at a recall target."""
     return math.floor(found / target - found + 1e-9)
 
 
-def outlook(
-    relevant: Mask,
-    drawn: Mask,
-    unread: int,
-    target: float,
-    confidence: float,
-    parameters: StoppingParameters = DEFAULTS,
-    *,
-    ruled_out: int = 0,
-) -> Outlook:
-    """`relevant` holds the answers in reading order, and `drawn` says which of them were draws.
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """Members among the unread. The estimates are None while there are too few draws.
 
-    `ruled_out` documents were picked as no members after the draws. The list that was drawn from held them too.
+    Each figure is computed when first read, since the forecasts take several times as long as the bounds.
     """
-    if not unread:
-        return Outlook(0, 0, 0, 0, 0)
-    proven = proven_remaining(relevant, drawn, unread, confidence, parameters)
-    draws = relevant[drawn]
-    found = int(relevant.sum())
-    if len(draws) < parameters.min_draws or not found:
-        return Outlook(None, proven, proven, None, None)
 
-    grid = curve_grid(len(draws) + unread + ruled_out, found - int(draws.sum()), parameters.prior)
-    counts = grid.count_answers(np.arange(len(draws)), draws)
-    allowed = may_miss(found, target)
-    tail = _TailPosterior(grid, counts, len(draws), allowed, parameters)
-    fitted = tail.quantile(confidence, parameters.tail_inflation)
-    # While most of the category may be missing, the curve has hardly begun to bend, and can mislead.
-    most = min(proven, fitted) if fitted <= found else proven
-    more_reads = 0 if most <= allowed else min(unread, _forecast_reads(tail, found, target, confidence))
-    more_reads_to_dry = _forecast_drying_up(tail, draws, found, target, more_reads)
-    return Outlook(min(most, tail.quantile(0.5)), most, proven, more_reads, more_reads_to_dry)
+    relevant: Mask  # the answers, in reading order
+    drawn: Mask  # which of them were draws
+    unread: int
+    target: float
+    confidence: float
+    ruled_out: int = 0  # picked as no members after the draws; the list that was drawn from held them too
+    parameters: StoppingParameters = DEFAULTS
+
+    @cached_property
+    def proven_remaining(self) -> int:
+        if not self.unread:
+            return 0
+        return proven_remaining(self.relevant, self.drawn, self.unread, self.confidence, self.parameters)
+
+    @cached_property
+    def most_remaining(self) -> int:
+        """The tighter of the two bounds."""
+        if self._tail is None:
+            return self.proven_remaining
+        fitted = self._tail.quantile(self.confidence, self.parameters.tail_inflation)
+        # While most of the category may be missing, the curve has hardly begun to bend, and can mislead.
+        return min(self.proven_remaining, fitted) if fitted <= self._found else self.proven_remaining
+
+    @cached_property
+    def remaining(self) -> int | None:
+        """The median estimate."""
+        if self._tail is None:
+            return None if self.unread else 0
+        return min(self.most_remaining, self._tail.quantile(0.5))
+
+    @cached_property
+    def is_dry(self) -> bool:
+        """Whether `most_remaining` meets the target, or the finds have dried up."""
+        if self._tail is None:
+            return not self.unread
+        return (
+            self._meets_target
+            or _forecast_drying_up(self._tail, self._draws, self._found, self.target, 1) == 0
+        )
+
+    @cached_property
+    def more_reads(self) -> int | None:
+        """Until `most_remaining` meets the target."""
+        if self._tail is None:
+            return None if self.unread else 0
+        if self._meets_target:
+            return 0
+        return min(self.unread, _forecast_reads(self._tail, self._found, self.target, self.confidence))
+
+    @cached_property
+    def more_reads_to_dry(self) -> int | None:
+        """Until `is_dry`."""
+        if self._tail is None or not self.more_reads:
+            return self.more_reads
+        return _forecast_drying_up(self._tail, self._draws, self._found, self.target, self.more_reads)
+
+    @property
+    def _found(self) -> int:
+        return int(self.relevant.sum())
+
+    @property
+    def _draws(self) -> Mask:
+        return self.relevant[self.drawn]
+
+    @property
+    def _meets_target(self) -> bool:
+        return self.most_remaining <= may_miss(self._found, self.target)
+
+    @cached_property
+    def _tail(self) -> "_TailPosterior | None":
+        draws, found, parameters = self._draws, self._found, self.parameters
+        if not self.unread or not found or len(draws) < parameters.min_draws:
+            return None
+        grid = curve_grid(
+            len(draws) + self.unread + self.ruled_out, found - int(draws.sum()), parameters.prior
+        )
+        counts = grid.count_answers(np.arange(len(draws)), draws)
+        return _TailPosterior(grid, counts, len(draws), may_miss(found, self.target), parameters)
 
 
 def has_dried_up(

@@ -7,7 +7,7 @@ from sqlalchemy import Column, Connection, Date, ForeignKey, Table, insert, sele
 
 from docman.store.history import stands
 from docman.store.schema import actions, documents, metadata
-from docman.store.sql import among
+from docman.store.sql import as_list, listed
 
 date_corrections = Table(
     "date_corrections",
@@ -23,6 +23,7 @@ _STANDING = (
     .where(stands)
     .order_by(actions.c.id)
 )
+_STANDING_OF = _STANDING.where(date_corrections.c.document_key.in_(listed("keys")))
 
 
 def record(db: Connection, action: int, key: int, date: dt.date | None) -> None:
@@ -30,8 +31,7 @@ def record(db: Connection, action: int, key: int, date: dt.date | None) -> None:
 
 
 def standing(db: Connection, keys: Iterable[int]) -> dict[int, dt.date | None]:
-    query = _STANDING.where(date_corrections.c.document_key.in_(among(keys)))
-    return {key: date for key, date in db.execute(query)}
+    return {key: date for key, date in db.execute(_STANDING_OF, {"keys": as_list(keys)})}
 
 
 def standing_by_slot(db: Connection) -> dict[int, dt.date | None]:

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Connection, select
 
 from docman.store.documents import shown
 from docman.store.schema import documents
-from docman.store.sql import among, as_list
+from docman.store.sql import as_list, listed
 from docman.text.legibility import is_noise
 
 HOSTS_FILE_NAME = "original_file_name"
@@ -28,6 +28,8 @@ _CONTAINING = """
     CROSS JOIN documents d ON d.slot = wanted.value CROSS JOIN texts t ON t.key = d.key
     WHERE {field} LIKE '%' || ? || '%'
 """
+_ROWS = select(*documents.c["key", "slot", "metadata", "source"])
+_BY_KEYS = _ROWS.where(documents.c.key.in_(listed("keys")), documents.c.slot.is_not(None))
 _FIELDS = {"title": "d.title", "text": "t.text"}
 _EVERYTHING = "d.title || ' ' || t.text || ' ' || d.metadata || ' ' || d.source"
 _OPENING = 300  # characters, which hold a title that was taken from the first line
@@ -43,7 +45,7 @@ class Details(NamedTuple):
 
 def by_keys(db: Connection, keys: Iterable[int]) -> dict[int, Details]:
     """The details of those of these documents that are still there."""
-    found = _details(db, documents.c.key.in_(among(keys)), documents.c.slot.is_not(None))
+    found = _details(db, db.execute(_BY_KEYS, {"keys": as_list(keys)}).all())
     return {one.key: one for one in found}
 
 
@@ -61,7 +63,8 @@ def headings(db: Connection, found: Mapping[int, Details]) -> dict[int, str]:
 def in_slots(db: Connection, slots: range) -> list[Details]:
     """The details of the documents in these slots that have any."""
     has_any = (documents.c.metadata != "{}") | (documents.c.source != "")
-    return _details(db, documents.c.slot.between(slots.start, slots.stop - 1), has_any)
+    query = _ROWS.where(documents.c.slot.between(slots.start, slots.stop - 1), has_any)
+    return _details(db, db.execute(query).all())
 
 
 def containing(db: Connection, slots: Iterable[int], part: str, field: str) -> Iterator[tuple[int, str]]:
@@ -70,8 +73,7 @@ def containing(db: Connection, slots: Iterable[int], part: str, field: str) -> I
     return ((slot, text) for slot, text in db.exec_driver_sql(query, (as_list(slots), part)))
 
 
-def _details(db: Connection, *conditions: ColumnElement[bool]) -> list[Details]:
-    rows = db.execute(select(*documents.c["key", "slot", "metadata", "source"]).where(*conditions)).all()
+def _details(db: Connection, rows: Sequence[Any]) -> list[Details]:
     containers = set(db.exec_driver_sql(_CONTAINERS, (as_list({row.source for row in rows}),)).scalars())
     all_metadata = json.loads(f"[{','.join(row.metadata for row in rows)}]")  # faster than one by one
     found = []

@@ -46,6 +46,20 @@ class Shown(NamedTuple):
 
 _is_present = documents.c.slot.is_not(None)
 _STORED = select(*(documents.c[name] for name in Stored._fields))
+_BY_KEYS = _STORED.where(documents.c.key.in_(listed("keys")))
+_WHOLE = (
+    select(
+        documents.c.key,
+        documents.c.id,
+        documents.c.title,
+        texts.c.text,
+        documents.c.metadata,
+        documents.c.source,
+    )
+    .join_from(documents, texts)
+    .where(documents.c.key.in_(listed("keys")))
+)
+_SLOTS = select(documents.c.slot).where(documents.c.key.in_(listed("keys")), _is_present)
 _named = documents.alias()
 _KEYS = (
     select(_named.c.id, documents.c.key, documents.c.slot)
@@ -76,7 +90,7 @@ def _stored(db: Connection, *conditions: ColumnElement[bool]) -> list[Stored]:
 
 def by_keys(db: Connection, keys: Iterable[int]) -> dict[int, Stored]:
     """The rows of these documents. Like every query that returns `Stored`, it includes removed ones."""
-    return {found.key: found for found in _stored(db, documents.c.key.in_(among(keys)))}
+    return {row[0]: Stored(*row) for row in db.execute(_BY_KEYS, {"keys": as_list(keys)})}
 
 
 def by_source(db: Connection, source: str, own_ids: Iterable[str] | None = None) -> list[Stored]:
@@ -118,9 +132,7 @@ def count(db: Connection) -> int:
 
 def whole(db: Connection, keys: Iterable[int]) -> dict[int, Document]:
     """These documents with their full texts, by key. Removed ones are left out."""
-    columns = documents.c
-    query = select(columns.key, columns.id, columns.title, texts.c.text, columns.metadata, columns.source)
-    rows = db.execute(query.join_from(documents, texts).where(columns.key.in_(among(keys))))
+    rows = db.execute(_WHOLE, {"keys": as_list(keys)})
     return {
         key: Document(id, title, body, json.loads(data), source)
         for key, id, title, body, data, source in rows
@@ -145,8 +157,7 @@ def slots_and_keys(db: Connection, first_slot: int = 0) -> tuple[NDArray[np.int6
 
 def slots_of(db: Connection, keys: Iterable[int]) -> list[int]:
     """The slots of these documents, in no particular order. Removed ones are left out."""
-    query = select(documents.c.slot).where(documents.c.key.in_(among(keys)), _is_present)
-    return list(db.execute(query).scalars())
+    return list(db.execute(_SLOTS, {"keys": as_list(keys)}).scalars())
 
 
 def exact_copies(db: Connection, keys: Iterable[int] | None = None) -> list[list[int]]:

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Column, Connection, ForeignKey, Table, Text, delete, select
 
 from docman.store.schema import metadata
-from docman.store.sql import among, insert_rows
+from docman.store.sql import among, as_list, insert_rows, listed
 from docman.text.content import storable
 
 # A message's own id, and those of the messages that it answers. Derived from its metadata.
@@ -17,6 +17,8 @@ links = Table(
     Column("message_id", Text, primary_key=True, index=True),
     sqlite_with_rowid=False,
 )
+_NAMED = select(links.c.message_id).where(links.c.document_key.in_(listed("keys"))).correlate(None)
+_LINKED = select(links.c.document_key).where(links.c.message_id.in_(_NAMED))
 
 
 def record(db: Connection, metadata_by_key: Mapping[int, Mapping[str, Any]]) -> None:
@@ -41,8 +43,6 @@ def members(db: Connection, keys: Iterable[int]) -> set[int]:
     found = set(keys)
     reached = set(found)
     while reached:
-        named = select(links.c.message_id).where(links.c.document_key.in_(among(reached))).correlate(None)
-        reached = set(db.execute(select(links.c.document_key).where(links.c.message_id.in_(named))).scalars())
-        reached -= found
+        reached = set(db.execute(_LINKED, {"keys": as_list(reached)}).scalars()) - found
         found |= reached
     return found

@@ -33,7 +33,7 @@ from docman.store.exclusions import exclusions
 from docman.store.history import stands
 from docman.store.joins import joins
 from docman.store.schema import actions, documents, labels, metadata, required, texts
-from docman.store.sql import among, insert_rows
+from docman.store.sql import among, as_list, insert_rows, listed
 from docman.text.content import storable
 from docman.types.files import Cause, Skipped
 
@@ -67,6 +67,15 @@ skips = Table(
     Column("line", Integer),
     required("cause", Text),
     required("detail", Text),
+)
+
+_is_whole_file = records.c.mark.is_(None) & (records.c.part == "")
+_ORIGINS = (
+    select(
+        records.c.document_key, files.c.path, files.c.target, _is_whole_file, records.c.part, files.c.stamp
+    )
+    .join_from(records, files)
+    .where(records.c.document_key.in_(listed("keys")), ~records.c.gone)
 )
 
 
@@ -361,13 +370,8 @@ class Origin(NamedTuple):
 
 def origins(db: Connection, keys: Iterable[int]) -> dict[int, Origin]:
     """The file of each of these documents that has one."""
-    is_whole = records.c.mark.is_(None) & (records.c.part == "")
-    query = select(
-        records.c.document_key, files.c.path, files.c.target, is_whole, records.c.part, files.c.stamp
-    )
-    query = query.join_from(records, files).where(records.c.document_key.in_(among(keys)), ~records.c.gone)
     found = {}
-    for key, path, target, whole, part, stamp in db.execute(query):
+    for key, path, target, whole, part, stamp in db.execute(_ORIGINS, {"keys": as_list(keys)}):
         size, modified_ns = map(int, stamp.split()[:2]) if stamp else (None, None)
         found[key] = Origin(os.fsdecode(path), os.fsdecode(target or path), whole, part, size, modified_ns)
     return found

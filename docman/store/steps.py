@@ -15,6 +15,7 @@ from docman.store.history import REVISING, is_step
 from docman.store.inheritance import inheritances
 from docman.store.schema import acceptances, actions, labels, offers
 from docman.store.sessions import notes
+from docman.store.sql import as_list, listed
 from docman.types.labels import Action
 
 NAMED_DOCUMENTS = 3  # a summary counts more than this many, instead of naming them
@@ -25,6 +26,10 @@ _LARGEST_NUMBER = 2**63 - 1
 _undoing = actions.alias()
 _ACTIONS = select(actions, _undoing.c.who.label("undoer")).outerjoin_from(
     actions, _undoing, actions.c.undone_by == _undoing.c.id
+)
+_NUMBERED = _ACTIONS.where(actions.c.id == bindparam("number"))
+_INHERITED = select(*inheritances.c["heir_key", "origin_key"]).where(
+    inheritances.c.action_id == bindparam("action"), inheritances.c.heir_key.in_(listed("keys"))
 )
 _TOUCHED = union_all(
     select(labels.c.document_key).where(labels.c.action_id == bindparam("action")).distinct(),
@@ -48,7 +53,7 @@ def recent(db: Connection, limit: int | None, offset: int = 0, who: str | None =
 def get(db: Connection, number: int) -> Action:
     """The step with this number."""
     is_number = type(number) is int and 0 < number <= _LARGEST_NUMBER
-    row = db.execute(_ACTIONS.where(actions.c.id == number)).first() if is_number else None
+    row = db.execute(_NUMBERED, {"number": number}).first() if is_number else None
     if row is None or row.kind in REVISING or row.part_of is not None:
         raise NotFoundError(
             f"There is no step {number!r:.40}. The history lists the steps with their numbers."
@@ -78,13 +83,11 @@ def _action(db: Connection, row: Row[Any]) -> Action:
 
 def _documents(db: Connection, action: int) -> list[Stored]:
     """The first few documents that an action is about."""
-    listed = db.execute(_TOUCHED, {"action": action}).scalars().all()
+    touched = db.execute(_TOUCHED, {"action": action}).scalars().all()
     # A document that inherited the step later stands for the one that the step was about.
-    inherited = select(*inheritances.c["heir_key", "origin_key"]).where(inheritances.c.heir_key.in_(listed))
-    origins = {
-        heir: origin for heir, origin in db.execute(inherited.where(inheritances.c.action_id == action))
-    }
-    keys = dict.fromkeys(origins.get(key, key) for key in listed)
+    inherited = db.execute(_INHERITED, {"action": action, "keys": as_list(touched)})
+    origins = {heir: origin for heir, origin in inherited}
+    keys = dict.fromkeys(origins.get(key, key) for key in touched)
     found = documents.by_keys(db, keys)
     for key, content in joins.contents(db, keys).items():
         found[key] = found[key]._replace(title=content.title)

@@ -1,17 +1,22 @@
 """Retrain and choose the next question while the reviewer reads, so that a large collection answers at once."""
 
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import BackgroundTasks, Depends, Request
+from fastapi.concurrency import run_in_threadpool
 
 from docman import Collection, Question
-from docman.errors import NotFoundError
+from docman.errors import DocmanError, NotFoundError
 from docman.web.notices import Step
 from docman.web.recent import Recent
 
 FROM_DOCUMENTS = 5000  # a smaller collection retrains quickly enough between an answer and the next question
 _REVIEWERS_KEPT = 200
+_SECONDS_TO_DRAW = 0.05  # a browser on the same computer needs the cores first
 
 
 @dataclass(frozen=True)
@@ -72,4 +77,15 @@ async def _lookahead(request: Request) -> Lookahead:
     return lookahead
 
 
+async def _later(tasks: BackgroundTasks) -> Callable[..., None]:
+    async def run(work: Callable[..., None], *arguments: object) -> None:
+        await asyncio.sleep(_SECONDS_TO_DRAW)
+        # The document or category may be gone by now. The next request says so, if that matters.
+        with suppress(DocmanError):
+            await run_in_threadpool(work, *arguments)
+
+    return lambda *call: tasks.add_task(run, *call)
+
+
 LookingAhead = Annotated[Lookahead, Depends(_lookahead)]
+Later = Annotated[Callable[..., None], Depends(_later)]  # runs a function once the page has been sent

@@ -1,6 +1,7 @@
 """Listening on a port."""
 
 import errno
+import gc
 import socket
 
 import uvicorn
@@ -32,6 +33,8 @@ def listen(host: str, port: int, or_any_port: bool = False) -> socket.socket:
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Serve until interrupted."""
+    # A full garbage collection would walk all that the libraries have loaded, and hold up an answer for 0.1 s.
+    gc.freeze()
     # The matrices are small, and threads that wait for the core that the browser is using take several times as long.
     with threadpool_limits(1, user_api="blas"):
         server_for(app).run([listener])

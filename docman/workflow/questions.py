@@ -12,6 +12,7 @@ from docman.workflow.finding import captions, mail_threads, near_copies
 from docman.workflow.review import conflicts, predictions, reasons
 from docman.workflow.sessions import border, handle, offering, progress, words
 from docman.workflow.sessions.handle import Handle
+from docman.workflow.sessions.state import session_state
 from docman.workspace import Workspace
 
 _WHY_OFFERED: dict[OfferReason, str] = {
@@ -54,6 +55,7 @@ def in_session(
     if about is None and not sample and progress.skipped_are_due(session, recall, confidence):
         about = next((hit for hit in offering.second_chances(session, count) if hit.id not in avoid), None)
     if about is None:
+        cut = cut and min(cut, int(session_state(session).unread.sum()))  # each answer shortens the list
         hits = border.sample(session, count, cut) if sample else offering.next_hits(session, count)
         about = _first_free(hits, avoid)
     if about is None:

@@ -39,7 +39,7 @@ class Workspace:
             )
         self.config = config.load(folder)
         self.database = Database(folder / FILE_NAME, self.config.store.wait_seconds)
-        self._memoized: dict[Hashable, tuple[Hashable, Any]] = {}
+        self._memoized: dict[Hashable, list[tuple[Hashable, Any]]] = {}  # stamps and values, latest last
         self._locks: dict[Hashable, threading.RLock] = {}
         self._ledgers: dict[int, Ledger] = {}
         try:
@@ -58,12 +58,14 @@ class Workspace:
         self._memoized.clear()
         self.database.close()
 
-    def memoize(self, name: Hashable, stamp: Hashable, make: Callable[[], Value]) -> Value:
-        """A derived value, made again only when its stamp has changed."""
+    def memoize(self, name: Hashable, stamp: Hashable, make: Callable[[], Value], *, keep: int = 1) -> Value:
+        """A derived value, made again only for a stamp that is not among the `keep` last used."""
         with self._locks.setdefault(name, threading.RLock()):
-            if name not in self._memoized or self._memoized[name][0] != stamp:
-                self._memoized[name] = stamp, make()
-            value: Value = self._memoized[name][1]
+            kept = self._memoized.get(name, [])
+            entry = next((one for one in kept if one[0] == stamp), None) or (stamp, make())
+            others = [one for one in kept if one is not entry]
+            self._memoized[name] = [*others, entry][-keep:]
+            value: Value = entry[1]
             return value
 
     @property

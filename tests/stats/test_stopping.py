@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from docman.stats.border import Cuts, best_level
-from docman.stats.stopping import may_miss, outlook, proven_remaining
+from docman.stats.stopping import Outlook, may_miss, proven_remaining
 
 
 def all_drawn(relevant):
@@ -33,7 +33,7 @@ def test_the_proven_bound_is_near_the_hypergeometric_one_and_ignores_picks():
 
 def test_a_steady_trickle_of_finds_forbids_stopping_and_is_estimated():
     relevant = (np.arange(1000) < 50) | (np.arange(1000) % 50 == 0)
-    ahead = outlook(relevant, all_drawn(relevant), 1000, 0.95, 0.95)
+    ahead = Outlook(relevant, all_drawn(relevant), 1000, 0.95, 0.95)
     assert 10 <= ahead.remaining <= 25 <= ahead.most_remaining <= ahead.proven_remaining
     assert ahead.more_reads > 700
 
@@ -41,7 +41,7 @@ def test_a_steady_trickle_of_finds_forbids_stopping_and_is_estimated():
 def test_the_forecast_of_reading_comes_true():
     def after(read):
         relevant = np.arange(read) < 100
-        return outlook(relevant, all_drawn(relevant), 5000 - read, 0.95, 0.95)
+        return Outlook(relevant, all_drawn(relevant), 5000 - read, 0.95, 0.95)
 
     more = after(300).more_reads
     assert after(300 + more // 2).most_remaining > 5
@@ -50,7 +50,7 @@ def test_the_forecast_of_reading_comes_true():
 
 def test_members_found_by_other_means_make_a_short_dry_spell_no_proof():
     relevant = np.arange(240) < 200
-    assert outlook(relevant, ~relevant, 10_000, 0.95, 0.95).most_remaining > may_miss(200, 0.95)
+    assert Outlook(relevant, ~relevant, 10_000, 0.95, 0.95).most_remaining > may_miss(200, 0.95)
 
 
 def test_samples_find_a_border_and_the_intervals_hold_the_truth():
@@ -84,7 +84,7 @@ def test_the_best_level_lies_between_members_and_the_rest():
 def test_how_long_a_dry_stretch_must_be(finds, size, dry_reads):
     def is_dry(reads):
         relevant = np.arange(finds + reads) < finds
-        return outlook(relevant, all_drawn(relevant), size - len(relevant), 0.95, 0.95).more_reads_to_dry == 0
+        return Outlook(relevant, all_drawn(relevant), size - len(relevant), 0.95, 0.95).is_dry
 
     assert is_dry(dry_reads)
     assert not is_dry(dry_reads // 2)

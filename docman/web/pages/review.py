@@ -1,11 +1,11 @@
 """The review queue, and the second look at doubtful labels."""
 
-from fastapi import APIRouter, BackgroundTasks, Response
+from fastapi import APIRouter, Response
 
 from docman import DEFAULT_GROUP, Question, is_group_of_tags
 from docman.web import lookahead
 from docman.web.leases import Leases
-from docman.web.lookahead import Card, LookingAhead
+from docman.web.lookahead import Card, Later, LookingAhead
 from docman.web.pages.visit import Visit, Visiting
 
 router = APIRouter()
@@ -16,7 +16,7 @@ def review(
     visit: Visiting,
     leases: Leases,
     ahead: LookingAhead,
-    afterwards: BackgroundTasks,
+    later: Later,
     id: str | None = None,
     group: str | None = None,
 ) -> Response:
@@ -31,7 +31,7 @@ def review(
         if question is None or question.id in held:
             question = collection.question(id, group=group, avoid=held)
         if question and collection.count() >= lookahead.FROM_DOCUMENTS:
-            afterwards.add_task(ahead.prepare, collection, task, Card(question, step, names), held)
+            later(ahead.prepare, collection, task, Card(question, step, names), held)
         return question
 
     question = leases.take(task, collection.who, ask)

@@ -8,8 +8,9 @@ from fastapi import APIRouter, Query, Response
 from docman import Answer, Question, Session
 from docman.web.callers import NamedSession
 from docman.web.leases import Leases
+from docman.web.lookahead import Later
 from docman.web.pages.rows import rows_by_id, rows_of
-from docman.web.pages.visit import PAGE_LENGTH, Offset, Visit, Visiting
+from docman.web.pages.visit import PAGE_LENGTH, Offset, Visiting
 
 router = APIRouter()
 
@@ -29,16 +30,23 @@ def sessions(visit: Visiting) -> Response:
 
 @router.get("/session")
 def reading(
-    visit: Visiting, leases: Leases, session: NamedSession, id: str | None = None, cut: Cut = None
+    visit: Visiting,
+    leases: Leases,
+    later: Later,
+    session: NamedSession,
+    id: str | None = None,
+    cut: Cut = None,
 ) -> Response:
     """The next document: the best unread or, given a cut, one of a sample around it."""
 
     def ask(held: set[str]) -> Question | None:
-        return session.question(id, sample=cut is not None, cut=cut and _within(session, cut), avoid=held)
+        return session.question(id, sample=cut is not None, cut=cut, avoid=held)
 
     question = leases.take((session.group, session.name), visit.collection.who, ask)
+    if question and question.reason != "sample":  # an answer to a sample leaves the ranking as it is
+        later(session.prepare, question.id)
     note = session.notes().get(question.id, "") if question else ""
-    return visit.question_page("session", question, cut=cut, note=note, **_naming(visit, session))
+    return visit.question_page("session", question, cut=cut, note=note, **_naming(session))
 
 
 @router.get("/session/progress")
@@ -52,7 +60,7 @@ def progress(visit: Visiting, session: NamedSession, cut: Cut = None) -> Respons
         border=None if cut is None else session.border(_within(session, cut)),
         curve=_curve(session.answers()),
         keywords=session.keywords() if status.dry else [],
-        **_naming(visit, session),
+        **_naming(session),
     )
 
 
@@ -67,7 +75,7 @@ def answers(visit: Visiting, session: NamedSession, offset: Offset = 0) -> Respo
         offset=offset,
         total=len(every),
         caught=rows_of(visit.collection, session.caught(PAGE_LENGTH), guesses=False),
-        **_naming(visit, session),
+        **_naming(session),
     )
 
 
@@ -75,7 +83,7 @@ def answers(visit: Visiting, session: NamedSession, offset: Offset = 0) -> Respo
 def skipped(visit: Visiting, session: NamedSession, offset: Offset = 0) -> Response:
     every = session.skipped()
     rows = rows_of(visit.collection, every[offset : offset + PAGE_LENGTH], guesses=False)
-    return visit.page("skipped", rows=rows, offset=offset, total=len(every), **_naming(visit, session))
+    return visit.page("skipped", rows=rows, offset=offset, total=len(every), **_naming(session))
 
 
 @router.get("/session/border")
@@ -83,7 +91,7 @@ def border(visit: Visiting, session: NamedSession, cut: Cut = None) -> Response:
     drawn = session.border(cut and _within(session, cut))
     first = max(0, drawn.cut - _ABOVE_BORDER)
     rows = rows_of(visit.collection, session.ranked(PAGE_LENGTH // 2, offset=first), guesses=False)
-    return visit.page("border", border=drawn, first=first, rows=rows, **_naming(visit, session))
+    return visit.page("border", border=drawn, first=first, rows=rows, **_naming(session))
 
 
 @router.get("/session/report")
@@ -92,15 +100,14 @@ def report(session: NamedSession) -> Response:
     return Response(session.report(), media_type="application/octet-stream", headers=headers)
 
 
-def _naming(visit: Visit, session: Session) -> dict[str, object]:
+def _naming(session: Session) -> dict[str, object]:
     """How a page names its session: to people, in addresses, and in forms."""
     name, group = session.name, session.group
-    number = next(one.number for one in visit.collection.categories(group=group) if one.name == name)
     return {
         "name": name,
         "group": group,
         "named": {"name": name, "group": group},
-        "numbered": {"category": number, "group": group},
+        "numbered": {"category": session.number, "group": group},
     }
 
 

@@ -177,8 +177,8 @@ def _blind_ranking(state: SessionState, samples: Integers) -> tuple[Integers, Fl
         scores = ranking.scores(blind)
         return np.argsort(-scores, kind="stable"), scores
 
-    stamp = (ranking.stamp(blind), blind.read.tobytes(), blind.relevant.tobytes(), unread.tobytes())
-    return state.session.workspace.memoize(("ranked list", state.session.category), stamp, in_order)
+    name = "ranked list", state.session.category
+    return state.session.workspace.memoize(name, ranking.stamp(blind), in_order)
 
 
 def _latest_draws(state: SessionState, is_accepted: Mask) -> tuple[Offered, Integers]:

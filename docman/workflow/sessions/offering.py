@@ -37,6 +37,26 @@ def next_hits(session: Handle, count: int) -> list[SessionHit]:
     return offered(state, chosen)
 
 
+def prepare(session: Handle, id: str) -> None:
+    """Retrain for either answer to a document. Nothing is drawn, so the evidence stays as it is."""
+    state = session_state(session)
+    (row,) = rows.rows_of(session.workspace, state.snapshot, [id])
+    if not state.unread[state.snapshot.original[row]]:
+        return
+    has_newcomers = len(draws.draws_of(state).newcomers) > 0
+    likelier = state.since_last_find == 0  # the same answer as last time
+    for relevant in (likelier, not likelier):
+        if session_state(session) is not state:  # the answer has come
+            return
+        answered = state.with_answer(row, relevant)
+        if not ranking.has_evidence(answered) or not answered.offerable.any():
+            continue
+        if has_newcomers:
+            ranking.scores(answered)  # as `_overdue` will
+        else:
+            ranking.prepare(answered)
+
+
 def second_chances(session: Handle, count: int) -> list[SessionHit]:
     """Offer skipped documents again, but not those that were skipped the second time too."""
     state = session_state(session)

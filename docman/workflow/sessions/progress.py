@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docman.arrays import Mask
 from docman.errors import InputError
 from docman.stats import stopping
 from docman.stats.stopping import Outlook
 from docman.store import sessions
 from docman.types.sessions import SessionStatus
 from docman.workflow.sessions import advice, border, draws
-from docman.workflow.sessions.draws import Reading
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.offering import DRY_AFTER
 from docman.workflow.sessions.state import SessionState, session_state
@@ -25,8 +23,8 @@ SETTLED = 0.5
 class _Claim(NamedTuple):
     """What one reading of the draws supports."""
 
-    reading: Reading
     outlook: Outlook  # for the documents that the draws cover
+    if_no_members: Outlook  # the same, if no draw that lacks an answer is a member
     uncovered: int  # newcomers, each of which counts as a missing member
     owed: int  # the reads that would cover them
 
@@ -46,16 +44,28 @@ def status(session: Handle, recall: float | None = None, confidence: float | Non
 
 def skipped_are_due(session: Handle, recall: float | None, confidence: float | None) -> bool:
     """Whether answering the skipped documents is now worth more than reading on."""
-    return len(session_state(session).skipped) > 0 and _progress(session, recall, confidence).skipped_are_due
+    state = session_state(session)
+    if not len(state.skipped):
+        return False
+    # This comes before each question, so the full measure waits until the end is near.
+    claims = _claims(state, *_levels(session, recall, confidence))
+    is_near_end = any(claim.if_no_members.is_dry for claim in claims)
+    return is_near_end and _progress(session, recall, confidence).skipped_are_due
 
 
 def _progress(session: Handle, recall: float | None, confidence: float | None) -> _Progress:
-    settings = session.workspace.config.session
-    target = _checked_share(recall, settings.recall, "recall target")
-    level = _checked_share(confidence, settings.confidence, "confidence")
+    target, level = _levels(session, recall, confidence)
     state = session_state(session)
     return session.workspace.memoize(
         ("progress", session.category), (state, target, level), lambda: _measure(state, target, level)
+    )
+
+
+def _levels(session: Handle, recall: float | None, confidence: float | None) -> tuple[float, float]:
+    settings = session.workspace.config.session
+    return (
+        _checked_share(recall, settings.recall, "recall target"),
+        _checked_share(confidence, settings.confidence, "confidence"),
     )
 
 
@@ -77,7 +87,7 @@ def _measure(state: SessionState, target: float, confidence: float) -> _Progress
     recall = found / (found + most) if most else 1.0
 
     # An estimate leaves half of the allowance to the members that are simply not found yet.
-    dry_claims = [claim for claim in claims if claim.outlook.more_reads_to_dry == 0 or not claim.reading.pool]
+    dry_claims = [claim for claim in claims if claim.outlook.is_dry]
     has_dried_up = found > 0 and any(claim.uncovered + skipped <= allowed / 2 for claim in dry_claims)
     is_settled = has_dried_up or most <= SETTLED * found
     remaining = best.outlook.remaining if is_settled else None
@@ -101,11 +111,8 @@ def _measure(state: SessionState, target: float, confidence: float) -> _Progress
     likely_done = can_stop or has_dried_up
     only_skipped_left, skipped_are_due = False, False
     if skipped and found and not can_stop:
-        if_no_members = _outlook(
-            best.reading, best.reading.relevant & ~best.reading.unanswered, target, confidence
-        )
-        only_skipped_left = max(best.most, if_no_members.most_remaining + best.uncovered) <= allowed
-        is_dry_without = if_no_members.more_reads_to_dry == 0 and not likely_done
+        only_skipped_left = max(best.most, best.if_no_members.most_remaining + best.uncovered) <= allowed
+        is_dry_without = best.if_no_members.is_dry and not likely_done
         skipped_are_due = only_skipped_left or is_dry_without
 
     def reads_until(forecasts: list[int | None]) -> int | None:
@@ -160,13 +167,9 @@ def _claims(state: SessionState, target: float, confidence: float) -> list[_Clai
     claims = []
     for offered, uncovered, owed in options:
         reading = draws.reading(state, offered, uncovered)
-        claims.append(
-            _Claim(reading, _outlook(reading, reading.relevant, target, confidence), len(uncovered), owed)
+        outlook = Outlook(
+            reading.relevant, reading.drawn, reading.pool, target, confidence, reading.ruled_out
         )
+        if_no_members = replace(outlook, relevant=reading.relevant & ~reading.unanswered)
+        claims.append(_Claim(outlook, if_no_members, len(uncovered), owed))
     return claims
-
-
-def _outlook(reading: Reading, relevant: Mask, target: float, confidence: float) -> Outlook:
-    return stopping.outlook(
-        relevant, reading.drawn, reading.pool, target, confidence, ruled_out=reading.ruled_out
-    )

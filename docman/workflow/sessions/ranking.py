@@ -26,6 +26,8 @@ SHORTLIST = 1000  # documents that are scored again after each answer
 SHORTLIST_FROM = 5000  # in a smaller collection, all are
 ABSTRACT_FEATURES = 200  # towards that size, a long document counts as several of this many features
 SHORTLIST_LASTS = 0.05  # it is renewed once the number read, or found, has grown by this share
+SHORTLIST_SERVES = 5  # documents asked for at once, however few have been read
+RANKINGS_KEPT = 3  # the present one, and those that `prepare` makes for either answer
 
 
 class Hint(NamedTuple):
@@ -54,14 +56,16 @@ def has_evidence(state: SessionState) -> bool:
 
 
 def stamp(state: SessionState) -> Hashable:
-    """A cache key: all that the scores depend on, besides the session's own answers."""
-    return state.snapshot.stamp, state.scope.query, _hint_texts(state), _rival_members(state)
+    """A cache key: all that the scores depend on."""
+    return _setting(state), state.read.tobytes(), state.relevant.tobytes(), state.unread.tobytes()
 
 
 def scores(state: SessionState) -> Floats:
     """A score for every row. There must be evidence."""
-    own, extra = _score_all(state)
-    return own + extra
+    name = "scores", state.session.category
+    return state.session.workspace.memoize(
+        name, stamp(state), lambda: np.add(*_score_all(state)), keep=RANKINGS_KEPT
+    )
 
 
 def own_scores(state: SessionState, chosen: Integers) -> Floats:
@@ -71,14 +75,33 @@ def own_scores(state: SessionState, chosen: Integers) -> Floats:
 
 def best_unread(state: SessionState, count: int) -> tuple[Integers, Floats]:
     """The best rows that may be offered, and their scores. There must be evidence."""
-    size = max(len(state.snapshot), state.snapshot.space.pairs.nnz / ABSTRACT_FEATURES)
-    if size < SHORTLIST_FROM or count > max(5, SHORTLIST_LASTS * len(state.read)):
-        candidates: Integers = np.flatnonzero(state.offerable)
-        values = scores(state)[candidates]
+    if _uses_shortlist(state, count):
+        shortlist, values = _scored_shortlist(state, count)
+        _shortlist_in_use(state)[:] = [shortlist]
+        candidates = shortlist.rows[shortlist.candidates]
     else:
-        candidates, values = _score_shortlist(state, count)
-    best = largest(values, count)
+        candidates, values = np.arange(len(state.snapshot)), scores(state)
+    still = np.flatnonzero(state.offerable[candidates])
+    best = still[largest(values[still], count)]
     return candidates[best], values[best]
+
+
+def prepare(state: SessionState) -> None:
+    """Do the work of `best_unread` for a state that may never come about. It changes no later result."""
+    if _uses_shortlist(state, 1):
+        _scored_shortlist(state, 1)
+    else:
+        scores(state)
+
+
+def _uses_shortlist(state: SessionState, count: int) -> bool:
+    size = max(len(state.snapshot), state.snapshot.space.pairs.nnz / ABSTRACT_FEATURES)
+    return size >= SHORTLIST_FROM and count <= max(SHORTLIST_SERVES, SHORTLIST_LASTS * len(state.read))
+
+
+def _setting(state: SessionState) -> Hashable:
+    """All that the scores depend on, besides the session's own answers."""
+    return state.snapshot.stamp, state.scope.query, _hint_texts(state), _rival_members(state)
 
 
 def _vectors(state: SessionState) -> Vectors:
@@ -129,18 +152,25 @@ def _score_all(state: SessionState) -> tuple[Floats, Floats]:
     return own, extra
 
 
-def _score_shortlist(state: SessionState, count: int) -> tuple[Integers, Floats]:
+def _shortlist_in_use(state: SessionState) -> list[_Shortlist]:
+    """Holds the shortlist that the last offer came from, if there is one."""
+    return state.session.workspace.memoize(("shortlist", state.session.category), _setting(state), list)
+
+
+def _scored_shortlist(state: SessionState, count: int) -> tuple[_Shortlist, Floats]:
     """Learn from every answer, but score only the shortlist, which is renewed as the answers add up."""
-    cached: list[_Shortlist] = state.session.workspace.memoize(
-        ("shortlist", state.session.category), stamp(state), list
-    )
-    current = [shortlist for shortlist in cached if _is_current(shortlist, state, count)]
-    shortlist = current[0] if current else _make_shortlist(state)
-    cached[:] = [shortlist]
-    row = _learn(state, shortlist.vectors, shortlist.rows)
-    candidates = shortlist.rows[shortlist.candidates]
-    still = state.offerable[candidates]
-    return candidates[still], (row.scores(shortlist.candidate_vectors) + shortlist.extras)[still]
+    count = max(count, SHORTLIST_SERVES)
+
+    def scored() -> tuple[_Shortlist, Floats]:
+        current = [one for one in _shortlist_in_use(state) if _is_current(one, state, count)]
+        shortlist = current[0] if current else _make_shortlist(state)
+        row = _learn(state, shortlist.vectors, shortlist.rows)
+        return shortlist, row.scores(shortlist.candidate_vectors) + shortlist.extras
+
+    # Skips change no score, but they use up the candidates.
+    key = stamp(state), count, len(state.skipped) // (SHORTLIST // 4)
+    name = "scored shortlist", state.session.category
+    return state.session.workspace.memoize(name, key, scored, keep=RANKINGS_KEPT)
 
 
 def _is_current(shortlist: _Shortlist, state: SessionState, count: int) -> bool:

@@ -76,6 +76,13 @@ class SessionState:
         unread[self.read[~kept]] = True
         return replace(self, read=self.read[kept], relevant=self.relevant[kept], unread=unread)
 
+    def with_answer(self, row: int, relevant: bool) -> "SessionState":
+        """The session as its learner will see it once an unread row is answered."""
+        unread = self.unread.copy()
+        unread[self.snapshot.original[row]] = False
+        read = np.append(self.read, row)
+        return replace(self, read=read, relevant=np.append(self.relevant, relevant), unread=unread)
+
 
 def session_state(session: Handle) -> SessionState:
     """The session as it stands now. It is derived once for each state of the documents and labels."""
