@@ -27,6 +27,7 @@ import docman
 TOKEN = secrets.token_urlsafe()
 LABELS_A_CATEGORY = 10
 SESSION_READS = 2000
+SKIPS_EVERY = 5
 READING_MS = 300  # between a document and its answer; nobody reads faster
 QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
@@ -45,12 +46,13 @@ STOPWATCH = """() => {
 
 
 def teach(collection: docman.Collection, corpus: Corpus) -> None:
-    """Give the review its categories, and a session for the first of them its reading so far."""
+    """Give the review its categories, start a session for the last of them, and read far into the first."""
     names, random = corpus.common_labels(), np.random.default_rng(0)
     for name in names:
         collection.label(
             map(str, random.choice(np.flatnonzero(corpus.members(name)), LABELS_A_CATEGORY)), name
         )
+    collection.isolate("new", like=[str(corpus.members(names[-1]).argmax())], group="tags")
     session, members = collection.isolate("wanted", group="tags"), corpus.members(names[0])
     session.mark(str(members.argmax()), True)
     for _ in range(10):
@@ -77,11 +79,18 @@ def report(name: str, times: list[float]) -> None:
 
 def time_keys(site: str, corpus: Corpus, turns: int) -> None:
     """Answer truthfully, as far as the keys allow."""
-    wanted = corpus.common_labels()[0]
+    common, *_, rare = corpus.common_labels()
+    long_session, turn = "/session?name=wanted&group=tags&", count()
 
     def in_review(page: Page, truth: list[str]) -> str:
         candidates = page.locator(".choice span").all_inner_texts()
         return next((str(key) for key, name in enumerate(candidates, 1) if name in truth), "0")
+
+    def asking_for(wanted: str) -> Callable[[Page, list[str]], str]:
+        return lambda _, truth: "ny"[wanted in truth]
+
+    def skipping(page: Page, truth: list[str]) -> str:
+        return asking_for(common)(page, truth) if next(turn) % SKIPS_EVERY else "s"
 
     def lap(page: Page, choose: Callable[[Page, list[str]], str]) -> float:
         id = page.locator("#card").get_attribute("data-id")
@@ -96,12 +105,11 @@ def time_keys(site: str, corpus: Corpus, turns: int) -> None:
             executable_path=shutil.which("chromium"), args=QUIET_BROWSER
         ).new_page()
         for name, path, choose in (
-            ("key to next, review", "/review?", in_review),
-            (
-                "key to next, session",
-                "/session?name=wanted&group=tags&",
-                lambda _, truth: "ny"[wanted in truth],
-            ),
+            ("key, review", "/review?", in_review),
+            ("key, new session", "/session?name=new&group=tags&", asking_for(rare)),
+            ("key, long session", long_session, asking_for(common)),
+            ("key, long session with skips", long_session, skipping),
+            ("key, sample at the border", f"{long_session}cut={SESSION_READS}&", asking_for(common)),
         ):
             page.goto(f"{site}{path}token={TOKEN}")
             report(name, [lap(page, choose) for _ in range(turns)])

@@ -1,10 +1,11 @@
-"""In a large collection, the review prepares the next question while the reviewer reads."""
+"""The server prepares the next question while the reviewer reads."""
 
 import queue
 
 import pytest
 from web.browsing import members, press, says, shown
 
+from docman import Session
 from docman.web import lookahead
 
 
@@ -56,3 +57,16 @@ def test_the_question_after_a_change_of_categories_offers_them_as_they_are(prepa
     taught.rename_category("space", "astronomy")
     press(page, "ArrowRight")
     assert sorted(page.locator(".choice span").all_inner_texts()) == ["astronomy", "cooking", "medicine"]
+
+
+def test_a_session_prepares_for_the_document_on_the_screen(visit, collection, monkeypatch):
+    done, prepare = queue.Queue(), Session.prepare
+    monkeypatch.setattr(Session, "prepare", lambda self, id: prepare(self, id) or done.put(id))
+    collection.isolate("space", like=["space-0"])
+    page, asked = visit("/session?name=space"), []
+    for key in "yns":
+        asked.append(shown(page))
+        assert done.get(timeout=30) == asked[-1]
+        press(page, key)
+        assert shown(page) not in asked
+    assert [id in members(collection) for id in asked] == [True, False, False]

@@ -288,3 +288,13 @@ def test_the_textbook_learner_can_be_chosen(collection):
         by_textbook = again.session("space").next(10)
     assert subjects(by_textbook) == {"space"}
     assert [hit.id for hit in by_textbook] != [hit.id for hit in by_default]
+
+
+def test_a_question_keeps_to_a_cut_that_the_list_has_shrunk_past(collection):
+    session = collection.isolate("space", like=["space-0"])
+    cut = session.status().unread
+    for _ in range(3):
+        question = session.question(sample=True, cut=cut)
+        assert question.reason == "sample"
+        session.mark(question.id, subject_of(question.id) == "space")
+    assert session.status().unread == cut - 3
