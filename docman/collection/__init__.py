@@ -22,6 +22,7 @@ from docman.errors import InputError
 from docman.store import uploads
 from docman.store.categories import clean_name
 from docman.store.history import has_steps, rename_reviewer
+from docman.text import month_names
 from docman.types import Progress
 from docman.workspace import Workspace, language
 
@@ -77,6 +78,11 @@ class Collection(
                     )
                 rename_reviewer(db, self.who, renamed.who)
         return renamed
+
+    def warm_up(self) -> None:
+        """Build and load now what the first questions would otherwise wait for. A server calls it as it starts."""
+        self.queue(0)
+        month_names.load_all()
 
     def close(self) -> None:
         self._workspace.close()

@@ -119,10 +119,16 @@ class Session:
             return sessions.queries_of(db, self._session.category)
 
     def answers(self) -> list[Answer]:
-        """What has been read, in order: the curve of finds against reads."""
+        """What has been read, in order."""
         from docman.workflow.sessions import answers
 
         return answers.answers(self._session)
+
+    def curve(self) -> list[int]:
+        """Finds against reads: entry n counts the members among the first n read. Exact copies count once."""
+        from docman.workflow.sessions import answers
+
+        return answers.curve(self._session)
 
     def documents(self) -> list[SessionDocument]:
         """What the session has put into its category: the finds, then those accepted unread."""

@@ -11,6 +11,7 @@ Long before either is small, the finds dry up. `has_dried_up` says when, and pro
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -131,9 +132,20 @@ class Outlook:
     def _draws(self) -> Mask:
         return self.relevant[self.drawn]
 
-    @property
+    @cached_property
     def _meets_target(self) -> bool:
-        return self.most_remaining <= may_miss(self._found, self.target)
+        """Whether `most_remaining` may be missed. One test of each bound tells, without a search for its value."""
+        allowed = may_miss(self._found, self.target)
+        if self.unread <= allowed:
+            return True
+        if self._tail is not None:
+            risk = self._tail.probability_of_more_than(
+                min(allowed, self._found), self.parameters.tail_inflation
+            )
+            if risk <= 1 - self.confidence:
+                return True
+        is_rejected = _betting_test(self.relevant, self.drawn, self.unread, self.confidence, self.parameters)
+        return is_rejected(allowed + 1)
 
     @cached_property
     def _tail(self) -> "_TailPosterior | None":
@@ -182,6 +194,14 @@ def proven_remaining(
     1 / (1 − confidence) with a probability of at most 1 − confidence; if it does, m is rejected. The wealth
     grows with m, so the bound is the largest m that is not rejected.
     """
+    is_rejected = _betting_test(relevant, drawn, unread, confidence, parameters)
+    return bisect_left(range(1, unread + 1), True, key=is_rejected)
+
+
+def _betting_test(
+    relevant: Mask, drawn: Mask, unread: int, confidence: float, parameters: StoppingParameters
+) -> Callable[[int], bool]:
+    """A function that says whether a number of unread members is rejected."""
     size = len(relevant) + unread
     is_find = relevant[drawn]
     unread_at_draw = (size - np.arange(len(relevant)))[drawn]
@@ -192,7 +212,7 @@ def proven_remaining(
     starts = np.unique((parameters.restart_ratio**exponents).astype(int)) - 1
     started = starts[starts < len(is_find)]
     if not len(started):
-        return unread
+        return lambda members: False
     bets = np.array(parameters.bets)[:, None]
     log_threshold = math.log(len(bets) * len(starts) / (1 - confidence))
     log_gain_on_find = np.log(bets.clip(1e-300))
@@ -204,7 +224,7 @@ def proven_remaining(
         log_wealth = _suffix_sums(log_gains)[:, started]
         return bool(logsumexp(log_wealth) >= log_threshold)
 
-    return bisect_left(range(1, unread + 1), True, key=is_rejected)
+    return is_rejected
 
 
 class _TailPosterior:

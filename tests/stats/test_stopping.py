@@ -88,3 +88,15 @@ def test_how_long_a_dry_stretch_must_be(finds, size, dry_reads):
 
     assert is_dry(dry_reads)
     assert not is_dry(dry_reads // 2)
+
+
+@pytest.mark.parametrize("target", [0.3, 0.8, 0.95])
+def test_the_quick_test_of_the_target_agrees_with_the_bound(target):
+    answers = np.random.default_rng(0).random(600) < 0.9 / (1 + (np.arange(600) / 60) ** 3)
+    met = []
+    for read in range(20, 600, 29):
+        outlook = Outlook(answers[:read], all_drawn(answers[:read]), 600 - read, target, 0.95)
+        met.append(outlook.most_remaining <= may_miss(answers[:read].sum(), target))
+        assert (outlook.more_reads == 0) == met[-1]
+        assert outlook.is_dry == (outlook.more_reads_to_dry == 0)
+    assert met[-1] and not met[0]

@@ -61,7 +61,7 @@ def serve(
         address = ip_address(bound)
         name = socket.gethostname() if address.is_unspecified else host
         app = create_app(collection, token, [name, *(allow_host or [])], sync=sync)
-        collection.queue(0)  # so that what is built on first use gets a progress bar, and not a blank page
+        collection.warm_up()  # so that what is built on first use gets a progress bar, and not a blank page
         shown_token = "DOCMAN_TOKEN" if hide_token else quote(token, safe="")
         link = f"http://{f'[{name}]' if ':' in name else name}:{port}/?token={shown_token}"
         if not collection.count():

@@ -1,11 +1,10 @@
 """Isolation sessions: the list, the reading, the answers so far, and the border."""
 
-from itertools import accumulate
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from docman import Answer, Question, Session
+from docman import Question, Session
 from docman.web.callers import NamedSession
 from docman.web.leases import Leases
 from docman.web.lookahead import Later
@@ -58,7 +57,7 @@ def progress(visit: Visiting, session: NamedSession, cut: Cut = None) -> Respons
         status=status,
         cut=cut,
         border=None if cut is None else session.border(_within(session, cut)),
-        curve=_curve(session.answers()),
+        curve=_thinned(session.curve()),
         keywords=session.keywords() if status.dry else [],
         **_naming(session),
     )
@@ -116,7 +115,7 @@ def _within(session: Session, cut: int) -> int:
     return min(cut, session.status().unread)
 
 
-def _curve(answers: list[Answer]) -> list[tuple[int, int]]:
+def _thinned(curve: list[int]) -> list[tuple[int, int]]:
     """Finds against reads, thinned to what a small chart can show."""
-    points = list(enumerate(accumulate((answer.relevant for answer in answers), initial=0)))
+    points = list(enumerate(curve))
     return [*points[: -1 : 1 + len(points) // _CURVE_POINTS], points[-1]]

@@ -1,38 +1,58 @@
 """What a session has read and what it has put into its category, within its scope."""
 
 from datetime import datetime
+from itertools import accumulate
 
 import numpy as np
 
 from docman.store import documents, sessions
+from docman.store.sessions import FirstAnswer
 from docman.types.sessions import Answer, SessionDocument
 from docman.workflow.sessions.handle import Handle
 from docman.workflow.sessions.state import session_state
 
 
-def answers(session: Handle) -> list[Answer]:
-    """In the order of their first answers: a changed answer keeps its place. Exact copies are all listed."""
-    state = session_state(session)
-    in_scope = state.scope.holds[state.read]
-    keys = state.snapshot.keys[state.read[in_scope]].tolist()
-    relevant = dict(zip(keys, state.relevant[in_scope].tolist(), strict=True))
-    merged = [id for id, survivor in state.catalogue.survivors.items() if survivor == session.category]
+def answers(session: Handle, *, copies: bool = True) -> list[Answer]:
+    """In the order of their first answers: a changed answer keeps its place."""
+    in_order = _in_order(session, copies)
     with session.workspace.database.read() as db:
-        first = sessions.answered(db, session.category, merged)
-        stored, notes = documents.by_keys(db, keys), sessions.notes_of(db, session.category)
-    in_order = sorted(relevant.keys() & first.keys(), key=first.__getitem__)  # one may be undone by now
+        stored = documents.by_keys(db, (key for key, _, _ in in_order))
+        notes = sessions.notes_of(db, session.category)
     return [
         Answer(
             id=stored[key].id,
             title=stored[key].title,
-            relevant=relevant[key],
-            reason=first[key].reason,
+            relevant=relevant,
+            reason=first.reason,
             note=notes.get(key, ""),
-            who=first[key].who,
-            at=datetime.fromisoformat(first[key].at),
+            who=first.who,
+            at=datetime.fromisoformat(first.at),
         )
-        for key in in_order
+        for key, relevant, first in in_order
     ]
+
+
+def curve(session: Handle) -> list[int]:
+    return list(accumulate((relevant for _, relevant, _ in _in_order(session, copies=False)), initial=0))
+
+
+def _in_order(session: Handle, copies: bool) -> list[tuple[int, bool, FirstAnswer]]:
+    """Each read document's key, its present answer, and how it was first answered.
+
+    Without `copies`, the exact copy that was answered last stands for all of them.
+    """
+    state = session_state(session)
+    listed = state.scope.holds[state.read]
+    if not copies:
+        _, from_the_end = np.unique(state.snapshot.original[state.read[::-1]], return_index=True)
+        listed &= np.isin(np.arange(len(listed))[::-1], from_the_end)
+    keys = state.snapshot.keys[state.read[listed]].tolist()
+    relevant = dict(zip(keys, state.relevant[listed].tolist(), strict=True))
+    merged = [id for id, survivor in state.catalogue.survivors.items() if survivor == session.category]
+    with session.workspace.database.read() as db:
+        first = sessions.answered(db, session.category, merged)
+    in_order = sorted(relevant.keys() & first.keys(), key=first.__getitem__)  # one may be undone by now
+    return [(key, relevant[key], first[key]) for key in in_order]
 
 
 def members(session: Handle) -> list[SessionDocument]:

@@ -36,7 +36,7 @@ _QUERY_KINDS = {
 
 def report(session: Handle, recall: float | None, confidence: float | None) -> str:
     status, state = progress.status(session, recall, confidence), session_state(session)
-    read = _once_for_copies(state, answers.answers(session))
+    read = answers.answers(session, copies=False)
     parts = [
         paragraph(status.advice),
         *_reviewers(state, status, read),
@@ -50,13 +50,6 @@ def report(session: Handle, recall: float | None, confidence: float | None) -> s
         *_documents(session, read),
     ]
     return page(f"Session: {status.name}", parts)
-
-
-def _once_for_copies(state: SessionState, read: list[Answer]) -> list[Answer]:
-    """Of exact copies that were answered one by one, the one answered last, whose answer stands for all."""
-    latest = dict(zip(state.snapshot.original[state.read].tolist(), state.read.tolist(), strict=True))
-    standing = set(state.session.workspace.ids(state.snapshot.keys[list(latest.values())].tolist()))
-    return [answer for answer in read if answer.id in standing]
 
 
 def _reviewers(state: SessionState, status: SessionStatus, read: list[Answer]) -> list[Html]:

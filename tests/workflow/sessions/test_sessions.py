@@ -298,3 +298,22 @@ def test_a_question_keeps_to_a_cut_that_the_list_has_shrunk_past(collection):
         assert question.reason == "sample"
         session.mark(question.id, subject_of(question.id) == "space")
     assert session.status().unread == cut - 3
+
+
+def test_the_curve_counts_finds_in_the_order_read_and_follows_a_changed_answer(collection):
+    session = collection.isolate("space", like=["space-0"])
+    for id in ("cooking-0", "space-1", "space-2"):
+        session.mark(id, id == "space-2")
+    assert session.curve() == [0, 1, 1, 1, 2]
+    session.mark("space-1", True)
+    assert session.curve() == [0, 1, 1, 2, 3]
+
+
+def test_the_curve_counts_exact_copies_once_as_the_status_does(collection):
+    original = collection.document("space-1")
+    collection.add([docman.Document("copy", original.title, original.text)])
+    session = collection.isolate("space", like=["space-0"])
+    for id in ("space-1", "cooking-0", "copy"):
+        session.mark(id, id != "cooking-0")
+    assert session.curve() == [0, 1, 1, 2]
+    assert (session.status().read, session.status().found) == (3, 2)
