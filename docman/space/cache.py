@@ -19,14 +19,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docman.arrays import Arrays
-from docman.space import array_cache, building
+from docman.space import array_cache, building, metadata
 from docman.space.array_cache import CachedArrays
 from docman.space.parts import PARTS
 from docman.space.snapshot import Snapshot
 from docman.space.space import Space
 from docman.space.stored_source import StoredSource
 from docman.space.weights import FOLDS_FROM
-from docman.store import Database, blocks, documents, revisions, vocabulary
+from docman.store import Database, beginnings, blocks, documents, revisions, vocabulary
 from docman.store.revisions import Revision
 from docman.types.documents import Progress
 
@@ -76,6 +76,7 @@ class SpaceCache:
 
     def _forget(self, cached: CachedArrays, revision: Revision, retired: NDArray[np.int64]) -> CachedArrays:
         """The facts change first, so that erased arrays never pass for those of an earlier revision."""
+        self._discard_outdated_metadata(cached, retired)
         facts = {**cached.facts, "number": revision.number, "stamp": revision.stamp, "complete": False}
         cached = array_cache.commit(cached, facts)
         self._erase(cached, retired)
@@ -96,16 +97,29 @@ class SpaceCache:
             cached = array_cache.save(self._folder, [arrays, {"slots": slots, "keys": keys}], facts)
             array_cache.discard(self._folder / name for name in PARTS)
         elif cached:
-            has_removals = cached.facts["retired"] != len(retired)
-            if has_removals:  # before folding, so that no new document is linked to a removed one
+            # Before folding, so that no new document is linked to a removed one.
+            if cached.facts["retired"] != len(retired):
                 cached = self._forget(cached, revision, retired)
+            else:
+                self._discard_outdated_metadata(cached, retired)
             if len(slots):
                 cached = self._fold(cached, layout, slots, keys)
-            elif not has_removals:  # so what changed is metadata, or a file's place
-                array_cache.discard([self._folder / "metadata"])
             cached = array_cache.commit(cached, {**cached.facts, **facts})
         assert cached is not None
         return self._publish(cached, revision, retired, copies)
+
+    def _discard_outdated_metadata(self, cached: CachedArrays, retired: NDArray[np.int64]) -> None:
+        """A document keeps its row when its metadata or its file's place changes. Only its block is marked."""
+        if (part := self._load_part(cached, "metadata")) is None:
+            return
+        slots = cached.arrays["slots"][: part.facts["rows"]]
+        with self._database.read() as db:
+            layout = blocks.layout(db, revisions.latest(db))
+            marked = layout.slots_in(np.flatnonzero(layout.revisions > cached.facts["number"]))
+            rows = np.flatnonzero(np.isin(slots, np.setdiff1d(marked, retired)))
+            provenances = beginnings.provenances(db, slots[rows].tolist())
+        if len(rows) and not metadata.is_current(part.arrays, rows, provenances):
+            array_cache.discard([self._folder / "metadata"])
 
     def _load_ancestor(self) -> CachedArrays | None:
         """The cached space, if it was derived from this database as it is or once was."""

@@ -15,9 +15,9 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.arrays import Arrays
+from docman.arrays import Arrays, Integers
 from docman.space import hashing
-from docman.space.sparse import from_entries
+from docman.space.sparse import from_entries, unpack
 from docman.store.beginnings import Provenance
 
 PEOPLE_FIELDS = ("from", "sender", "author", "authors", "journal", "to")
@@ -43,6 +43,14 @@ def fit(sample: Counts) -> Arrays:
 
 def views(counts: Counts, fitted: Mapping[str, NDArray[Any]]) -> dict[str, sp.csr_array]:
     return {name: hashing.weighted(matrix, fitted[f"{name}.idf"]) for name, matrix in counts.items()}
+
+
+def is_current(arrays: Mapping[str, NDArray[Any]], rows: Integers, documents: Sequence[Provenance]) -> bool:
+    """Whether some rows of the stored views are still those of these documents."""
+    return not any(
+        (unpack(name, arrays, hashing.WIDTH)[rows] != view).nnz
+        for name, view in views(count(documents), arrays).items()
+    )
 
 
 def _sender_features(document: Provenance) -> Iterator[str]:

@@ -5,6 +5,7 @@ import docman
 from docman import Document
 from docman.arrays import dense
 from docman.space.building import from_texts
+from docman.space.weights import FOLDS_FROM
 from docman.workspace import rows
 
 MEMO = "MEMORANDUM\n\nTO: {}\nFROM: The board\nDATE: 12/03/2024\nRE: {}\n\nPlease note this."
@@ -71,3 +72,22 @@ def test_the_sender_is_an_address_and_its_domain_and_follows_an_update(tmp_path)
         assert same_person == pytest.approx(1) and 0 == stranger < same_firm < 0.9
         senders[3] = senders[0]
         assert add(collection)[3] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("beside", ["nothing", "an addition", "an edit", "a removal"])
+def test_a_changed_author_counts_whatever_else_changes_with_it(empty, beside):
+    def written_by(author, id, text=None):
+        return Document(id, text=text or f"Note {id}", metadata={"author": author})
+
+    def same_author(*ids):
+        snapshot = empty._workspace.snapshot()
+        view = snapshot.space.views["sender"][rows.rows_of(empty._workspace, snapshot, ids)]
+        return cosines(view)[0, 1] == pytest.approx(1), snapshot.generation
+
+    empty.add(written_by(["ana", "bo"][at % 2], str(at)) for at in range(FOLDS_FROM))
+    _, generation = same_author("0", "1")
+    others = {"an addition": [written_by("bo", "new")], "an edit": [written_by("bo", "3", "Other words")]}
+    empty.add([written_by("ana", "1"), *others.get(beside, [])])
+    if beside == "a removal":
+        empty.remove(["3"])
+    assert same_author("0", "1") == (True, generation)  # without a new fit
