@@ -1,5 +1,7 @@
 """The `docman` command. Its modules load nothing heavy until a command runs."""
 
+import atexit
+import gc
 import glob
 import io
 import os
@@ -7,6 +9,11 @@ import sys
 
 
 def main() -> None:
+    # Loading the libraries makes many objects and no garbage. Searching them for cycles, on the way and again
+    # at exit, would take a quarter of a short command's time.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+
     from docman.cli.app import app
 
     for stream in (sys.stdout, sys.stderr):
