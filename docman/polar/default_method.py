@@ -69,7 +69,9 @@ class DefaultMethod:
         name_scores = by_names.scores(examples)
         name_dual, dual = solve(name_scores), solve(targets)
         has_examples = np.asarray(members.any(axis=0))
-        trusted = trust(self._names, name_scores, name_dual, targets, has_examples, parameters.names)
+        trusted = trust(
+            self._names, self._classes, name_scores, name_dual, targets, has_examples, parameters.names
+        )
         return primal(dual - trusted * name_dual).plus(by_names.times(trusted))
 
     def self_trained(self, sample: Vectors, scores: Floats, *, tag: bool) -> Linear:

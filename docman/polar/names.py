@@ -76,6 +76,7 @@ def name_model(
 
 def trust(
     names: Names,
+    classes: Integers,
     name_scores: Floats,
     name_dual: Floats,
     targets: Floats,
@@ -92,5 +93,7 @@ def trust(
     first_trust = parameters.first_trust * names.described.mean()
     shared = (agreement.sum() + worth * first_trust) / (information.sum() + worth)
     own = (agreement + worth * max(0, shared)) / (information + worth)
-    most = parameters.max_trust if names.described.any() else parameters.max_undescribed_trust
+    # A class without a name, such as "none of these", is scored by the others' names.
+    is_described = ~np.isin(classes, names.columns[~names.described]) & names.described.any()
+    most = np.where(is_described, parameters.max_trust, parameters.max_undescribed_trust)
     return np.asarray(own.clip(0.01, most), np.float32)
