@@ -179,8 +179,7 @@ def apply(workspace: Workspace, proposed: ProposedLabels, group: str | None, ori
                 for key, given in new.items()
                 for name, answer in given.items()
             ]
-            copies.adopt_shared_labels(db, known, changes)
-            labels.record(db, action, known, changes, origin="import")
+            copies.record(db, action, known, changes, origin="import")
     kept = len(differing) - len(new)
     return ImportedLabels(len(new), len(answers) - len(differing), kept, tuple(created), tuple(problems))
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from docman.store import Connection, documents, inheritance, labels
 from docman.store.categories import Catalogue
-from docman.store.labels import Change, Decision
+from docman.store.conflicts import Effects
+from docman.store.labels import Change, Decision, Origin
 
 
 def givers(decisions: Mapping[int, Decision], copy_sets: Iterable[Sequence[int]]) -> dict[int, int]:
@@ -30,10 +31,20 @@ def replaces_decision(verdict: str, known: Catalogue) -> bool:
     return verdict == "none" or (verdict == "is" and known.group.exclusive)
 
 
-def adopt_shared_labels(db: Connection, known: Catalogue, changes: Iterable[Change]) -> None:
-    """Call before recording labels: a copy's first own label would hide those that it shares."""
+def record(
+    db: Connection,
+    action: int,
+    known: Catalogue,
+    changes: Sequence[Change],
+    *,
+    origin: Origin = "person",
+    session: int | None = None,
+    settle: bool = False,
+) -> Effects:
+    """Record labels. A copy's first own label would hide those that it shares, so it adopts them first."""
     keys = (change.key for change in changes if not replaces_decision(change.verdict, known))
     inheritance.adopt_labels(db, givers_of(db, known, keys), known.group.id)
+    return labels.record(db, action, known, changes, origin=origin, session=session, settle=settle)
 
 
 def needing_own_label(db: Connection, known: Catalogue, keys: Sequence[int]) -> list[int]:

@@ -44,9 +44,8 @@ def decide(
             keys = copies.needing_own_label(db, known, keys)
         replaced = _other_categories(db, known, id_by_key, target) if replaces else {}
         changes = [Change(key, verdict, target) for key in keys]
-        copies.adopt_shared_labels(db, known, changes)
         session = target if in_session else None
-        effects = labels.record(db, action, known, changes, origin=origin, session=session, settle=settle)
+        effects = copies.record(db, action, known, changes, origin=origin, session=session, settle=settle)
     disputed = {
         id_by_key[key]: "; ".join(f"{said.who}: {in_words(said.decision, known)}" for said in others)
         for key, others in effects.opened.items()
@@ -94,7 +93,7 @@ def unlabel(workspace: Workspace, ids: Iterable[str], category: str | None, grou
             what = "labels" if target is None else f"label {known.names[target]}"
             summary = f"{mention(documents.ids_of(db, labeled))}: {what} taken off{in_group(known)}"
             action = history.begin(db, workspace.who, "unlabel", summary)
-            labels.record(db, action, known, [Change(key, "cleared", target) for key in labeled])
+            copies.record(db, action, known, [Change(key, "cleared", target) for key in labeled])
     return len(labeled)
 
 

@@ -10,7 +10,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from docman.arrays import Floats, Integers, Mask, dense
-from docman.store import history, hosts, labels
+from docman.labels import copies
+from docman.store import history, hosts
 from docman.store.labels import Change, Ledger
 from docman.sync.taxonomy import Taxonomy
 from docman.types.mirror import Mark, Mirror
@@ -61,7 +62,7 @@ def learn(workspace: Workspace, who: str, mirrors: Mapping[int, Mirror], taxonom
             said = hosts.ever_labeled(db, known.group.id, {change.key for change in changes})
             if changes := [change for change in changes if (change.key, change.category) not in said]:
                 summary = f"{len(changes):,} left unset: {field} as people keep it in {who}"
-                labels.record(db, history.begin(db, who, "label", summary), known, changes, origin="host")
+                copies.record(db, history.begin(db, who, "label", summary), known, changes, origin="host")
         recorded += len(changes)
     return recorded
 
@@ -83,8 +84,8 @@ def _noes(
     taxonomy: Taxonomy,
 ) -> list[Change]:
     copy_sets = [[one.document, *later_copies.get(one.document, [])] for one in documents]
-    members = [_categories_of_any(copies, ledger) for copies in copy_sets]
-    is_open = np.array([_may_be_completed(copies, ledger) for copies in copy_sets], bool)
+    members = [_categories_of_any(keys, ledger) for keys in copy_sets]
+    is_open = np.array([_may_be_completed(keys, ledger) for keys in copy_sets], bool)
     # A question that is still open must be answered by the person.
     review_tag = taxonomy.review_key(field)
     is_open &= np.array(
@@ -103,18 +104,18 @@ def _noes(
     return changes
 
 
-def _categories_of_any(copies: list[int], ledger: Ledger) -> set[int]:
+def _categories_of_any(keys: list[int], ledger: Ledger) -> set[int]:
     """A value that one exact copy has is not missing from the others on purpose."""
-    decided = [ledger.decisions[key] for key in copies if key in ledger.decisions]
+    decided = [ledger.decisions[key] for key in keys if key in ledger.decisions]
     return {category for decision in decided for category in decision.members}
 
 
-def _may_be_completed(copies: list[int], ledger: Ledger) -> bool:
+def _may_be_completed(keys: list[int], ledger: Ledger) -> bool:
     """Whether the host may add noes to the labels of the first of these exact copies."""
-    if own := ledger.decisions.get(copies[0]):
+    if own := ledger.decisions.get(keys[0]):
         return own.origin == "host"  # and not last labelled in docman
-    # A label of its own would hide those that it shares with a copy.
-    return not any(key in ledger.decisions for key in copies)
+    # Labels that it shares with a copy are completed there, if at all.
+    return not any(key in ledger.decisions for key in keys)
 
 
 def _left_unset(has: Mask, likeness: Floats) -> Mask:

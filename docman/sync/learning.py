@@ -89,9 +89,8 @@ def _record(
         changes.append(change)
     if changes:
         ids = documents.ids_of(db, list(dict.fromkeys(change.key for change in changes)))
-        copies.adopt_shared_labels(db, known, changes)
         action = history.begin(db, who, "label", f"{mention(ids)}: {field} as people set it in {who}")
-        labels.record(db, action, known, changes, origin="host")
+        copies.record(db, action, known, changes, origin="host")
     if overruled:
         ids = documents.ids_of(db, list(overruled))
         notes.append(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from docman.hosts import FieldKind, Host, HostCategory, HostRefusal
+from docman.labels import copies
 from docman.store import Connection, categories, documents, history, hosts, labels
 from docman.store.categories import LONGEST_NAME, Catalogue
 from docman.store.labels import Change
@@ -267,7 +268,7 @@ class _Aligner:
         if changes:
             summary = f"One {link.name} was renamed to {name} in {self.connection.kind}"
             action = history.begin(self.db, self.connection.kind, "label", summary)
-            labels.record(self.db, action, known, changes, origin="host")
+            copies.record(self.db, action, known, changes, origin="host")
         return category
 
     def _rename(self, link: Link, category: int, name: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from docman.errors import InputError
 from docman.labels import asking, copies, labeling
 from docman.stats import precision
-from docman.store import documents, history, labels, offers
+from docman.store import documents, history, offers
 from docman.store.labels import Change
 from docman.types.review import Check, Sheet
 from docman.workflow.review import books, plans, spot_checks, status, verdicts
@@ -98,6 +98,5 @@ def answer(
                 (known, None) if name is None else labeling.with_category(db, action, known, name)
             )
             changes.append(Change(keys[id], "none" if name is None else "is", category))
-        copies.adopt_shared_labels(db, known, changes)
-        labels.record(db, action, known, changes)
+        copies.record(db, action, known, changes)
     return action
