@@ -60,6 +60,15 @@ def membership(labels: Integers, count: int) -> Matrix:
     return sp.csr_array((ones, (labels[rows], rows)), shape=(count, len(labels)))
 
 
+def normalised(graph: Matrix, degrees: Floats | None = None) -> Matrix:
+    """Symmetric normalisation: divide each link by the roots of its ends' degrees, so that hubs do not dominate."""
+    import scipy.sparse as sp
+
+    scale = np.maximum(graph.sum(axis=1) if degrees is None else degrees, 1e-9) ** -0.5
+    values = graph.data * scale[graph.indices] * np.repeat(scale, np.diff(graph.indptr))
+    return sp.csr_array((values.astype(np.float32), graph.indices, graph.indptr), shape=graph.shape)
+
+
 def used_columns(terms: Matrix) -> tuple[Integers, int]:
     """New numbers for a sparse matrix's columns, and the new width.
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from docman.arrays import Floats, Integers, unit_rows
+from docman.arrays import Floats, Integers, normalised, unit_rows
 from docman.clustering import pruning
 
 _SMOOTHING_HOPS = 4
@@ -34,8 +34,8 @@ class Documents:
         topics, graph = self.topics[rows], self.graph[rows][:, rows]
         if graph.nnz < _LINKS * len(rows):
             links = min(_LINKS, max(1, len(rows) // _DOCUMENTS_PER_LINK))
-            new_links = _normalised(_neighbour_graph(topics, links))
-            graph = _normalised(graph + new_links)
+            new_links = normalised(_neighbour_graph(topics, links))
+            graph = normalised(graph + new_links)
         return Documents(self.terms[rows], topics, graph)
 
     def with_neighbours(self, values: Floats, strength: float) -> Floats:
@@ -60,9 +60,3 @@ def _neighbour_graph(topics: Floats, count: int) -> sparse.csr_array:
     starts = np.arange(0, rows.size + 1, count, dtype=np.int32)
     links = sparse.csr_array((similarities.ravel(), rows.ravel(), starts), shape=(len(rows), len(rows)))
     return links + links.T
-
-
-def _normalised(graph: sparse.csr_array) -> sparse.csr_array:
-    """Symmetric normalisation: each link is divided by the roots of its ends' degrees."""
-    scale = sparse.diags_array(np.maximum(graph.sum(axis=1), 1e-9) ** -0.5)
-    return (scale @ graph @ scale).tocsr()

@@ -10,7 +10,7 @@ from docman.arrays import Integers
 from docman.evaluation import scoring
 from docman.evaluation.methods import Dataset
 from docman.polar import learner
-from docman.polar.questions import questions
+from docman.polar.questions import labels_since_new_category, questions
 from docman.polar.scorers import leaders
 from docman.types.evaluation import LearningCurve
 from docman.workspace import Workspace
@@ -65,7 +65,6 @@ def _queue(
     workspace: Workspace, dataset: Dataset, labelled: Integers, pool: Integers, test: Integers, count: int
 ) -> tuple[Integers, Integers]:
     model, rows = dataset.model(labelled, workspace.config.learner.method), dataset.truth.rows
-    _, first_examples = np.unique(dataset.truth.classes[labelled], return_index=True)
     asked = questions(
         dataset.all_vectors,
         rows[pool],
@@ -73,7 +72,7 @@ def _queue(
         model,
         rows[labelled],
         turn=len(labelled),
-        since_new_category=len(labelled) - 1 - int(first_examples.max()),
+        since_new_category=labels_since_new_category(dataset.truth.classes[labelled]),
     )
     return model.guess(dataset.vectors(test)).best, pool[[at for at, _ in islice(asked, count)]]
 

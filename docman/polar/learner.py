@@ -34,9 +34,8 @@ Method: TypeAlias = Literal["default", "textbook", "forest"]
 
 SAMPLE = 6000  # unlabelled documents that a fit looks at, however many there are
 _STAND_INS = 5  # a category without examples is centred on so many of its best documents
-_FULL_NOVELTY_GAIN = (
-    1.5  # so topic's threshold holds in full from two thirds of the heaviest view's weight on
-)
+# Topic's threshold holds in full once topic has two thirds of the heaviest view's weight.
+_FULL_NOVELTY_GAIN = 1.5
 
 
 def sample_rows(unlabelled: Integers, seed: int) -> Integers:

@@ -24,9 +24,7 @@ class QuestionParameters:
     supervised_share: float = 0.25
     # Small categories matter as much as large ones, so doubt grows with this power of 1 / size.
     small_first: float = 0.6
-    size_prior: int = (
-        10  # documents added to each category's size, so that a tiny one does not take every question
-    )
+    size_prior: int = 10  # documents added to each category, so that a tiny one does not take every question
     candidate_spread: float = 1.5  # candidates come from this many times the doubtful share...
     least_candidates: int = 50  # ...and from at least so many documents
     meaning_scale: float = 0.7  # beside the topic's 1, in judging which documents an answer speaks for
@@ -103,6 +101,12 @@ def questions(
         at = next(by_margin) if at is None else at
         asked[at] = True
         yield at, "near nothing" if near_nothing[at] else "between"
+
+
+def labels_since_new_category(classes: Integers) -> int:
+    """Of labels' classes in the order given, how many follow the last that was a class's first. -1 is no class."""
+    distinct, first_places = np.unique(classes, return_index=True)
+    return len(classes) - 1 - int(first_places[distinct >= 0].max(initial=-1))
 
 
 def _cautious_margins(

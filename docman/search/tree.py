@@ -17,9 +17,8 @@ class Text:
     hyphenated: bool = False
     slop: int = 1  # how many places after a term the next may stand
     edits: int = 0  # how many letters of a single term may differ
-    signed: tuple[
-        str, ...
-    ] = ()  # names such as "c++", whose signs the index lacks and the document must have
+    # Names such as "c++", whose signs the index lacks and the document must have.
+    signed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

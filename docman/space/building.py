@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.arrays import Arrays
+from docman.arrays import Arrays, normalised
 from docman.clustering import pruning
 from docman.space import boilerplate
 from docman.space.features import Features, fit_features
@@ -21,7 +21,6 @@ from docman.space.graph import (
     both_ways,
     nearest_by_words,
     neighbour_count,
-    normalised,
 )
 from docman.space.parts import PARTS
 from docman.space.space import Space

@@ -82,10 +82,3 @@ def both_ways(links: Links, size: int) -> sp.csr_array:
     one_way = from_entries(sources[real], targets.ravel()[real], similarities.ravel()[real], (size, size))
     one_way.sum_duplicates()
     return one_way + one_way.T
-
-
-def normalised(graph: sp.csr_array, degrees: Floats) -> sp.csr_array:
-    """Symmetric normalisation: divide each link by the root of its ends' degrees, so that hubs do not dominate."""
-    scale = np.maximum(degrees, 1e-9) ** -0.5
-    values = graph.data * scale[graph.indices] * np.repeat(scale, np.diff(graph.indptr))
-    return sp.csr_array((values.astype(np.float32), graph.indices, graph.indptr), shape=graph.shape)

@@ -8,10 +8,10 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from docman.arrays import Floats, Matrix, largest, unit_rows
+from docman.arrays import Floats, Matrix, largest, normalised, unit_rows
 from docman.space import form, hashing, metadata
 from docman.space.features import Features
-from docman.space.graph import BY_WORDS, both_ways, neighbour_count, normalised
+from docman.space.graph import BY_WORDS, both_ways, neighbour_count
 from docman.space.meaning import Meaning
 from docman.space.pairs import PairWeighting, count_stems_and_pairs
 from docman.space.sparse import unpack

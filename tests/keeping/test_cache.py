@@ -234,6 +234,7 @@ def test_the_files_of_an_earlier_space_are_closed_at_once(collection):
     def open_files_after_adding(number):
         collection.add(make_documents(each=1, seed=number, start=number))
         answers(collection)
+        collection.topics(k=3, tree=True)
         return len(list(Path("/dev/fd").iterdir()))
 
     teach(collection)

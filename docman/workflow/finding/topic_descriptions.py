@@ -1,6 +1,7 @@
 """Turn clusters of rows into topics: numbered, named, and with their typical documents."""
 
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,16 @@ _WORDS = 8  # that describe a topic
 _WORDS_IN_NAME = 3
 _CANDIDATES_PER_EXAMPLE = 10
 _TOO_ALIKE = 0.6  # two examples with this cosine show the same thing, as a message and its reply do
+
+
+class _Leaves(NamedTuple):
+    """The clusters at the ends of a tree."""
+
+    rows: Integers
+    clusters: Integers  # for each of the rows
+    sums: Floats  # this and the rest: for each cluster
+    columns: list[Integers]
+    numbers: dict[int, int]
 
 
 class TopicBuilder:
@@ -45,32 +56,24 @@ class TopicBuilder:
 
     def tree(self, rows: Integers, clusters: Integers, root: Tree) -> list[Topic]:
         """The two main branches, the larger first at every fork."""
+        root = _larger_first(root, np.bincount(clusters))
         sums = self._sums(rows, clusters)
-        sizes = np.bincount(clusters)
-        columns = _defining_columns(sums)
-        numbers: dict[int, int] = {}
+        numbers = {leaf: next(self._numbers) for leaf in _leaves(root)}
+        leaves = _Leaves(rows, clusters, sums, _defining_columns(sums), numbers)
+        return [self._branch(tree, leaves) for tree in ([root] if isinstance(root, int) else root)]
 
-        def describe(tree: Tree) -> Topic:
-            if isinstance(tree, int):
-                numbers[tree] = next(self._numbers)
-                return self._topic(str(numbers[tree]), rows[clusters == tree], sums[tree], columns[tree])
-            children = branches(tree)  # first, since this numbers the leaves
-            leaves = _leaves(tree)
-            leaf_numbers = [numbers[leaf] for leaf in leaves]
-            number = f"{min(leaf_numbers)}-{max(leaf_numbers)}"
-            # A branch is described by what sets it apart from all the other clusters together.
-            own_sum = sums[leaves].sum(axis=0)
-            other_sum = np.delete(sums, leaves, axis=0).sum(axis=0)
-            own_columns = _defining_columns(np.array([own_sum, other_sum]))[0]
-            return self._topic(
-                number, rows[np.isin(clusters, leaves)], own_sum, own_columns, children=children
-            )
-
-        def branches(fork: tuple[Tree, Tree]) -> tuple[Topic, ...]:
-            larger_first = sorted(fork, key=lambda tree: -sizes[_leaves(tree)].sum())
-            return tuple(map(describe, larger_first))
-
-        return [describe(root)] if isinstance(root, int) else list(branches(root))
+    def _branch(self, tree: Tree, every: _Leaves) -> Topic:
+        rows, clusters, sums, columns, numbers = every
+        if isinstance(tree, int):
+            return self._topic(str(numbers[tree]), rows[clusters == tree], sums[tree], columns[tree])
+        leaves = _leaves(tree)
+        number = f"{numbers[leaves[0]]}-{numbers[leaves[-1]]}"
+        # A branch is described by what sets it apart from all the other clusters together.
+        own_sum = sums[leaves].sum(axis=0)
+        other_sum = np.delete(sums, leaves, axis=0).sum(axis=0)
+        own_columns = _defining_columns(np.array([own_sum, other_sum]))[0]
+        children = tuple(self._branch(child, every) for child in tree)
+        return self._topic(number, rows[np.isin(clusters, leaves)], own_sum, own_columns, children=children)
 
     def wordless(self, rows: Integers) -> Topic:
         """The topic of the documents that have no words to be clustered by."""
@@ -141,3 +144,10 @@ def _defining_columns(sums: Floats) -> list[Integers]:
 
 def _leaves(tree: Tree) -> list[int]:
     return [tree] if isinstance(tree, int) else [*_leaves(tree[0]), *_leaves(tree[1])]
+
+
+def _larger_first(tree: Tree, sizes: Integers) -> Tree:
+    if isinstance(tree, int):
+        return tree
+    larger, smaller = sorted(tree, key=lambda branch: -sizes[_leaves(branch)].sum())
+    return _larger_first(larger, sizes), _larger_first(smaller, sizes)

@@ -102,7 +102,7 @@ def _replayed(state: GroupState, problem: Problem, members: Mask, wanted: Mask) 
     labels = labels[np.argsort(labels.rows)]
     digest = hashlib.blake2b(labels.rows.tobytes() + labels.allowed.tobytes() + wanted.tobytes()).digest()
     checks = state.workspace.memoize(
-        ("replay", state.ledger.group.id, None if state.exclusive else problem.ids.item(0)),
+        ("replay", *state.key_of(problem)),
         (state.snapshot.stamp, digest, problem.ids.tobytes()),
         lambda: _forward_checks(state, problem, labels, wanted),
     )

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from docman.arrays import Integers, dense, largest
+from docman.arrays import Floats, Integers, dense, largest
 from docman.errors import InputError, NotEnoughLabelsError
 from docman.labels import asking
 from docman.polar.scorers import AMBIGUOUS_MARGIN, Linear
 from docman.polar.textbook import defining_terms, polar_rows
 from docman.stats import validation
 from docman.store.offers import Offer
+from docman.threads import single_threaded_blas
 from docman.types.review import Doubt, Example, Explanation, TellingPassage, ViewReason, WordWeight
 from docman.workflow.highlights import whole_passage
 from docman.workflow.review import books, status
@@ -197,8 +198,7 @@ def doubts(workspace: Workspace, limit: int | None, group: str | None) -> list[D
     ranked: list[tuple[float, int, int, int]] = []
     looked_at_again = {offer.key for offer in books.of(state).answered if offer.reason == books.DOUBT}
     for problem in state.problems:
-        sample = state.vectors[state.fit(problem).sample]
-        likely, leads = validation.contradictions(state.vectors, problem.labels, sample, state.learn(problem))
+        likely, leads = _contradictions(state, problem)
         for at in np.flatnonzero(leads >= AMBIGUOUS_MARGIN).tolist():
             if snapshot.keys.item(row := problem.labels.rows.item(at)) not in looked_at_again:
                 labeled, likely_id = problem.ids[[problem.labels.classes[at], likely[at]]].tolist()
@@ -216,3 +216,15 @@ def doubts(workspace: Workspace, limit: int | None, group: str | None) -> list[D
         made = [Offer(snapshot.keys.item(row), books.DOUBT) for _, row, _, _ in ranked]
         asking.offer(workspace, snapshot, asking.Asker(state.ledger.group.id), made)
     return found
+
+
+def _contradictions(state: GroupState, problem: Problem) -> tuple[Integers, Floats]:
+    """They take ten fits, and stay the same when a label is confirmed or passed over."""
+    fit = state.fit(problem)
+
+    @single_threaded_blas()
+    def find() -> tuple[Integers, Floats]:
+        sample = state.vectors[fit.sample]
+        return validation.contradictions(state.vectors, problem.labels, sample, state.learn(problem))
+
+    return state.workspace.memoize(("contradictions", *state.key_of(problem)), fit, find)

@@ -13,6 +13,7 @@ from docman.labels.decisions import Decided, decided_rows
 from docman.polar import learner
 from docman.polar.model import Guesses, Model
 from docman.polar.names import Names
+from docman.polar.questions import labels_since_new_category
 from docman.polar.vectors import Labels, Vectors
 from docman.space.snapshot import Snapshot
 from docman.store import descriptions
@@ -117,7 +118,7 @@ class GroupState:
             terms, _ = space.embed(rows.tokens_of(self.workspace, [""] * len(texts), texts))
             return Names(np.arange(len(texts)), terms, space.embed_meaning(texts), np.array(described))
 
-        name = ("names", self.ledger.group.id, None if self.exclusive else int(problem.ids[0]))
+        name = ("names", *self.key_of(problem))
         return self.workspace.memoize(name, (self.snapshot.stamp, named), embed)
 
     @cached_property
@@ -131,6 +132,10 @@ class GroupState:
         return _problems(
             self.snapshot, {**decided.own, **decided.shared}, parts, ids, exclusive=self.exclusive
         )
+
+    def key_of(self, problem: Problem) -> tuple[int, int | None]:
+        """What names a problem in a cache, whatever its labels: the group, and the tag if it is one."""
+        return self.ledger.group.id, None if self.exclusive else int(problem.ids[0])
 
     def problem_of(self, category: int) -> Problem:
         return next(problem for problem in self.problems if category in problem.ids)
@@ -149,7 +154,7 @@ class GroupState:
     def fit(self, problem: Problem) -> Fit:
         labels = problem.labels
         digest = hashlib.blake2b(labels.rows.tobytes() + labels.allowed.tobytes()).digest()
-        name = ("fit", self.ledger.group.id, None if self.exclusive else int(problem.ids[0]))
+        name = ("fit", *self.key_of(problem))
         stamp = (
             self.snapshot.stamp,
             digest,
@@ -263,14 +268,13 @@ def _problems(
         informative = np.flatnonzero(exclusive | ~allowed.all(axis=1))
         known = Labels(decided[informative], allowed[informative])
         one_of_each_copy = np.unique(snapshot.original[known.rows], return_index=True)[1]
-        classes, first_examples = np.unique(known.classes[::-1], return_index=True)
         return Problem(
             ids=np.array([*part, NONE]),
             labels=known[one_of_each_copy],
             known=known,
             offered=offered[informative][one_of_each_copy],
             declined=known.rows[said_none[informative] & (known.classes < 0)],
-            since_new_category=len(known) - 1 - int(first_examples[classes >= 0].max(initial=-1)),
+            since_new_category=labels_since_new_category(known.classes[::-1]),
         )
 
     return [problem(part) for part in parts]

@@ -261,7 +261,7 @@ def test_a_text_is_classified_without_being_stored(collection):
     assert collection.count() == 160
 
 
-def test_wrong_labels_are_doubted_until_looked_at_again(collection):
+def test_wrong_labels_are_doubted_until_looked_at_again(collection, monkeypatch):
     teach(collection, each=12)
     assert collection.doubts() == []
     collection.label(["space-30"], "cooking")
@@ -269,7 +269,11 @@ def test_wrong_labels_are_doubted_until_looked_at_again(collection):
     doubts = {(doubt.id, doubt.labeled, doubt.likely) for doubt in collection.doubts()}
     assert doubts == {("space-30", "cooking", "space"), ("medicine-30", "football", "medicine")}
     collection.label(["space-30"], "cooking")
-    assert [doubt.id for doubt in collection.doubts()] == ["medicine-30"]
+    with monkeypatch.context() as patched:
+        patched.delattr("docman.polar.learner.fit")  # confirming a label changes no model
+        assert [doubt.id for doubt in collection.doubts()] == ["medicine-30"]
+    collection.label(["football-30"], "space")
+    assert {doubt.id for doubt in collection.doubts()} == {"medicine-30", "football-30"}
 
 
 @pytest.mark.parametrize("each", [1, 2, 8])
