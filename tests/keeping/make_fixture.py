@@ -9,6 +9,7 @@ import sqlite3
 import sys
 import tempfile
 from contextlib import chdir, closing
+from datetime import date
 from itertools import combinations
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def fill(collection):
     collection.add_files("papers/table.csv", labels="kind")
     collection.label(["football-8"], "football")
     collection.remove(["football-8"])
-    for one, other in combinations(SUBJECTS, 2):  # ambiguous, and so in the stored queue
+    for one, other in combinations(SUBJECTS, 2):  # ambiguous, and so in the queue
         collection.add([docman.Document(f"{one}+{other}", text=f"{SUBJECTS[one]} {SUBJECTS[other]}")])
     collection.skip([collection.queue(3)[0].id])
     collection.classify()
@@ -43,6 +44,25 @@ def fill(collection):
     collection.backup("labels.jsonl")
     collection.undo()
     collection.apply_dump("labels.jsonl")
+
+
+def correct(collection):
+    """A date, a description, a thread, and two overwritten files, of which one is settled as the same document."""
+    collection.set_date("memo", date(2025, 3, 1))
+    collection.describe("space", "Rockets and orbits")
+    reply = {"message_id": "<2@post.example>", "in_reply_to": "<1@post.example>"}
+    collection.add([docman.Document("reply", "Re: Launch", "Thank you for telling me.", reply)])
+    for name in ("invoice", "receipt"):
+        scan = Path(f"papers/{name}.txt")
+        scan.write_text(f"The {name} for six lanterns, payable in March.")
+        collection.add_files(scan)
+        collection.label(
+            [hit.id for hit in collection.search(f"{name} AND lanterns")], "urgent", group="tags"
+        )
+        scan.write_text(f"Minutes of the garden club, on the back of the {name}.")
+        collection.add_files(scan)
+    settled, _ = collection.unsure_pairs()
+    collection.settle(settled.old.id, settled.new.id, same=True)
 
 
 def sync(collection):
@@ -66,6 +86,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         with docman.open("archive", create=True, who="ann") as collection:
             fill(collection)
+            correct(collection)
             sync(collection)
         execute(
             "archive/docman.db",
