@@ -144,7 +144,11 @@ def test_a_name_in_another_case_is_queried_wherever_it_is_typed(client, taught):
     }.items():
         assert "Not saved yet. There is already “space”" in words(send(client, form, **fields))
     assert "There is already “space”" in words(send(client, "categories", names="Space"))
+    new_group = {"group": "Tags", "kind": "tags", "names": "urgent"}
+    assert "Not saved yet. There is already “tags”" in words(send(client, "categories", **new_group))
     assert len(taught.history()) == 3
+    send(client, "categories", spelling="existing", **new_group)
+    assert [one.name for one in taught.categories(group="tags")] == ["urgent"]
     send(client, "checks", spelling="existing", **sheet)
     send(client, "label", ids="space-8", name="Space", spelling="typed")
     assert {label.id: label.category for label in taught.labels(["space-8", "space-9"])} == {
@@ -290,6 +294,18 @@ def test_a_last_check_that_is_marked_unsure_counts_against_the_claim(client, tau
     ids, guesses = (re.findall(rf'name="{field}" value="(.*?)"', page) for field in ("id", "guess"))
     send(client, "checks", "/checks", id=ids, guess=guesses, typed=[""] * len(ids), unsure=[len(ids) - 1])
     assert taught.status().open_checks == 1
+
+
+def test_an_unmarked_guess_does_not_replace_a_label_given_since_the_sheet_was_drawn(client, taught):
+    ids = [f"space-{number}" for number in range(5, 10)]
+    taught.label(["space-5"], "cooking")
+    taught.reject(["space-6"], "space")
+    taught.label(["space-7"], None)
+    taught.reject(["space-8"], "cooking")
+    before = taught.labels(ids[:3])
+    page = words(send(client, "checks", id=ids, guess=[number(taught, "space")] * 5, typed=[""] * 5))
+    assert "2 checks saved: 2 right and 0 wrong. 3 documents had been labelled otherwise meanwhile" in page
+    assert taught.labels(ids[:3]) == before
 
 
 def test_a_wrong_tag_is_rejected_even_if_another_is_typed(client, collection):

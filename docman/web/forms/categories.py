@@ -10,7 +10,7 @@ from docman.web.forms.naming import CategoryFields
 from docman.web.forms.submission import Fields, Outcome, form
 
 
-class NewCategories(Fields):
+class NewCategories(CategoryFields):
     """`names` were typed. The other lists have an entry for each topic shown, but `taken` for the ticked alone."""
 
     names: str = ""
@@ -39,10 +39,12 @@ def add_categories(collection: Collection, fields: NewCategories) -> Outcome:
     wanted = [(" ".join(name.split()), words) for name, words in wanted if name.strip()]
     if not wanted:
         raise InputError("Type at least one name, or tick a topic.")
+    group = fields.group
     if fields.kind:
-        collection.create_group(fields.group or "", fields.kind)
+        group = naming.checked(group or "", [one.name for one in collection.groups()], fields)
+        collection.create_group(group, fields.kind)
 
-    known, descriptions, remarks = naming.names_in(collection, fields.group), dict[str, str](), []
+    known, descriptions, remarks = naming.names_in(collection, group), dict[str, str](), []
     for name, words in wanted:
         if other := naming.in_another_case(name, known):
             remarks.append(f"There is already “{other}”, so “{name}” was not added.")
@@ -50,10 +52,10 @@ def add_categories(collection: Collection, fields: NewCategories) -> Outcome:
             name = naming.in_another_case(name, list(descriptions)) or name
             descriptions[name] = f"{descriptions.get(name, '')} {words}".strip()
     if descriptions:
-        collection.describe_all(descriptions, group=fields.group)
+        collection.describe_all(descriptions, group=group)
     added = f"{counted(len(descriptions), 'category', 'categories')} added"
-    text = f"{added}: {', '.join(descriptions)}" if descriptions else f"{added}."
-    return Outcome(text, tuple(remarks), path="/", query={"group": fields.group})
+    text = f"{added}: “{'”, “'.join(descriptions)}”" if descriptions else f"{added}."
+    return Outcome(text, tuple(remarks), path="/", query={"group": group})
 
 
 @form("/describe")

@@ -1,6 +1,6 @@
 """Forms that answer a sheet of checks, and accept a category's suggestions."""
 
-from docman import Collection, is_group_of_tags
+from docman import DEFAULT_GROUP, Collection, Label, is_group_of_tags
 from docman.display import counted
 from docman.errors import InputError
 from docman.web import shown
@@ -31,6 +31,9 @@ def answer_checks(collection: Collection, fields: SheetAnswers) -> Outcome:
     categories = collection.categories(group=fields.group)
     names, right, unsure = [one.name for one in categories], 0, set[str]()
     of_tags = is_group_of_tags(fields.group, collection.groups())
+    # A line's document opens in another tab, where it may have been labelled since.
+    standing = collection.labels(fields.id, group=fields.group or DEFAULT_GROUP)
+    overtaken = 0
     for line, (id, number, typed) in enumerate(zip(fields.id, fields.guess, fields.typed, strict=False)):
         guess = naming.numbered(categories, number).name
         if typed.strip():
@@ -41,6 +44,8 @@ def answer_checks(collection: Collection, fields: SheetAnswers) -> Outcome:
             unsure.add(id)
         elif line in fields.wrong:
             rejections[id] = guess
+        elif any(label.id == id and _rules_out(label, guess, of_tags) for label in standing):
+            overtaken += 1
         else:
             labels[id] = guess
         right += labels.get(id) == guess
@@ -51,12 +56,22 @@ def answer_checks(collection: Collection, fields: SheetAnswers) -> Outcome:
     collection.skip(sorted(unsure), group=fields.group)  # or those at the end would pass for unseen
     answered = len(labels | rejections)
     text = f"{counted(answered, 'check')} saved: {right:,} right and {answered - right:,} wrong"
-    remarks = (f"{len(unsure):,} left open, which count as wrong until they are answered.",) if unsure else ()
+    remarks: tuple[str, ...] = ()
+    if unsure:
+        remarks += (f"{len(unsure):,} left open, which count as wrong until they are answered.",)
+    if overtaken:
+        remarks += (f"{counted(overtaken, 'document')} had been labelled otherwise meanwhile, which stays.",)
     if checked is None:
         return Outcome(text, remarks, path="/", query={"group": fields.group})
     covered = shown.remember(checked, (id for id in drawn_from if id not in unsure))
     query = {"category": checked, "checked": covered, "group": fields.group}
     return Outcome(text, remarks, path="/accept", query=query)
+
+
+def _rules_out(label: Label, guess: str, of_tags: bool) -> bool:
+    if label.category == guess:
+        return label.verdict == "is not"
+    return label.verdict == "none" or (label.verdict == "is" and not of_tags)
 
 
 @form("/accept")
