@@ -103,6 +103,10 @@ def test_search_filters_sorts_and_pages(client, collection):
     every = [id for offset in range(0, total, 20) for id in found(category="food", offset=offset)]
     assert (every[0], len(set(every))) == ("cooking-1", total)
     assert "Did you mean rocket?" in words(client.get("/search?q=rockit"))
+    for narrowed in ("category=food", "year=2024", "topics=on", "like=space-1"):
+        page = client.get(f"/search?q=rockit+near&{narrowed}")
+        assert "“near” was searched for as a word" in words(page)
+        assert narrowed in link(client.get(f"/search?q=rockit&{narrowed}"), "rocket")
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,12 @@ def test_ticks_stay_on_their_documents_and_lists_follow_their_filters(visit, tau
     assert first[0] not in listed(page)
     assert ticked(page) == first[1:3]
 
+    before = listed(page)
+    for group, field in (("Tags", "Tag to put them in"), ("Categories", "Category to put them in")):
+        click(page, group, "link")
+        expect(page.get_by_label(field)).to_be_enabled()
+        assert (listed(page), ticked(page)) == (before, first[1:3])
+
     click(page, "Next", "link")
     expect(page.locator("#ticked")).to_have_text("2 ticked, 2 not on this page")
     later = listed(page)[0]

@@ -33,6 +33,7 @@ class SearchForm(BaseModel):
     topic: str = ""  # the key of one topic, whose documents are listed or grouped
     session: str = ""
     group: str = ""
+    into: str = ""  # the group to label in, if that is not `group`
     offset: Offset = 0
 
     @property
@@ -63,8 +64,13 @@ class SearchForm(BaseModel):
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """What says which list this is, on any of its pages."""
+        """What the list's links keep, on any of its pages."""
         return {**self.model_dump(exclude={"offset"}), "also": [name for name in self.also if name]}
+
+    @property
+    def selection(self) -> dict[str, Any]:
+        """What says which documents are listed. Ticks are kept for as long as this stays the same."""
+        return {"q": self.query, **self.model_dump(include={"like", "topics", "left", "topic", "session"})}
 
 
 def _term(field: str, value: str) -> str:
@@ -76,13 +82,15 @@ def search(visit: Visiting, form: Annotated[SearchForm, Query()]) -> Response:
     if empty := visit.first_run():
         return empty
     collection, found, fault = visit.collection, {}, None
-    groups = collection.groups()
+    groups, into, as_typed = collection.groups(), form.into or form.group, None
     try:
-        if form.q.strip() not in ("", form.query):
-            collection.search(form.q, 0)  # a fault should point into what was typed, without the filters
+        # Faults, hints and respellings are about what was typed, without the filters.
+        if form.q.strip() and (form.q.strip() != form.query or form.like or form.topics):
+            as_typed = collection.search(form.q, 0)
         found = _found(collection, form)
-        if found.get("rows") and is_group_of_tags(form.group, groups):
-            found["rows"] = with_guessed_tags(collection, found["rows"], form.group)
+        for name in dict.fromkeys([form.group, into]):
+            if found.get("rows") and is_group_of_tags(name, groups):
+                found["rows"] = with_guessed_tags(collection, found["rows"], name)
     except (InputError, NotFoundError, NotEnoughLabelsError) as error:
         fault = error.without_commands
     categories = {group.name: collection.categories(group=group.name) for group in groups}
@@ -91,6 +99,8 @@ def search(visit: Visiting, form: Annotated[SearchForm, Query()]) -> Response:
         "search",
         form=form,
         group=form.group or None,
+        into=into or DEFAULT_GROUP,
+        as_typed=found.get("hits") if as_typed is None else as_typed,
         groups=groups,
         categories=own_categories,
         categories_by_group=categories,
