@@ -13,7 +13,7 @@ from docman.readers.fields import flatten
 from docman.readers.source import MEGABYTE, Item, Piece, Record, Source, Unreadable
 from docman.readers.tables import SAMPLE_ROWS, Habits, Layout, choose_layout, survey
 from docman.types.backup import DUMP_FORMAT
-from docman.types.files import Cause, Skipped
+from docman.types.files import IN_TERMINAL, Cause, Skipped
 
 _Row = tuple[int, dict[str, Any]]
 
@@ -29,7 +29,8 @@ def read(source: Source) -> Iterator[Item]:
     lines = lines_of(source)
     first = without_opening_fence(list(islice(lines, SAMPLE_ROWS)))
     if first and first[0].startswith(f'{{"type": "{DUMP_FORMAT}"'):
-        yield source.skipped(Cause.UNSUPPORTED, "it is a dump of labels; apply it with `docman restore`")
+        detail = f"it is a dump of labels{IN_TERMINAL}apply it with `docman restore`"
+        yield source.skipped(Cause.UNSUPPORTED, detail)
     elif _is_json_lines(first, source.extension):
         yield from _read_lines(source, first, lines)
     else:

@@ -19,7 +19,7 @@ from docman.readers.fields import (
 )
 from docman.readers.reading import clean
 from docman.readers.source import Item, Options, Record, Source, Unreadable
-from docman.types.files import Cause, DateOrder, Remark, Skipped
+from docman.types.files import IN_TERMINAL, Cause, DateOrder, Remark, Skipped
 
 Row = tuple[int, Sequence[Any]]
 
@@ -131,7 +131,7 @@ class Habits:
 
 
 def whole_table_remark(source: Source) -> Remark:
-    return source.remark("read as one document; to make one of each row, name its column with --text")
+    return source.remark(f"read as one document{IN_TERMINAL}--text COLUMN makes one of each row")
 
 
 def _cell(cell: Any) -> str:
@@ -147,7 +147,7 @@ def label_fields(heading: str) -> list[str]:
 
 
 def label_hint(name: str) -> str:
-    return f"its labels are imported only with --labels {name}"
+    return f"its labels are not imported{IN_TERMINAL}give --labels {name}"
 
 
 def choose_layout(headings: Sequence[str], options: Options, habits: Habits | None = None) -> Layout:
@@ -246,7 +246,7 @@ def _require_documents(
     listing: str,
 ) -> None:
     """Raises unless the columns that were found by their names make a document of each row."""
-    advice = f"say which column holds the text with --text; {listing}"
+    advice = f"{listing}; head the one that holds the text 'text'{IN_TERMINAL}name it with --text instead"
     has_amounts = any(word in _AMOUNTS for _, name in layout.metadata for word in name.split("_"))
     # Whoever names an id or a label column means each row for a document.
     rows_are_meant = options.label_column or options.columns.id
@@ -275,7 +275,7 @@ def _describe(layout: Layout, headings: Sequence[str]) -> str:
 def _ambiguous_date_remarks(
     layout: Layout, headings: Sequence[str], sample: Sequence[Sequence[Any]]
 ) -> Iterator[str]:
-    advice = "such dates stay text until you give --date-order dmy or mdy"
+    advice = f"such dates stay text{IN_TERMINAL}give --date-order dmy or mdy"
     for index, _ in layout.metadata:
         values = (Fields().value(row[index]) for row in sample)
         if example := next(filter(is_unclear_date, values), None):

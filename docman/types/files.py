@@ -6,6 +6,9 @@ from typing import Literal
 
 DateOrder = Literal["dmy", "mdy"]
 
+# Starts the last clause of a reader's message, if that names a command or an option.
+IN_TERMINAL = "; on the command line, "
+
 
 class Cause(StrEnum):
     """Why a file or record was skipped."""
@@ -37,6 +40,11 @@ class Skipped:
         """Whether text may have been missed, which is not so for something empty, or for a song."""
         return self.cause not in (Cause.EMPTY, Cause.PASSED_OVER)
 
+    @property
+    def without_commands(self) -> str:
+        """The detail, for somebody who has no terminal."""
+        return self.detail.partition(IN_TERMINAL)[0]
+
 
 @dataclass(frozen=True, slots=True)
 class Remark:
@@ -45,6 +53,11 @@ class Remark:
     file: str
     part: str
     message: str
+
+    @property
+    def without_commands(self) -> str:
+        """The message, for somebody who has no terminal."""
+        return self.message.partition(IN_TERMINAL)[0]
 
 
 @dataclass(frozen=True, slots=True)

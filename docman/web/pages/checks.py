@@ -2,6 +2,8 @@
 
 from fastapi import APIRouter, Response
 
+from docman import Sheet
+from docman.errors import NotEnoughLabelsError
 from docman.web import shown
 from docman.web.pages.rows import rows_by_id, rows_of
 from docman.web.pages.visit import PAGE_LENGTH, Offset, Visiting
@@ -13,8 +15,11 @@ router = APIRouter()
 def checks(visit: Visiting, category: str | None = None, group: str | None = None) -> Response:
     """With a category, the checks are drawn from its suggestions, which can be accepted afterwards."""
     collection = visit.collection
-    sheet = collection.checks(category=category, group=group)
-    suggested = collection.suggestions(category, group=group, sample=0).ids if category else ()
+    try:
+        sheet = collection.checks(category=category, group=group)
+        suggested = collection.suggestions(category, group=group, sample=0).ids if category else ()
+    except NotEnoughLabelsError:  # the page of an empty sheet says what to do first
+        sheet, suggested = Sheet((), would_file=0), ()
     return visit.page(
         "checks",
         group=group,

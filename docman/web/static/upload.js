@@ -27,12 +27,16 @@ async function filesUnder(entry) {
   return found;
 }
 
+function report(list, name, text) {
+  const item = document.createElement("li");
+  item.append(Object.assign(document.createElement("b"), { textContent: name.replace(/^\//, "") }), `: ${text}`);
+  list.append(item);
+  list.parentElement.hidden = false;
+}
+
 function skip(name, reason) {
   tally.skipped += 1;
-  const item = document.createElement("li");
-  item.append(Object.assign(document.createElement("b"), { textContent: name.replace(/^\//, "") }), `: ${reason}`);
-  $("skipped-now").append(item);
-  $("skipped-now").parentElement.hidden = false;
+  report($("skipped-now"), name, reason);
 }
 
 function show() {
@@ -56,10 +60,9 @@ async function sendBatch(batch) {
   tally.known += result.unchanged + result.updated + result.joined;
   const folder = $("drop").dataset.folder;
   if (result.left_out) skip(counted(result.left_out, "document"), "removed earlier, and so left out");
-  for (const one of result.skipped) {
-    const place = [one.file.replace(folder, ""), one.part].filter(Boolean).join(" > ");
-    skip(place, `${one.cause} (${one.detail})`);
-  }
+  const place = (one) => [one.file.replace(folder, ""), one.part].filter(Boolean).join(" > ");
+  for (const one of result.skipped) skip(place(one), `${one.cause} (${one.without_commands})`);
+  for (const one of result.remarks) report($("remarks"), place(one), one.without_commands);
 }
 
 function takeBatch(most) {
