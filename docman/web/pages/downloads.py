@@ -2,15 +2,21 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Response
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, RedirectResponse
 
-from docman.errors import NotFoundError
+from docman import Collection
+from docman.errors import NotFoundError, QueryError
+from docman.web import shown
 from docman.web.callers import Caller
+from docman.web.pages.rows import rows_by_id
+from docman.web.pages.visit import PAGE_LENGTH, Offset, Visiting
+from docman.web.rendering import link
 
 router = APIRouter()
 
@@ -36,10 +42,34 @@ def export(
     format: Literal["xlsx", "csv", "jsonl", "ris", "mbox"] = "xlsx",
     q: str = "",
     group: str | None = None,
+    confirmed: bool = False,
 ) -> Response:
+    """A download cannot say what it lacks, so a page does that first."""
     path = folder / f"documents.{format}"
-    collection.export(path, query=q or None, group=None if format == "mbox" else group)
-    return _download(path)
+    exported = collection.export(path, query=q or None, group=None if format == "mbox" else group)
+    if confirmed or not exported.left_out:
+        return _download(path)
+    key = shown.remember("left out", _mail_first(collection, exported.left_out))
+    return RedirectResponse(link("/export/mail", left_out=key, messages=exported.documents, q=q), 303)
+
+
+def _mail_first(collection: Collection, ids: tuple[str, ...]) -> list[str]:
+    """A lost message must not hide among hundreds of scans."""
+    with_sender = set()
+    with suppress(QueryError):  # no document has that field
+        with_sender = {hit.id for hit in collection.search("from:*", None)}
+    return sorted(ids, key=lambda id: id not in with_sender)
+
+
+@router.get("/export/mail")
+def left_out_of_mail(
+    visit: Visiting, left_out: str, messages: int, q: str = "", offset: Offset = 0
+) -> Response:
+    ids = shown.recall(left_out).ids
+    rows = rows_by_id(visit.collection, ids[offset : offset + PAGE_LENGTH], guesses=False)
+    return visit.page(
+        "left_out", left_out=left_out, messages=messages, q=q, rows=rows, offset=offset, total=len(ids)
+    )
 
 
 @router.get("/backup")
