@@ -23,6 +23,8 @@ def test_a_first_run_from_an_empty_page_to_a_sorted_collection(visit_site, serve
         (folder / f"{document.id}.txt").write_text(f"{document.title}\n{document.text}")
     (folder / "launch.pdf").write_bytes(pdf("The zeppelin rocket reached orbit", "A second page"))
     (folder / "broken.pdf").write_bytes(b"%PDF-1.4 and no more")
+    (folder / "diary.csv").write_text("When,What\nMonday," + "a long day " * 20)
+    (folder / "list.csv").write_text("text,label\nA rocket on the moon,space")
     page = visit_site(serve(empty))
     expect(page.locator("main")).to_contain_text(str(empty.uploads))
     browser, box = page.context.new_cdp_session(page), page.locator("#drop").bounding_box()
@@ -31,8 +33,13 @@ def test_a_first_run_from_an_empty_page_to_a_sorted_collection(visit_site, serve
         browser.send(
             "Input.dispatchDragEvent", {"type": event, "x": box["x"] + 9, "y": box["y"] + 9, "data": dragged}
         )
-    expect(page.locator("#tally")).to_have_text("Done. 17 documents added, 1 skipped.")
+    expect(page.locator("#tally")).to_have_text("Done. 18 documents added, 2 skipped.")
     expect(page.locator("#skipped-now")).to_contain_text("papers/broken.pdf: damaged")
+    expect(page.locator("#skipped-now")).to_contain_text("head the one that holds the text 'text')")
+    page.get_by_text("How some files were read").click()
+    expect(page.get_by_text("list.csv: its labels are not imported")).to_be_visible()
+    assert "--" not in page.locator("#adding").inner_text()
+    assert re.search(r"diary.csv.*holds the text &#39;text&#39;\)", page.request.get("/add").text())
 
     click(page, "Next: name your categories", "link")
     page.get_by_label("Names, with commas").fill("rocket, recipe")
@@ -112,6 +119,7 @@ def test_review_by_keyboard_from_nothing_to_an_export(visit, collection):
     expect(lines[1].get_by_label("Not sure")).to_be_checked()
     expect(lines[0].get_by_label("What it is")).to_have_value("Space")
     lines[0].get_by_label("What it is").fill("odd")
+    expect(page.get_by_role("alert").get_by_role("button")).to_have_count(0)
     click(page, "Save: the rest are right")
     says(page, f"{len(lines) - 1} checks saved: {len(lines) - 2} right and 1 wrong")
     assert (members(collection)[wrong], members(collection).get(unsure)) == ("odd", None)

@@ -205,6 +205,19 @@ def test_a_mail_shows_its_thread_and_plain_text_its_columns(client, collection, 
     assert f'<p class="text tabular" tabindex="0">{table}</p>' in client.get("/document?id=bill").text
 
 
+def test_an_export_of_mail_first_lists_what_it_leaves_out(client, collection, tmp_path):
+    (tmp_path / "box.mbox").write_bytes(mbox(mail("Zeppelin", "Will it fly?")))
+    (tmp_path / "lost.mbox").write_bytes(mbox(mail("Balloon", "It has flown.")))
+    collection.add_files([tmp_path / "box.mbox", tmp_path / "lost.mbox"])
+    (tmp_path / "lost.mbox").unlink()
+    page = client.get("/export?format=mbox", follow_redirects=True)
+    assert "The file will hold 1 message, and leave out 161 documents" in words(page)
+    assert "Download 1 message Balloon" in words(page)
+    assert "21–40 of 161" in words(client.get(link(page, "Next")))
+    assert b"Subject: Zeppelin" in client.get(link(page, "Download 1 message")).content
+    assert b"Subject: Zeppelin" in client.get("/export?format=mbox&q=zeppelin").content
+
+
 def test_a_long_document_opens_at_the_passage_that_matters(client, taught):
     filler = "And so on, and so forth. " * 4000
     taught.add(
@@ -310,6 +323,10 @@ def test_an_unmarked_guess_does_not_replace_a_label_given_since_the_sheet_was_dr
     page = words(send(client, "checks", id=ids, guess=[number(taught, "space")] * 5, typed=[""] * 5))
     assert "2 checks saved: 2 right and 0 wrong. 3 documents had been labelled otherwise meanwhile" in page
     assert taught.labels(ids[:3]) == before
+
+
+def test_checks_without_labels_lead_to_the_review_and_name_no_command(client):
+    assert "nothing to check just now. Answer a few questions first" in words(client.get("/checks"))
 
 
 def test_a_wrong_tag_is_rejected_even_if_another_is_typed(client, collection):

@@ -114,3 +114,22 @@ def test_skipped_doubts_are_counted_and_undo_brings_one_back(visit, taught):
     expect(page.locator("#done h2")).to_have_text(f"{len(doubted)} skipped")
     press(page, "ArrowLeft")
     assert (shown(page), members(taught)) == (doubted[-1], before)
+
+
+def test_a_note_on_a_documents_page_needs_no_session_and_has_its_own_undo(visit, taught):
+    page = visit("/document?id=space-9")
+    note = page.get_by_label("Note for space")
+    click(page, "Confirm space")
+    says(page, "is space")
+    note.fill("paid in May")
+    note.press("Enter")
+    says(page, "note added for space")
+    assert "hides its 1 note" in page.request.get("/category?name=space").text()
+    click(page, "Undo")
+    says(page, "Undone")
+    expect(note).to_have_value("")
+    assert members(taught)["space-9"] == "space"
+    click(page, "Redo")
+    says(page, "Redone")
+    page.reload()
+    expect(note).to_have_value("paid in May")

@@ -29,8 +29,9 @@ class Placing(NamedTuple):
 
 
 class Note(NamedTuple):
-    session: Category
+    category: Category
     text: str
+    has_session: bool = True
 
 
 @router.get("/document")
@@ -87,13 +88,27 @@ def _placing(collection: Collection, id: str, group: Group) -> Placing:
 
 
 def _notes(collection: Collection, id: str, placings: list[Placing]) -> list[Note]:
-    """A note belongs to a session. There is one, perhaps empty, for each session that has met the document."""
-    notes = []
+    """A note is kept in a category's session.
+
+    There is one, perhaps empty, for each session that has met the document, or else for the category that it is in.
+    """
+    notes, with_session = [], []
     for placing in placings:
         decided = {label.category for label in placing.labels}
         for category in placing.categories:
             with suppress(NotFoundError):  # the category has no session
                 text = collection.session(category.name, group=category.group).notes().get(id, "")
+                with_session.append(category)
                 if text or category.name in decided:
                     notes.append(Note(category, text))
-    return notes
+    return notes or [Note(one, "", one in with_session) for one in _own_categories(placings)[:1]]
+
+
+def _own_categories(placings: list[Placing]) -> list[Category]:
+    """The categories that a document is in, by a label or a guess."""
+    own = []
+    for placing in placings:
+        names = {label.category for label in placing.labels if label.verdict == "is"}
+        names |= {guess.best for guess in placing.guesses if guess.status != "unrelated"}
+        own += [category for category in placing.categories if category.name in names]
+    return own

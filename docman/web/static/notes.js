@@ -22,7 +22,10 @@ async function save(subject, text) {
   try {
     const { page } = await fetchPage("/do/note", { method: "POST", body });
     const problem = page.getElementById("problem").textContent.trim();
+    // Among answers, Undo means the last answer. Elsewhere the note takes the bar, with an Undo of its own.
+    const takesBar = page.querySelector("#notice form") && !document.querySelector("[data-asks]");
     if (problem) complain(`The note “${text}” cannot be saved. ${problem}`);
+    else if (takesBar) document.getElementById("notice").replaceChildren(...page.getElementById("notice").childNodes);
     else remark("Note saved.");
   } catch (error) {
     complain(`The note “${text}” is not saved yet. ${error.message}`);

@@ -171,6 +171,9 @@ addEventListener("submit", (event) => {
 // The second click of a double click may land on the next page's button.
 addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.preventDefault());
 
+// The answers to a question about a name send the form as it was, so they go once it is changed.
+addEventListener("input", () => document.querySelectorAll("#problem form").forEach((form) => form.remove()));
+
 // Arrow keys change a list at every step, so they wait for the form's button.
 addEventListener("change", ({ target }) => target.closest(".filters") && byPointer && target.form.requestSubmit());
 
