@@ -9,6 +9,7 @@ from docman.errors import InputError, NotEnoughLabelsError
 from docman.labels import asking
 from docman.polar.scorers import AMBIGUOUS_MARGIN, Linear
 from docman.polar.textbook import defining_terms, polar_rows
+from docman.polar.vectors import Vectors
 from docman.stats import validation
 from docman.store.offers import Offer
 from docman.threads import single_threaded_blas
@@ -23,15 +24,16 @@ _WORDS_SHOWN = 8
 _TELLING_WORDS = 12
 _EXAMPLES_A_SIDE = 2
 _DEFINING_TERMS = 30_000
+# For each view: how to say that a document is like some others in it, and that it speaks against them.
 _IN_PLAIN_WORDS = {
-    "words": "uses the words of {}",
-    "topic": "is on the topics of {}",
-    "meaning": "is close in meaning to {}",
-    "opening": "starts like {}",
-    "form": "is laid out like {}",
-    "proportions": "has the length and look of {}",
-    "sender": "has the sender or file type of {}",
-    "place": "has the folder or file name of {}",
+    "words": ("uses the words of {}", "has words that count against {}"),
+    "topic": ("is on the topics of {}", "has a topic that counts against {}"),
+    "meaning": ("is close in meaning to {}", "has a meaning that counts against {}"),
+    "opening": ("starts like {}", "has an opening that counts against {}"),
+    "form": ("is laid out like {}", "has a layout that counts against {}"),
+    "proportions": ("has the length and look of {}", "has a length and look that count against {}"),
+    "sender": ("has the sender or file type of {}", "has a sender or file type that counts against {}"),
+    "place": ("has the folder or file name of {}", "has a folder or file name that counts against {}"),
 }
 
 
@@ -79,24 +81,41 @@ def explain(
         words_for=words(1),
         words_against=words(-1),
         examples=tuple(_nearest_examples(state, problem, row, (first, second))),
-        views=tuple(_view_reasons(state, problem, by_view, (first, second))),
+        views=tuple(_view_reasons(state, problem, vectors, by_view, (first, second))),
     )
 
 
 def _view_reasons(
-    state: GroupState, problem: Problem, by_view: dict[str, float], columns: tuple[int, int]
+    state: GroupState, problem: Problem, own: Vectors, by_view: dict[str, float], columns: tuple[int, int]
 ) -> Iterator[ViewReason]:
     """The strongest first. A view that says nothing, such as the sender of a scan, is left out."""
     weights = state.fit(problem).model.view_weights or dict.fromkeys(by_view, 1.0)
     for view, lead in sorted(by_view.items(), key=lambda pair: -abs(pair[1])):
-        if lead:
-            column = columns[0] if lead > 0 else columns[1]
-            name = state.name(problem.ids.item(column))
-            side = f"your other documents in {name}" if name else "the other documents"
-            reason = _IN_PLAIN_WORDS[view].format(side)
-            if name and not problem.labels.sizes[column]:
-                reason = _IN_PLAIN_WORDS[view].format(f"documents that the name {name} suggests")
-            yield ViewReason(view, reason, lead, weights[view] / sum(weights.values()))
+        if not lead:
+            continue
+        favoured, other = columns if lead > 0 else columns[::-1]
+        like, against = _IN_PLAIN_WORDS[view]
+        if _resembles(state, problem, own, view, favoured):
+            reason = like.format(_documents_of(state, problem, favoured))
+        else:  # it leads only by being still less like the other side
+            reason = against.format(state.name(problem.ids.item(other)) or "none of these")
+        yield ViewReason(view, reason, lead, weights[view] / sum(weights.values()))
+
+
+def _resembles(state: GroupState, problem: Problem, own: Vectors, view: str, column: int) -> bool:
+    """Whether a view makes a document like a class's examples at all, or like what its name suggests."""
+    members = problem.labels.rows[problem.labels.classes == column]
+    if not len(members):
+        return True
+    return bool(dense(state.vectors.views[view][members] @ own.views[view].T).sum() > 0)
+
+
+def _documents_of(state: GroupState, problem: Problem, column: int) -> str:
+    if (name := state.name(problem.ids.item(column))) is None:
+        return "the other documents"
+    if problem.labels.sizes[column]:
+        return f"your other documents in {name}"
+    return f"documents that the name {name} suggests"
 
 
 def _columns_to_compare(

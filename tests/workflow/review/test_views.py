@@ -113,3 +113,15 @@ def test_the_name_of_a_labelled_category_helps_as_far_as_the_labels_bear_it_out(
 
     misleading = share_of_meaning(guess_under(["soccer", "astronomy", "health", "food"]))
     assert share_of_meaning(guess_under(["astronomy", "health", "food", "soccer"])) > 1.2 * misleading
+
+
+def test_no_reason_claims_a_likeness_that_is_not_there(empty):
+    files = {"receipt": "jpg", "memo": "txt", "letter": "txt"}
+    for kind, extension in files.items():
+        texts = [f"A {kind} about {subject}" for subject in ("keys", "rent", "paint", "soup")]
+        empty.label(empty.add(Document(text=text, source=f"scan.{extension}") for text in texts).ids, kind)
+    (odd,) = empty.add(Document(text="A receipt about lamps", source="scan.pdf")).ids
+    empty.label(empty.add(Document(text="A memo about lamps", source="scan.pdf")).ids, "memo")
+    reasons = {view.view: view.reason for view in empty.explain(odd, "receipt", against="letter").views}
+    assert reasons["words"] == "uses the words of your other documents in receipt"
+    assert "sender or file type that counts against" in reasons["sender"]
