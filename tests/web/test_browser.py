@@ -114,6 +114,10 @@ def test_review_by_keyboard_from_nothing_to_an_export(visit, collection):
     lines[0].get_by_label("What it is").fill("Space")
     page.keyboard.press("Enter")
     lines[1].get_by_label("Not sure").check()
+    page.reload()
+    expect(lines[0].get_by_label("Wrong")).to_be_checked()
+    assert lines[0].locator("[name=id]").input_value() == wrong
+    expect(page.locator(".check input:checked")).to_have_count(2)
     click(page, "Save: the rest are right")
     expect(page.get_by_role("alert")).to_contain_text("There is already “space”")
     expect(lines[1].get_by_label("Not sure")).to_be_checked()

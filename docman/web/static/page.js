@@ -5,6 +5,7 @@
 //   data-asks   marks a page that puts one document after another to the reviewer
 //   data-load   a slow page, whose #part fills this element when it is ready
 
+import { drawMarks, forgetMarks } from "./marks.js";
 import { drawNotes } from "./notes.js";
 import { NO_SERVER, complain, fetchPage, remark } from "./server.js";
 import { drawTicks, forgetTicks } from "./ticks.js";
@@ -45,6 +46,7 @@ function swap(page) {
 
 function prepare(pause) {
   drawTicks();
+  drawMarks();
   drawNotes();
   const page = $("#page");
   setTimeout(() => page.isConnected && !sending && page.querySelectorAll("[data-load]").forEach(fill), pause);
@@ -93,6 +95,7 @@ async function send(form, button, address) {
       return false;
     }
     if (isMade && fields.has("ids")) forgetTicks();
+    if (isMade && fields.has("guess")) forgetMarks();
     if (url.pathname !== location.pathname) {
       location.assign(url);
       return new Promise(() => {}); // nothing more may be sent from this page
