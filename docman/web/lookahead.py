@@ -1,7 +1,7 @@
 """Retrain and choose the next question while the reviewer reads, so that a large collection answers at once."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -30,19 +30,19 @@ class Card:
 
 
 class Lookahead:
-    """Each reviewer's card in each group, and the question that is to follow it."""
+    """Each reviewer's card in each task, such as a group's queue, and the question that is to follow it."""
 
     def __init__(self) -> None:
         self._cards: Recent[Card] = Recent(_REVIEWERS_KEPT)
 
     def ready(
-        self, collection: Collection, group: str, step: Step | None, categories: tuple[str, ...]
+        self, collection: Collection, task: Hashable, step: Step | None, categories: tuple[str, ...]
     ) -> Question | None:
         """What follows if the tab's last `step` answered the card; after a reload, the card again.
 
         None if the categories or that document have changed since, as a new name or an answer to a copy does.
         """
-        card = self._cards.get(_key(collection, group))
+        card = self._cards.get(_key(collection, task))
         if card is None or step is None or card.categories != categories:
             return None
         if step == card.after:
@@ -51,17 +51,18 @@ class Lookahead:
             question = card.following if step.document == card.question.id else None
         return question if question and _is_unchanged(collection, question) else None
 
-    def prepare(self, collection: Collection, group: str, card: Card, held: set[str]) -> None:
-        """Call once the card has been sent. `held` are the documents that others have open."""
-        key = self._cards.put(card, _key(collection, group))
-        avoided = {*held, card.question.id}
-        following = collection.question(group=group, avoid=avoided)
-        if following and following.id not in avoided and self._cards.get(key) is card:
+    def prepare(
+        self, collection: Collection, task: Hashable, card: Card, choose: Callable[[], Question | None]
+    ) -> None:
+        """Call once the card has been sent. `choose` gives the question that is to follow it."""
+        key = self._cards.put(card, _key(collection, task))
+        following = choose()
+        if following and following.id != card.question.id and self._cards.get(key) is card:
             self._cards.put(replace(card, following=following), key)
 
 
-def _key(collection: Collection, group: str) -> str:
-    return repr((collection.who, group))
+def _key(collection: Collection, task: Hashable) -> str:
+    return repr((collection.who, task))
 
 
 def _is_unchanged(collection: Collection, question: Question) -> bool:

@@ -3,6 +3,7 @@
 import queue
 
 import pytest
+from playwright.sync_api import expect
 from web.browsing import members, press, says, shown
 
 from docman import Session
@@ -14,9 +15,10 @@ def prepared(monkeypatch):
     """Treat the collection as large. Gives a call that waits for the next question to be prepared, and names it."""
     done, prepare = queue.Queue(), lookahead.Lookahead.prepare
 
-    def reporting(self, collection, group, card, held):
-        prepare(self, collection, group, card, held)
-        done.put(self._cards.get(lookahead._key(collection, group)).following.id)
+    def reporting(self, collection, task, card, choose):
+        prepare(self, collection, task, card, choose)
+        following = self._cards.get(lookahead._key(collection, task)).following
+        done.put(following and following.id)
 
     monkeypatch.setattr(lookahead, "FROM_DOCUMENTS", 0)
     monkeypatch.setattr(lookahead.Lookahead, "prepare", reporting)
@@ -70,3 +72,17 @@ def test_a_session_prepares_for_the_document_on_the_screen(visit, collection, mo
         press(page, key)
         assert shown(page) not in asked
     assert [id in members(collection) for id in asked] == [True, False, False]
+
+
+def test_the_next_doubt_is_prepared_too_and_the_last_page_counts_the_skipped(prepared, visit, taught):
+    for subject in ("space", "medicine", "cooking"):
+        taught.label([f"{subject}-{number}" for number in range(3, 10)], subject)
+    taught.label(["space-20"], "cooking")
+    taught.label(["cooking-20"], "medicine")
+    page = visit("/doubts")
+    first, second = shown(page), prepared()
+    assert {first, second} == {"space-20", "cooking-20"}
+    press(page, "2")  # what the other labels say
+    assert (shown(page), prepared(), members(taught)[first]) == (second, None, first.partition("-")[0])
+    press(page, "ArrowRight")
+    expect(page.locator("#done h2")).to_have_text("1 skipped")

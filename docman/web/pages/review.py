@@ -1,8 +1,10 @@
 """The review queue, and the second look at doubtful labels."""
 
+from functools import partial
+
 from fastapi import APIRouter, Response
 
-from docman import DEFAULT_GROUP, Question, is_group_of_tags
+from docman import DEFAULT_GROUP, Collection, Question, is_group_of_tags
 from docman.web import lookahead
 from docman.web.leases import Leases
 from docman.web.lookahead import Card, Later, LookingAhead
@@ -24,14 +26,15 @@ def review(
         return empty
     collection, task = visit.collection, group or DEFAULT_GROUP
     categories = collection.categories(group=group)
-    names, step = tuple(category.name for category in categories), next(reversed(visit.notice.trail), None)
+    names, step = tuple(category.name for category in categories), visit.last_step
 
     def ask(held: set[str]) -> Question | None:
         question = None if id else ahead.ready(collection, task, step, names)
         if question is None or question.id in held:
             question = collection.question(id, group=group, avoid=held)
         if question and collection.count() >= lookahead.FROM_DOCUMENTS:
-            later(ahead.prepare, collection, task, Card(question, step, names), held)
+            following = partial(collection.question, group=group, avoid={*held, question.id})
+            later(ahead.prepare, collection, task, Card(question, step, names), following)
         return question
 
     question = leases.take(task, collection.who, ask)
@@ -39,13 +42,29 @@ def review(
 
 
 @router.get("/doubts")
-def doubts(visit: Visiting, id: str | None = None, group: str | None = None) -> Response:
+def doubts(
+    visit: Visiting, ahead: LookingAhead, later: Later, id: str | None = None, group: str | None = None
+) -> Response:
+    collection, task = visit.collection, ("doubts", group or DEFAULT_GROUP)
+    categories = collection.categories(group=group)
+    names = tuple(category.name for category in categories)
     passed_over = {step.document for step in visit.notice.trail if not step.actions}
-    every = visit.collection.doubts(len(passed_over) + 1, group=group)
-    left = sorted((doubt for doubt in every if doubt.id not in passed_over), key=lambda doubt: doubt.id != id)
-    question = visit.collection.question(left[0], group=group) if left else None
-    categories = visit.collection.categories(group=group)
-    return _ask(visit, group, question, categories=categories, doubting=True, skipped=len(every) - len(left))
+    question = None if id else ahead.ready(collection, task, visit.last_step, names)
+    question = question or _doubt(collection, group, passed_over, id)
+    if question and collection.count() >= lookahead.FROM_DOCUMENTS:
+        following = partial(_doubt, collection, group, {*passed_over, question.id})
+        later(ahead.prepare, collection, task, Card(question, visit.last_step, names), following)
+    skipped = 0 if question else len(collection.doubts(len(passed_over), group=group))
+    return _ask(visit, group, question, categories=categories, doubting=True, skipped=skipped)
+
+
+def _doubt(
+    collection: Collection, group: str | None, avoid: set[str | None], wanted: str | None = None
+) -> Question | None:
+    """The question about the most doubtful label that is not to be avoided, or about `wanted` if that is near it."""
+    left = [doubt for doubt in collection.doubts(len(avoid) + 1, group=group) if doubt.id not in avoid]
+    chosen = min(left, key=lambda doubt: doubt.id != wanted, default=None)
+    return None if chosen is None else collection.question(chosen, group=group)
 
 
 def _ask(visit: Visit, group: str | None, question: Question | None, **values: object) -> Response:

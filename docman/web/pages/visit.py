@@ -26,6 +26,11 @@ class Visit:
     collection: Collection
     notice: Notice
 
+    @property
+    def last_step(self) -> Step | None:
+        """What this tab did last."""
+        return next(reversed(self.notice.trail), None)
+
     def page(self, template: str, **values: object) -> HTMLResponse:
         page = templates.get_template(f"{template}.html")
         return HTMLResponse(page.render(who=self.collection.who, notice=self.notice, **values))
