@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Iterable
 
 from docman.collection.base import CollectionBase
+from docman.labels import noting
 from docman.store import documents, revisions
 from docman.types import Added, Document
 
@@ -42,6 +43,14 @@ class DocumentMethods(CollectionBase):
         from docman.workflow.finding import dates
 
         return dates.set_date(self._workspace, str(id), date)
+
+    def note(self, id: str) -> str:
+        """A document's own note; empty if it has none. Each session keeps notes of its own."""
+        return noting.own_note(self._workspace, str(id))
+
+    def set_note(self, id: str, text: str) -> None:
+        """Replace a document's own note. An empty text removes it, and `undo` takes the change back."""
+        noting.write(self._workspace, str(id), text)
 
     def years(self) -> dict[int, int]:
         """How many documents are dated in each year, the earliest first."""

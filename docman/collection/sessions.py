@@ -107,7 +107,7 @@ class Session:
 
     def notes(self) -> dict[str, str]:
         """The notes, by document id."""
-        return handle.notes(self._session)
+        return handle.notes_by_id(self._session)
 
     def search(self, query: str, limit: int | None = 20, *, offset: int = 0) -> Hits:
         """Search the collection, and keep the query for the report."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from docman.errors import InputError
-from docman.labels import copies
+from docman.labels import copies, noting
 from docman.labels.labeling import catalogue_of, in_group, with_category
 from docman.store import Connection, categories, descriptions, documents, history, labels
 from docman.store.categories import Catalogue
@@ -88,6 +88,7 @@ def merge(
         summary = f"{known.names[id]} merged into {known.names[target]}{in_group(known)}"
         action = history.begin(db, workspace.who, "merge", summary)
         categories.retire(db, action, id, merged_into=target)
+        noting.hand_on(db, workspace.who, action, known, id, target)
         return replace(change, action=action)
 
 
@@ -100,6 +101,7 @@ def delete(workspace: Workspace, category: str, group: str | None, *, dry_run: b
             return change
         action = history.begin(db, workspace.who, "delete", f"{known.names[id]} deleted{in_group(known)}")
         categories.retire(db, action, id)
+        noting.hand_on(db, workspace.who, action, known, id, None)
         return replace(change, action=action)
 
 

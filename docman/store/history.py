@@ -17,14 +17,15 @@ stands = actions.c.undone_by.is_(None)
 is_step = actions.c.kind.not_in(REVISING) & actions.c.part_of.is_(None)
 
 
-def begin(db: Connection, who: str, kind: str, summary: str) -> int:
-    """Start an action, and return its number.
+def begin(db: Connection, who: str, kind: str, summary: str, *, part_of: int | None = None) -> int:
+    """Start an action, and return its number. One that is `part_of` a step is undone with it, and not listed.
 
     A summary names documents by id, as `labeling.mention` does. Titles are put in when it is read,
     so that removing a document leaves none behind.
     """
-    id: int = db.execute(_BEGIN, {"kind": kind, "summary": summary, "who": who, "at": now()}).scalar_one()
-    if kind not in REVISING:
+    row = {"kind": kind, "summary": summary, "who": who, "at": now(), "part_of": part_of}
+    id: int = db.execute(_BEGIN, row).scalar_one()
+    if kind not in REVISING and part_of is None:
         db.info[NEW_ACTIONS].append(id)
     return id
 

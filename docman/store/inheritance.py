@@ -12,6 +12,7 @@ from sqlalchemy import Column, Connection, ForeignKey, Row, Table, delete, inser
 
 from docman.store import history
 from docman.store.date_corrections import date_corrections
+from docman.store.notes import notes
 from docman.store.schema import (
     acceptances,
     actions,
@@ -23,7 +24,6 @@ from docman.store.schema import (
     offers,
     required,
 )
-from docman.store.sessions import notes
 from docman.store.sql import among
 
 inheritances = Table(

@@ -123,7 +123,7 @@ actions = Table(
     required("who", Text, index=True),
     required("at", Text),
     Column("undone_by", ForeignKey("actions.id")),
-    Column("part_of", ForeignKey("actions.id")),  # the applying of a dump that brought it here
+    Column("part_of", ForeignKey("actions.id")),  # the step that brought it, such as applying a dump
 )
 
 category_changes = Table(

@@ -39,15 +39,6 @@ queries = Table(
     required("at", Text),
 )
 
-notes = Table(
-    "session_notes",
-    metadata,
-    Column("action_id", ForeignKey("actions.id"), primary_key=True, autoincrement=False),
-    required("session", ForeignKey("sessions.category_id")),
-    required("document_key", ForeignKey("documents.key")),
-    required("text", Text),
-)
-
 endings = Table(
     "session_endings",
     metadata,
@@ -170,23 +161,12 @@ def queries_of(db: Connection, session: int) -> list[SessionQuery]:
     return [SessionQuery(kind, text, datetime.fromisoformat(at)) for kind, text, at in rows]
 
 
-def add_note(db: Connection, action: int, session: int, key: int, text: str) -> None:
-    db.execute(insert(notes).values(action_id=action, session=session, document_key=key, text=text))
-
-
 def period(db: Connection, session: int) -> tuple[datetime, datetime | None]:
     """When the session was started, and when it was last finished."""
     started = db.execute(select(sessions.c.started_at).where(sessions.c.category_id == session)).scalar_one()
     ending = select(func.max(actions.c.at)).join_from(endings, actions)
     ended = db.execute(ending.where(endings.c.session == session, stands)).scalar()
     return datetime.fromisoformat(started), ended and datetime.fromisoformat(ended)
-
-
-def notes_of(db: Connection, session: int) -> dict[int, str]:
-    """The latest standing note of each document key."""
-    query = select(notes.c.document_key, notes.c.text).join(actions).where(notes.c.session == session, stands)
-    latest = {key: text for key, text in db.execute(query.order_by(notes.c.action_id))}
-    return {key: text for key, text in latest.items() if text}
 
 
 def end(db: Connection, action: int, session: int, slots: int) -> None:

@@ -13,8 +13,8 @@ from docman.store.date_corrections import date_corrections
 from docman.store.documents import Stored
 from docman.store.history import REVISING, is_step
 from docman.store.inheritance import inheritances
+from docman.store.notes import notes
 from docman.store.schema import acceptances, actions, labels, offers
-from docman.store.sessions import notes
 from docman.store.sql import as_list, listed
 from docman.types.labels import Action
 

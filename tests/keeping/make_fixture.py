@@ -47,8 +47,9 @@ def fill(collection):
 
 
 def correct(collection):
-    """A date, a description, a thread, and two overwritten files, of which one is settled as the same document."""
+    """A date, a note, a description, a thread, and two overwritten files, one of them settled as the same."""
     collection.set_date("memo", date(2025, 3, 1))
+    collection.set_note("memo", "Check the figures")
     collection.describe("space", "Rockets and orbits")
     reply = {"message_id": "<2@post.example>", "in_reply_to": "<1@post.example>"}
     collection.add([docman.Document("reply", "Re: Launch", "Thank you for telling me.", reply)])

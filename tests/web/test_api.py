@@ -21,6 +21,12 @@ def ids(page):
     return [item["id"] for item in page["items"]]
 
 
+def test_a_note_is_kept_and_read(client, collection):
+    assert get(client, "note", id="space-1") == {"id": "space-1", "text": ""}
+    assert post(client, "note", id="space-1", text=" paid ") == {"id": "space-1", "text": "paid"}
+    assert get(client, "note", id="space-1")["text"] == collection.note("space-1") == "paid"
+
+
 def test_documents_are_added_found_and_removed(client, collection):
     new = [{"id": "mail/1 ü?", "title": "😀 Zeppelin", "text": "😀 a zeppelin", "metadata": {"year": 1936}}]
     new.append({"id": 7, "text": "another zeppelin"})

@@ -118,13 +118,13 @@ def test_skipped_doubts_are_counted_and_undo_brings_one_back(visit, taught):
 
 def test_a_note_on_a_documents_page_needs_no_session_and_has_its_own_undo(visit, taught):
     page = visit("/document?id=space-9")
-    note = page.get_by_label("Note for space")
+    note = page.get_by_label("Note on this document")
     click(page, "Confirm space")
     says(page, "is space")
     note.fill("paid in May")
     note.press("Enter")
-    says(page, "note added for space")
-    assert "hides its 1 note" in page.request.get("/category?name=space").text()
+    says(page, "note added")
+    assert (taught.note("space-9"), taught.sessions()) == ("paid in May", [])
     click(page, "Undo")
     says(page, "Undone")
     expect(note).to_have_value("")

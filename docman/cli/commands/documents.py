@@ -21,20 +21,21 @@ commands = typer.Typer()
 
 @commands.command()
 def show(ctx: typer.Context, ids: Ids, as_json: Json = False) -> None:
-    """Print documents with their metadata, labels and predictions."""
+    """Print documents with their metadata, note, labels and predictions."""
     with opened(ctx) as collection:
         for id in read_ids(ids):
             document = collection.document(id)
             labels = collection.labels([id])
             predictions = _guesses(collection, id)
-            sources = collection.sources(id)
+            sources, note = collection.sources(id), collection.note(id)
             if as_json:
-                about = {"sources": sources, "labels": labels, "predictions": predictions}
+                about = {"note": note, "sources": sources, "labels": labels, "predictions": predictions}
                 print_json([docman.as_json(document) | about])
                 continue
             for name, value in [
                 *_facts(document, sources),
                 _thread_line(collection, id),
+                ("your note", note),
                 *_decisions(labels, predictions),
             ]:
                 if value not in ("", None):
@@ -113,6 +114,19 @@ def date(
     with opened(ctx) as collection:
         stored = collection.set_date(id, None if typed.lower() == "none" else typed)
     say(f"{id} is dated {stored}." if stored else f"{id} has no date.")
+
+
+@commands.command()
+def note(
+    ctx: typer.Context,
+    id: Annotated[str, typer.Argument(metavar="ID")],
+    words: Annotated[list[str], typer.Argument(metavar="TEXT", help='"" removes the note.')],
+) -> None:
+    """Keep a note on a document, in place of any earlier one."""
+    with opened(ctx) as collection:
+        collection.set_note(id, " ".join(words))
+        stored = collection.note(id)
+    say(f"Note on {id}: {one_line(stored)}" if stored else f"{id} has no note.")
 
 
 @commands.command()

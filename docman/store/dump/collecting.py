@@ -10,6 +10,7 @@ from docman.store.date_corrections import date_corrections
 from docman.store.descriptions import descriptions
 from docman.store.dump import records
 from docman.store.history import REVISING, stands
+from docman.store.notes import notes
 from docman.store.schema import acceptances, actions, categories, conflicts, documents, groups, labels, offers
 from docman.text.content import content_hash
 
@@ -49,8 +50,8 @@ def collect(db: Connection) -> records.Dump:
         "date": select(date_corrections)
         .where(date_corrections.c.action_id.in_(standing))
         .order_by("action_id"),
-        "note": select(*sessions.notes.c["action_id", "session", "document_key", "text"])
-        .where(sessions.notes.c.action_id.in_(standing))
+        "note": select(*notes.c["action_id", "session", "document_key", "text"])
+        .where(notes.c.action_id.in_(standing))
         .order_by("action_id"),
         "description": select(descriptions)
         .where(descriptions.c.action_id.in_(standing))

@@ -12,6 +12,7 @@ from docman.store import (
     date_corrections,
     descriptions,
     labels,
+    notes,
     offers,
     schema,
     sessions,
@@ -42,7 +43,7 @@ class Merger:
         offer_ids, skips = self._write_offers(translate_slots)
         chosen_labels = merging_labels.choose(self._db, self._dump, self._placement, self._tally)
         accepted = self._choose_acceptances()
-        notes = self._choose_notes()
+        noted = self._choose_notes()
         dates = self._choose_dates()
         endings = self._choose_endings()
         described = self._choose_descriptions()
@@ -51,7 +52,7 @@ class Merger:
             chosen_labels.labels,
             chosen_labels.entries,
             accepted,
-            notes,
+            noted,
             dates,
             endings,
             described.values(),
@@ -65,9 +66,10 @@ class Merger:
         for dated in dates:
             key = self._placement.keys[dated.document]
             date_corrections.record(self._db, action_ids[dated.action], key, dated.date)
-        for note in notes:
+        for note in noted:
             key = self._placement.keys[note.document]
-            sessions.add_note(self._db, action_ids[note.action], self._session(note), key, note.text)
+            session = self._place_of(note.session)[1]
+            notes.record(self._db, action_ids[note.action], session, key, note.text)
         for ending in endings:
             slots = translate_slots(ending.slots)
             sessions.end(self._db, action_ids[ending.action], self._session(ending), slots)
@@ -138,7 +140,7 @@ class Merger:
             if ending.session in self._sessions and sessions.ended_at(self._db, self._session(ending)) is None
         ]
 
-    def _session(self, record: records.Query | records.Note | records.Ending) -> int:
+    def _session(self, record: records.Query | records.Ending) -> int:
         return self._sessions[record.session][1]
 
     def _start_sessions(self) -> int:
@@ -240,7 +242,9 @@ class Merger:
         return chosen
 
     def _choose_notes(self) -> list[records.Note]:
-        own = {number: sessions.notes_of(self._db, id) for number, (_, id) in self._sessions.items()}
+        own = {
+            number: notes.standing(self._db, self._place_of(number)[1]) for number in (None, *self._sessions)
+        }
         latest = {(note.session, note.document): note for note in self._dump.note if note.session in own}
         chosen = []
         for note in latest.values():
@@ -248,10 +252,14 @@ class Merger:
                 mine = own[note.session].get(key)
                 clash = None if mine is None else _quoted("note", mine, note.text)
                 if self._tally.should_apply(
-                    key, self._sessions[note.session][0], present=mine == note.text, clash=clash
+                    key, self._place_of(note.session)[0], present=mine == note.text, clash=clash
                 ):
                     chosen.append(note)
         return chosen
+
+    def _place_of(self, session: int | None) -> tuple[Catalogue | None, int | None]:
+        """The group and the id here of a note's session. A document's own note has neither."""
+        return (None, None) if session is None else self._sessions[session]
 
 
 def _quoted(what: str, mine: str, theirs: str) -> Clash:

@@ -111,7 +111,7 @@ class Query(NamedTuple):
 
 class Note(NamedTuple):
     action: int
-    session: int
+    session: int | None  # None for the document's own note
     document: int
     text: str
 

@@ -34,6 +34,11 @@ class Dating(Body):
     date: str | None = Field(description="Such as 2024-03-31. Null says that the document has no date.")
 
 
+class OwnNote(Body):
+    id: Id
+    text: str = Field(description="Empty if there is no note.")
+
+
 class Found(page_of(docman.Hit)):  # type: ignore[misc]
     hints: list[str] = Field(description="Sentences on how the query was read.")
     suggestion: str | None = Field(description="The query with its misspelt words mended.")
@@ -95,6 +100,19 @@ def set_date(collection: Caller, body: Dating) -> object:
     """Correct a document's date. It can be undone."""
     collection.set_date(body.id, body.date)
     return as_json(collection.document(body.id))
+
+
+@router.get("/note")
+def own_note(collection: Caller, id: str) -> OwnNote:
+    """A document's own note."""
+    return OwnNote(id=id, text=collection.note(id))
+
+
+@router.post("/note")
+def set_note(collection: Caller, body: OwnNote) -> OwnNote:
+    """Replace a document's own note. It can be undone."""
+    collection.set_note(body.id, body.text)
+    return own_note(collection, body.id)
 
 
 @router.get("/similar", response_model=page_of(docman.SimilarHit))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from docman import Collection, Session
-from docman.errors import InputError, NotFoundError, QueryError
+from docman.errors import InputError, QueryError
 from docman.web.forms import naming
 from docman.web.forms.labels import Answer, outcome_of
 from docman.web.forms.naming import CategoryFields
@@ -71,16 +71,12 @@ def skip(collection: Collection, fields: Answer) -> Outcome:
 
 @form("/note")
 def note(collection: Collection, fields: Note) -> Outcome:
-    """A session keeps the notes of its category, so the first of them may have to start it."""
-    name = naming.existing(collection, fields).name
-    try:
-        session = collection.session(name, group=fields.group)
-    except NotFoundError:
-        if not fields.text.strip():
-            return Outcome()
-        session = collection.isolate(name, group=fields.group)
-    if session.notes().get(fields.id, "") != fields.text.strip():
-        session.note(fields.id, fields.text)
+    """Without a category, it is the document's own note."""
+    if fields.category is None:
+        collection.set_note(fields.id, fields.text)
+        return Outcome()
+    session = _session(collection, fields)
+    session.note(fields.id, fields.text)
     return _staying(session, fields, Outcome())
 
 

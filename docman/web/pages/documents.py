@@ -28,10 +28,9 @@ class Placing(NamedTuple):
     opinions: list[Opinion]  # if more than one person has given one
 
 
-class Note(NamedTuple):
+class SessionNote(NamedTuple):
     category: Category
     text: str
-    has_session: bool = True
 
 
 @router.get("/document")
@@ -65,7 +64,8 @@ def document(
         has_original=collection.original(id) is not None,
         sources=collection.sources(id),
         placings=placings,
-        notes=_notes(collection, id, placings),
+        own_note=collection.note(id),
+        notes=_session_notes(collection, id, placings),
         thread=collection.captions([str(one.id) for one in thread], guesses=False) if len(thread) > 1 else [],
     )
 
@@ -87,28 +87,14 @@ def _placing(collection: Collection, id: str, group: Group) -> Placing:
     return Placing(group, categories, labels, guesses, explanation, examples, opinions if several else [])
 
 
-def _notes(collection: Collection, id: str, placings: list[Placing]) -> list[Note]:
-    """A note is kept in a category's session.
-
-    There is one, perhaps empty, for each session that has met the document, or else for the category that it is in.
-    """
-    notes, with_session = [], []
+def _session_notes(collection: Collection, id: str, placings: list[Placing]) -> list[SessionNote]:
+    """One, perhaps empty, for each session that has met the document."""
+    notes = []
     for placing in placings:
         decided = {label.category for label in placing.labels}
         for category in placing.categories:
             with suppress(NotFoundError):  # the category has no session
                 text = collection.session(category.name, group=category.group).notes().get(id, "")
-                with_session.append(category)
                 if text or category.name in decided:
-                    notes.append(Note(category, text))
-    return notes or [Note(one, "", one in with_session) for one in _own_categories(placings)[:1]]
-
-
-def _own_categories(placings: list[Placing]) -> list[Category]:
-    """The categories that a document is in, by a label or a guess."""
-    own = []
-    for placing in placings:
-        names = {label.category for label in placing.labels if label.verdict == "is"}
-        names |= {guess.best for guess in placing.guesses if guess.status != "unrelated"}
-        own += [category for category in placing.categories if category.name in names]
-    return own
+                    notes.append(SessionNote(category, text))
+    return notes

@@ -1,7 +1,5 @@
 """Where the sorting stands: the overview, and one category."""
 
-from contextlib import suppress
-
 from fastapi import APIRouter, Response
 
 from docman.errors import NotFoundError
@@ -54,12 +52,8 @@ def category(visit: Visiting, name: str, group: str | None = None) -> Response:
     if (own := next((one for one in categories if one.name == name), None)) is None:
         raise NotFoundError(f"There is no category “{name}”. It may have been renamed, merged or deleted.")
     status = next(one for one in collection.status(group=group).categories if one.name == name)
-    notes = 0
-    with suppress(NotFoundError):  # it has no session
-        notes = len(collection.session(name, group=own.group).notes())
     return visit.page(
         "category",
-        notes=notes,
         category=own,
         group=group,
         status=status,

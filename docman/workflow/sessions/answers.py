@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from docman.store import documents, sessions
+from docman.store import documents, notes, sessions
 from docman.store.sessions import FirstAnswer
 from docman.types.sessions import Answer, SessionDocument
 from docman.workflow.sessions.handle import Handle
@@ -17,14 +17,14 @@ def answers(session: Handle, *, copies: bool = True) -> list[Answer]:
     in_order = _in_order(session, copies)
     with session.workspace.database.read() as db:
         stored = documents.by_keys(db, (key for key, _, _ in in_order))
-        notes = sessions.notes_of(db, session.category)
+        noted = notes.standing(db, session.category)
     return [
         Answer(
             id=stored[key].id,
             title=stored[key].title,
             relevant=relevant,
             reason=first.reason,
-            note=notes.get(key, ""),
+            note=noted.get(key, ""),
             who=first.who,
             at=datetime.fromisoformat(first.at),
         )
@@ -66,9 +66,9 @@ def members(session: Handle) -> list[SessionDocument]:
     accepted_keys = snapshot.keys[state.scope.shown_as[state.accepted]].tolist()
     with session.workspace.database.read() as db:
         stored = documents.by_keys(db, found_keys + accepted_keys)
-        notes = sessions.notes_of(db, session.category)
+        noted = notes.standing(db, session.category)
     return [
-        SessionDocument(stored[key].id, stored[key].title, accepted, notes.get(key, ""))
+        SessionDocument(stored[key].id, stored[key].title, accepted, noted.get(key, ""))
         for keys, accepted in ((found_keys, False), (accepted_keys, True))
         for key in keys
     ]

@@ -5,15 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from docman.errors import InputError, NotFoundError
-from docman.labels import asking, labeling
-from docman.store import Connection, categories, documents, history, offers, revisions, sessions
+from docman.labels import asking, labeling, noting
+from docman.store import Connection, categories, documents, history, notes, offers, revisions, sessions
 from docman.store.categories import Catalogue
 from docman.store.offers import Offer
 from docman.types.documents import Hits
 from docman.types.labels import DEFAULT_GROUP, Labeled, Verdict
 from docman.workspace import Workspace
-
-LONGEST_TEXT = 100_000  # characters of a note or a description
+from docman.workspace.arguments import clean_text
 
 
 class Handle(NamedTuple):
@@ -45,14 +44,14 @@ def start(
     within: str | None,
 ) -> tuple[Handle, Labeled]:
     """Start or resume a session. Nothing is stored unless all that was given can be used."""
-    name, description = categories.clean_name(name), _cleaned(description or "", "description")
+    name, description = categories.clean_name(name), clean_text(description or "", "description")
     if query is not None and not _has_hits(workspace, query):
         raise InputError(
             f"No document matches {query!r}. Join its words with OR, or give them as a description."
         )
     if description and not any(map(str.isalnum, description)):
         raise InputError("The description has no words. Say in a sentence what you are looking for.")
-    within = None if within is None else _cleaned(within, "scope")
+    within = None if within is None else clean_text(within, "scope")
     scope_hits, slots = _checked_scope(workspace, name, group, query, within)
 
     with workspace.database.write() as db:
@@ -151,17 +150,13 @@ def skip(session: Handle, ids: Iterable[str]) -> None:
 
 
 def note(session: Handle, id: str, text: str) -> None:
-    text = _cleaned(text, "note")
-    with session.workspace.database.write() as db:
-        (key,) = documents.keys_of(db, [id])
-        summary = f"{id}: note {'added' if text else 'removed'} for {name_of(session)}"
-        action = history.begin(db, session.workspace.who, "note", summary)
-        sessions.add_note(db, action, session.category, key, text)
+    with session.workspace.database.write():
+        noting.write(session.workspace, id, text, session.category, name_of(session))
 
 
-def notes(session: Handle) -> dict[str, str]:
+def notes_by_id(session: Handle) -> dict[str, str]:
     with session.workspace.database.read() as db:
-        found = sessions.notes_of(db, session.category)
+        found = notes.standing(db, session.category)
         return dict(zip(documents.ids_of(db, list(found)), found.values(), strict=True))
 
 
@@ -170,7 +165,7 @@ def search(session: Handle, query: str, limit: int | None, offset: int) -> Hits:
 
     hits = searching.search(session.workspace, query, limit, offset)
     with session.workspace.database.write() as db:
-        sessions.add_query(db, session.category, "search", _cleaned(query, "query"))
+        sessions.add_query(db, session.category, "search", clean_text(query, "query"))
     return hits
 
 
@@ -178,9 +173,3 @@ def finish(session: Handle) -> None:
     with session.workspace.database.write() as db:
         action = history.begin(db, session.workspace.who, "finish", f"session {name_of(session)} finished")
         sessions.end(db, action, session.category, revisions.latest(db).slots)
-
-
-def _cleaned(text: str, what: str) -> str:
-    if len(text) > LONGEST_TEXT:
-        raise InputError(f"The {what} has {len(text):,} characters. Shorten it to {LONGEST_TEXT:,}.")
-    return text.encode(errors="replace").decode().strip()

@@ -219,7 +219,7 @@ def _queries(state: SessionState) -> list[Html]:
 
 
 def _documents(session: Handle, read: list[Answer]) -> list[Html]:
-    notes = handle.notes(session)
+    notes = handle.notes_by_id(session)
     finds = {answer.id: (f"{place:,}", answer.who) for place, answer in enumerate(read, 1) if answer.relevant}
     accepted = [one.id for one in answers.members(session) if one.accepted]
     skipped = [hit.id for hit in offering.skipped_hits(session)]
