@@ -16,7 +16,7 @@ from docman.stats.rank_curves import CurvePrior, curve_grid
 class BorderParameters:
     n_curves: int = 2000
     """How many curves are sampled from the posterior."""
-    likelihood_weight: float = 0.65
+    likelihood_weight: float = 0.55
     """Tempers the likelihood. No list follows a curve exactly, so at full weight the intervals are too narrow."""
     check_spread: float = 0.8
     """The ranks to check are log-normal around the cut, with this standard deviation of their logarithm."""

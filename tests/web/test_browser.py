@@ -154,7 +154,7 @@ def test_a_session_from_a_query_to_the_border(visit, collection):
     click(page, "Start")
     noted, session = shown(page), collection.session("food")
     assert [(query.kind, query.text) for query in session.queries()] == [("query", "garlic -orbit")]
-    page.get_by_label("Note on this document").fill("for Sunday")
+    page.get_by_label("Note for").fill("for Sunday")
     click(page, "Skip")
     says(page, "skipped")
     answers = {}
@@ -258,7 +258,7 @@ def test_a_failed_save_is_shown_and_loses_nothing(visit, taught):
 
     session = taught.isolate("space")
     page.goto("/session?name=space")
-    noted, note = shown(page), page.get_by_label("Note on this document")
+    noted, note = shown(page), page.get_by_label("Note for")
     page.route("**/do/note", lambda route: route.abort())
     note.press_sequentially("ask Ann")
     page.reload()

@@ -9,7 +9,6 @@ from docman.errors import InputError, NotEnoughLabelsError
 from docman.labels import asking
 from docman.polar.scorers import AMBIGUOUS_MARGIN, Linear
 from docman.polar.textbook import defining_terms, polar_rows
-from docman.polar.vectors import Vectors
 from docman.stats import validation
 from docman.store.offers import Offer
 from docman.threads import single_threaded_blas
@@ -81,12 +80,12 @@ def explain(
         words_for=words(1),
         words_against=words(-1),
         examples=tuple(_nearest_examples(state, problem, row, (first, second))),
-        views=tuple(_view_reasons(state, problem, vectors, by_view, (first, second))),
+        views=tuple(_view_reasons(state, problem, row, by_view, (first, second))),
     )
 
 
 def _view_reasons(
-    state: GroupState, problem: Problem, own: Vectors, by_view: dict[str, float], columns: tuple[int, int]
+    state: GroupState, problem: Problem, row: Integers, by_view: dict[str, float], columns: tuple[int, int]
 ) -> Iterator[ViewReason]:
     """The strongest first. A view that says nothing, such as the sender of a scan, is left out."""
     weights = state.fit(problem).model.view_weights or dict.fromkeys(by_view, 1.0)
@@ -95,19 +94,20 @@ def _view_reasons(
             continue
         favoured, other = columns if lead > 0 else columns[::-1]
         like, against = _IN_PLAIN_WORDS[view]
-        if _resembles(state, problem, own, view, favoured):
+        if _resembles(state, problem, row, view, favoured):
             reason = like.format(_documents_of(state, problem, favoured))
         else:  # it leads only by being still less like the other side
             reason = against.format(state.name(problem.ids.item(other)) or "none of these")
         yield ViewReason(view, reason, lead, weights[view] / sum(weights.values()))
 
 
-def _resembles(state: GroupState, problem: Problem, own: Vectors, view: str, column: int) -> bool:
-    """Whether a view makes a document like a class's examples at all, or like what its name suggests."""
+def _resembles(state: GroupState, problem: Problem, row: Integers, view: str, column: int) -> bool:
+    """Whether a view makes a document like a class's other examples at all, or like what its name suggests."""
     members = problem.labels.rows[problem.labels.classes == column]
     if not len(members):
         return True
-    return bool(dense(state.vectors.views[view][members] @ own.views[view].T).sum() > 0)
+    others, matrix = members[state.snapshot.original[members] != row[0]], state.vectors.views[view]
+    return bool(dense(matrix[others] @ matrix[row].T).sum() > 0)
 
 
 def _documents_of(state: GroupState, problem: Problem, column: int) -> str:

@@ -125,3 +125,7 @@ def test_no_reason_claims_a_likeness_that_is_not_there(empty):
     reasons = {view.view: view.reason for view in empty.explain(odd, "receipt", against="letter").views}
     assert reasons["words"] == "uses the words of your other documents in receipt"
     assert "sender or file type that counts against" in reasons["sender"]
+    empty.label([odd], "receipt")  # it is no likeness that it resembles itself
+    assert not [
+        view for view in empty.explain(odd).views if "type of your other documents in receipt" in view.reason
+    ]
