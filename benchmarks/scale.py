@@ -100,7 +100,8 @@ def time_api(timer, collection, truth):
 
     report(f"Answer to next document, reviewing {len(names)} categories", review, 30)
     report("Answer, then classify everything", classify)
-    for name in ("status", "predictions", "doubts", "defining_words", "history"):
+    report("Answer, then doubts", lambda: (review(), collection.doubts()))
+    for name in ("status", "predictions", "defining_words", "history"):
         report(name, getattr(collection, name))
     report("topics(k=20)", lambda: collection.topics(k=20), 1)
     report("explain", lambda: collection.explain("11"))

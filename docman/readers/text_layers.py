@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from docman.text.languages import all_function_words
 from docman.text.words import words
@@ -44,6 +44,7 @@ def _is_neutral(token: str) -> bool:
     return token >= "\u0300" and token != "\ufffd" and unicodedata.category(token[0])[0] in "MPS"
 
 
+@lru_cache(maxsize=20_000)  # most words come again and again
 def _is_plausible(token: str) -> bool:
     if not token.isalnum():
         return False
