@@ -16,8 +16,10 @@ from docman.stats.rank_curves import CurvePrior, curve_grid
 class BorderParameters:
     n_curves: int = 2000
     """How many curves are sampled from the posterior."""
-    likelihood_weight: float = 0.55
-    """Tempers the likelihood. No list follows a curve exactly, so at full weight the intervals are too narrow."""
+    likelihood_weight: float = 0.65
+    """Tempers the likelihood, since no list follows a curve exactly."""
+    interval_weight: float = 0.55
+    """The same for the ends of intervals, which would else be too narrow. Cuts and medians get worse at this weight."""
     check_spread: float = 0.8
     """The ranks to check are log-normal around the cut, with this standard deviation of their logarithm."""
     prior: CurvePrior = field(default_factory=CurvePrior)
@@ -55,10 +57,8 @@ class Cuts:
         is_accepted = np.zeros(size, bool) if accepted is None else accepted
         self._accepted_ranks, self._open_ranks = np.flatnonzero(is_accepted), np.flatnonzero(~is_accepted)
         self._grid = grid = curve_grid(max(1, size), found, parameters.prior)
-        counts = grid.count_answers(ranks, relevant)
-        posterior = grid.posterior(counts.weighted(parameters.likelihood_weight))
-        sampled = np.random.default_rng(0).choice(len(posterior), parameters.n_curves, p=posterior)
-        self._shares = grid.shares[sampled]
+        self._counts = grid.count_answers(ranks, relevant)
+        self._shares = self._sampled_curves(parameters.likelihood_weight)
 
         # The F1 of a cut at each bin edge, under each sampled curve: shape (curves, edges).
         self._cuts_at_edges = np.searchsorted(self._open_ranks, grid.edges)
@@ -76,16 +76,23 @@ class Cuts:
 
     def quality(self, cut: int | None, confidence: float) -> Quality:
         """The precision of the documents above a cut or, for None, of the accepted; and the recall with both."""
+        cautious = self._sampled_curves(self._parameters.interval_weight)
+        medians = np.median(self._simulate_cut(cut, self._shares), axis=1)
+        levels = [(1 - confidence) / 2, (1 + confidence) / 2]
+        lows, highs = np.quantile(self._simulate_cut(cut, cautious), levels, axis=1)
+        return Quality(*np.column_stack([medians, np.minimum(lows, medians), np.maximum(highs, medians)]))
+
+    def _simulate_cut(self, cut: int | None, shares: Floats) -> Floats:
+        """(3, curves): a cut's precision, recall and members missed, under each of some curves."""
         above, below = np.split(self._open_ranks, [cut or 0])
-        members_above = self._simulate_members(above, seed=0)
-        members_accepted = self._simulate_members(self._accepted_ranks, seed=0)
-        members_below = self._simulate_members(below, seed=1)
+        members_above = self._simulate_members(above, shares, seed=0)
+        members_accepted = self._simulate_members(self._accepted_ranks, shares, seed=0)
+        members_below = self._simulate_members(below, shares, seed=1)
         judged, members = (self._accepted_ranks, members_accepted) if cut is None else (above, members_above)
-        precision = members / len(judged) if len(judged) else np.ones(1)
+        precision = members / len(judged) if len(judged) else np.ones(len(shares))
         true_positives = self._found + members_accepted + members_above
         recall = np.where(members_below, true_positives / np.maximum(1, true_positives + members_below), 1)
-        levels = [0.5, (1 - confidence) / 2, (1 + confidence) / 2]
-        return Quality(*(np.quantile(values, levels) for values in (precision, recall, members_below)))
+        return np.array([precision, recall, members_below])
 
     def ranks_to_check(self, count: int, cut: int | None) -> Integers:
         """Distinct random ranks around a cut. Without one, around each sampled curve's best (Thompson sampling)."""
@@ -101,13 +108,19 @@ class Cuts:
         distinct = list(dict.fromkeys([*in_list, *top_of_list]))
         return self._open_ranks[distinct[:count]]
 
+    def _sampled_curves(self, likelihood_weight: float) -> Floats:
+        """(curves, bins): the shares of members under curves drawn from the posterior."""
+        posterior = self._grid.posterior(self._counts.weighted(likelihood_weight))
+        sampled = np.random.default_rng(0).choice(len(posterior), self._parameters.n_curves, p=posterior)
+        return self._grid.shares[sampled]
+
     def _per_bin(self, ranks: Integers) -> Floats:
         """How many of some ascending ranks lie in each bin."""
         return np.diff(np.searchsorted(ranks, self._grid.edges)).astype(np.float32)
 
-    def _simulate_members(self, ranks: Integers, seed: int) -> Integers:
+    def _simulate_members(self, ranks: Integers, shares: Floats, seed: int) -> Integers:
         """The number of members at some ranks: one binomial sample for each sampled curve."""
-        mean_share = self._shares @ self._per_bin(ranks) / max(1, len(ranks))
+        mean_share = shares @ self._per_bin(ranks) / max(1, len(ranks))
         return np.random.default_rng(seed).binomial(len(ranks), mean_share.clip(0, 1))
 
 
