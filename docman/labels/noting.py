@@ -11,9 +11,8 @@ def write(workspace: Workspace, id: str, text: str, session: int | None = None, 
     text = clean_text(text, "note")
     with workspace.database.write() as db:
         (key,) = documents.keys_of(db, [id])
-        if text != notes.standing(db, session).get(key, ""):
-            summary = f"{id}: note {'added' if text else 'removed'}{name and f' for {name}'}"
-            notes.record(db, history.begin(db, workspace.who, "note", summary), session, key, text)
+        summary = f"{id}: note {'added' if text else 'removed'}{name and f' for {name}'}"
+        notes.record(db, history.begin(db, workspace.who, "note", summary), session, key, text)
 
 
 def own_note(workspace: Workspace, id: str) -> str:

@@ -8,7 +8,7 @@ from docman.errors import InputError, NotFoundError
 
 
 def test_a_note_is_replaced_removed_and_undone(collection):
-    for text in ("paid", " paid in May ", "paid in May"):  # the last changes nothing, and is no step
+    for text in ("paid", " paid in May "):
         collection.set_note("space-1", text)
     assert (collection.note("space-1"), collection.note("space-2")) == ("paid in May", "")
     collection.undo()

@@ -71,12 +71,15 @@ def skip(collection: Collection, fields: Answer) -> Outcome:
 
 @form("/note")
 def note(collection: Collection, fields: Note) -> Outcome:
-    """Without a category, it is the document's own note."""
+    """Without a category, it is the document's own note. A tab may send one twice, which is one step."""
+    text = fields.text.strip()
     if fields.category is None:
-        collection.set_note(fields.id, fields.text)
+        if text != collection.note(fields.id):
+            collection.set_note(fields.id, text)
         return Outcome()
     session = _session(collection, fields)
-    session.note(fields.id, fields.text)
+    if text != session.notes().get(fields.id, ""):
+        session.note(fields.id, text)
     return _staying(session, fields, Outcome())
 
 
