@@ -87,8 +87,7 @@ def merge(
             return change
         summary = f"{known.names[id]} merged into {known.names[target]}{in_group(known)}"
         action = history.begin(db, workspace.who, "merge", summary)
-        categories.retire(db, action, id, merged_into=target)
-        noting.hand_on(db, workspace.who, action, known, id, target)
+        retire(db, workspace.who, action, known, id, into=target)
         return replace(change, action=action)
 
 
@@ -100,9 +99,16 @@ def delete(workspace: Workspace, category: str, group: str | None, *, dry_run: b
         if dry_run:
             return change
         action = history.begin(db, workspace.who, "delete", f"{known.names[id]} deleted{in_group(known)}")
-        categories.retire(db, action, id)
-        noting.hand_on(db, workspace.who, action, known, id, None)
+        retire(db, workspace.who, action, known, id)
         return replace(change, action=action)
+
+
+def retire(
+    db: Connection, who: str, action: int, known: Catalogue, category: int, *, into: int | None = None
+) -> None:
+    """Delete a category or merge it `into` another, and keep its session's notes."""
+    categories.retire(db, action, category, merged_into=into)
+    noting.hand_on(db, who, action, known, category, into)
 
 
 def _touched(db: Connection, known: Catalogue, category: int, into: int | None = None) -> CategoryChange:

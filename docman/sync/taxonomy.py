@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from docman.hosts import FieldKind, Host, HostCategory, HostRefusal
-from docman.labels import copies, noting
+from docman.labels import category_editing, copies
 from docman.store import Connection, categories, documents, history, hosts, labels
 from docman.store.categories import LONGEST_NAME, Catalogue
 from docman.store.labels import Change
@@ -208,8 +208,7 @@ class _Aligner:
             self.notes.append(f"{deleted}. The category stays here, since other documents are in it.")
         else:
             action = history.begin(self.db, self.connection.kind, "delete", deleted)
-            categories.retire(self.db, action, link.category)
-            noting.hand_on(self.db, self.connection.kind, action, known, link.category, None)
+            category_editing.retire(self.db, self.connection.kind, action, known, link.category)
             self.notes.append(f"{deleted}, and so here too.")
 
     def unlisted(self, known: Mapping[str, Catalogue]) -> list[str]:
