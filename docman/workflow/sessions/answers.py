@@ -42,10 +42,8 @@ def _in_order(session: Handle, copies: bool) -> list[tuple[int, bool, FirstAnswe
     Without `copies`, the exact copy that was answered last stands for all of them.
     """
     state = session_state(session)
-    listed = state.scope.holds[state.read]
-    if not copies:
-        _, from_the_end = np.unique(state.snapshot.original[state.read[::-1]], return_index=True)
-        listed &= np.isin(np.arange(len(listed))[::-1], from_the_end)
+    places = np.arange(len(state.read)) if copies else state.latest_of_copies
+    listed = places[state.scope.holds[state.read[places]]]
     keys = state.snapshot.keys[state.read[listed]].tolist()
     relevant = dict(zip(keys, state.relevant[listed].tolist(), strict=True))
     merged = [id for id, survivor in state.catalogue.survivors.items() if survivor == session.category]

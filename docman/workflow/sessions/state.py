@@ -59,12 +59,18 @@ class SessionState:
         return int(np.argmax(is_find[::-1])) if is_find.any() else len(self.read)
 
     @cached_property
+    def latest_of_copies(self) -> Integers:
+        """Places in `read`: for each set of exact copies, that of its latest answer."""
+        _, from_the_end = np.unique(self.snapshot.original[self.read[::-1]], return_index=True)
+        return len(self.read) - 1 - from_the_end
+
+    @cached_property
     def distinct_answers(self) -> tuple[Integers, Mask]:
         """The rows read within the scope, and their answers. Exact copies count once, by their latest answer."""
-        latest_first = self.snapshot.original[self.read[::-1]]
-        rows, places = np.unique(latest_first, return_index=True)
+        places = self.latest_of_copies
+        rows = self.snapshot.original[self.read[places]]
         in_scope = self.scope.holds[rows]
-        return rows[in_scope], self.relevant[::-1][places[in_scope]]
+        return rows[in_scope], self.relevant[places[in_scope]]
 
     @property
     def found(self) -> int:
