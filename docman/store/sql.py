@@ -18,7 +18,7 @@ def listed(name: str) -> Select[Any]:
 
     Pass `{name: as_list(values)}` when running it.
     """
-    return select(func.json_each(bindparam(name)).table_valued("value"))
+    return _elements(bindparam(name))
 
 
 def as_list(values: Iterable[str | int]) -> str:
@@ -27,7 +27,11 @@ def as_list(values: Iterable[str | int]) -> str:
 
 def among(values: Iterable[str | int]) -> Select[Any]:
     """For `column.in_(...)` with any number of values: SQLite limits how many parameters there may be."""
-    return select(_VALUE).select_from(func.json_each(as_list(values)))
+    return _elements(as_list(values))
+
+
+def _elements(json_array: object) -> Select[Any]:
+    return select(_VALUE).select_from(func.json_each(json_array))
 
 
 def fetch(db: Connection, statement: str, *parameters: object) -> list[Any]:

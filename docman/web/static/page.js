@@ -88,7 +88,7 @@ async function send(form, button, address) {
   try {
     const { page, url } = await fetchPage(address, { method: "POST", body: fields });
     const isMade = !page.getElementById("problem").textContent.trim();
-    // A question about a name is put beside the form as it was filled in. Drawn afresh, a sheet would lose its marks.
+    // A question about a name is put beside the form as it was filled in. Drawn afresh, it would lose what was typed.
     if (page.querySelector("#problem form")) {
       for (const id of ["problem", "notice"]) $(`#${id}`).replaceChildren(...page.getElementById(id).childNodes);
       prepare(0);
